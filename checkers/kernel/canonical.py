@@ -1,0 +1,145 @@
+"""A normal form that needs no side condition: a polynomial in atoms, with finite sums and E(...) split by linearity.
+
+It decides when two occurrences, such as exp(-p/2) and exp(-0.5*p), are one atom. Since 1/0 is 0, 1/(a*b) is
+(1/a)*(1/b) everywhere, but x*(1/x) never cancels.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache, reduce
+from itertools import count
+
+from checkers.kernel.lowering import literal_integer, lower
+from checkers.language.codec import encode
+from checkers.language.terms import BINDERS, ONE, ZERO, Term, body_at, call, num, var
+
+Monomial = tuple[tuple[Term, int], ...]
+Polynomial = dict[Monomial, Fraction]
+
+MAX_DEGREE = 64
+_MAX_PRODUCTS = 400
+
+
+@lru_cache(maxsize=1 << 16)
+def canonical(term: Term) -> Term:
+    """An equal term or an equivalent formula. The argument is in core operations."""
+    if not term.is_formula:
+        return polynomial_term(polynomial(term))
+    if term.op in ("lt", "le", "eq"):
+        difference = polynomial(term.args[1] - term.args[0])
+        lead = _leading(difference)
+        return call(term.op, 0, polynomial_term(_scaled(difference, 1 / (lead if term.op == "eq" else abs(lead)))))
+    if term.op in ("and", "or"):
+        return Term(term.op, tuple(sorted(set(map(canonical, term.args)), key=encode)))
+    return _with_canonical_arguments(term)
+
+
+@lru_cache(maxsize=1 << 16)
+def polynomial(term: Term) -> Polynomial:
+    """The term as a polynomial in canonical atoms. The result is shared: do not change it."""
+    op, args = term.op, term.args
+    if op == "num":
+        return _scaled({(): Fraction(1)}, term.value)
+    if op in ("add", "sub"):
+        return _sum([polynomial(args[0]), _scaled(polynomial(args[1]), Fraction(1 if op == "add" else -1))])
+    if op == "neg":
+        return _scaled(polynomial(args[0]), Fraction(-1))
+    if op in ("mul", "div"):
+        right = polynomial(args[1])
+        return _product(polynomial(args[0]), right if op == "mul" else _inverse(right))
+    if op == "pow" and (k := literal_integer(canonical(args[1]))) is not None and abs(k) <= MAX_DEGREE:
+        base = polynomial(args[0]) if k >= 0 else _inverse(polynomial(args[0]))
+        if len(base) ** abs(k) <= _MAX_PRODUCTS:
+            return reduce(_product, [base] * abs(k), polynomial(ONE))
+    if op in ("sum", "E"):
+        return _by_linearity(_renamed(term) if op == "sum" else term)
+    atom = _with_canonical_arguments(term)
+    return polynomial(folded) if (folded := lower(atom)).op == "num" else _atom(atom)
+
+
+def polynomial_term(p: Polynomial) -> Term:
+    parts = [num(p[m]) * monomial_term(m) for m in sorted(p, key=_order)]
+    return sum(parts, ZERO)
+
+
+def monomial_term(monomial: Iterable[tuple[Term, int]]) -> Term:
+    return reduce(Term.__mul__, (atom**power for atom, power in monomial), ONE)
+
+
+def _order(monomial: Monomial) -> list[tuple[str, int]]:
+    return [(encode(atom), power) for atom, power in monomial]
+
+
+def _leading(p: Polynomial) -> Fraction:
+    return p[max(p, key=_order)] if p else Fraction(1)
+
+
+def _atom(term: Term) -> Polynomial:
+    return {((term, 1),): Fraction(1)}
+
+
+def _scaled(p: Polynomial, factor: Fraction) -> Polynomial:
+    return p if factor == 1 else {m: c * factor for m, c in p.items() if factor}
+
+
+def _sum(parts: Iterable[Polynomial]) -> Polynomial:
+    total: Polynomial = {}
+    for part in parts:
+        for monomial, coefficient in part.items():
+            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
+    return {m: c for m, c in total.items() if c}
+
+
+def _product(p: Polynomial, q: Polynomial) -> Polynomial:
+    if min(len(p), len(q)) > 1 and len(p) * len(q) > _MAX_PRODUCTS:
+        return _atom(call("mul", polynomial_term(p), polynomial_term(q)))
+    return _sum({_merged(m, n): c * d} for m, c in p.items() for n, d in q.items())
+
+
+def _merged(m: Monomial, n: Monomial) -> Monomial:
+    if not m or not n:
+        return m or n
+    return tuple(sorted((Counter(dict(m)) + Counter(dict(n))).items(), key=lambda item: encode(item[0])))
+
+
+def _inverse(p: Polynomial) -> Polynomial:
+    if not p:
+        return p
+    lead = _leading(p)
+    if len(p) > 1:
+        return _scaled(_atom(call("div", 1, polynomial_term(_scaled(p, 1 / lead)))), 1 / lead)
+    result = polynomial(num(1 / lead))
+    for atom, power in next(iter(p)):
+        inverse = polynomial(atom.args[1]) if atom.op == "div" else _atom(call("div", 1, atom))
+        result = reduce(_product, [inverse] * power, result)
+    return result
+
+
+def _renamed(binder: Term) -> Term:
+    index = next(v for i in count() if (v := var(f"#{i}", "int")) not in binder.free)
+    return Term(binder.op, (body_at(binder, index), index, *binder.args[2:]))
+
+
+def _with_canonical_arguments(term: Term) -> Term:
+    term = _renamed(term) if term.op in BINDERS else term
+    return term.with_args(map(canonical, term.args))
+
+
+def _by_linearity(term: Term) -> Polynomial:
+    """Take out of a finite sum what is free of its index, and out of E(...) what is not random."""
+
+    def varies(atom: Term) -> bool:
+        return atom.random if term.op == "E" else term.args[1] in atom.free
+
+    parts = []
+    for monomial, coefficient in polynomial(term.args[0]).items():
+        inside = monomial_term(f for f in monomial if varies(f[0]))
+        if inside != ONE:
+            total = _atom(_with_canonical_arguments(term.with_args([inside, *term.args[1:]])))
+        elif term.op == "sum":
+            total = polynomial(lower(call("max", call("floor", term.args[3]) - call("ceil", term.args[2]) + 1, 0)))
+        else:
+            total = polynomial(ONE)
+        parts.append(_product({tuple(f for f in monomial if not varies(f[0])): coefficient}, total))
+    return _sum(parts)

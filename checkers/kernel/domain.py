@@ -1,0 +1,96 @@
+"""What must hold for a term, as the author wrote it, to be defined."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from checkers.kernel.lowering import integral, is_integer, lower
+from checkers.language.terms import (
+    BINDERS,
+    INFINITY,
+    OVER_OUTCOMES,
+    TRUE,
+    Term,
+    body_at,
+    call,
+    conj,
+    conjuncts,
+    disj,
+    eq,
+    fresh,
+    implies,
+    in_range,
+    le,
+    lt,
+    negate,
+)
+
+NamedDomain = Callable[[Term], Term]
+
+
+class Condition(NamedTuple):
+    formula: Term
+    bound: bool  # it must hold for every index or outcome of some binder, so it is no fact about the variables
+
+
+def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = lambda _: TRUE) -> list[Condition]:
+    """The conditions, innermost first. A binder's index appears under a name that is free in no `context` term.
+
+    `and`, `or`, `implies` and `ite` read from left to right, so `x == 0 or 1/x != 0` is defined.
+    `named` gives the domain of a named quantity.
+    """
+
+    def visit(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
+        if t.op in BINDERS:
+            index = fresh(t.args[1].value, "int", scope)
+            for end in t.args[2:]:
+                yield from visit(end, guard, bound, scope)
+            yield from visit(body_at(t, index), conj(guard, lower(in_range(t, index))), True, (*scope, index))
+        else:
+            for position, arg in enumerate(t.args):
+                yield from visit(arg, conj(guard, _reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
+        for need in conjuncts(named(t) if t.op == "app" else _need(t)):
+            yield Condition(implies(guard, need), bound)
+
+    return list(dict.fromkeys(visit(term, TRUE, False, (term, *context))))
+
+
+def _reached(term: Term, position: int) -> Term:
+    """When the argument at `position` matters to the term's value."""
+    if term.op == "ite" and position:
+        return lower(term.args[0]) if position == 1 else negate(lower(term.args[0]))
+    if term.op in ("and", "implies"):
+        return conj(*map(lower, term.args[:position]))
+    return conj(*(negate(lower(a)) for a in term.args[:position])) if term.op == "or" else TRUE
+
+
+def _need(term: Term) -> Term:
+    args = [lower(a) for a in term.args]
+    match term.op:
+        case "div":
+            return negate(eq(args[1], 0))
+        case "log" | "log2" | "log10":
+            return lt(0, args[0])
+        case "sqrt":
+            return le(0, args[0])
+        case "tan":
+            return negate(eq(call("cos", args[0]), 0))
+        case "pow":
+            return _power_domain(*args)
+        case "factorial" | "binomial":
+            return conj(*map(integral, args), le(0, args[0]))
+        case "sum" | "prod" if args[3] == INFINITY:
+            return call("converges", lower(term))
+    return TRUE
+
+
+def _power_domain(x: Term, y: Term) -> Term:
+    nonzero = negate(eq(x, 0))
+    if x.op == "exp" or (x.op == "num" and x.value > 0):
+        return TRUE
+    if y.op == "num" and is_integer(y):
+        return TRUE if y.value >= 0 else nonzero
+    if y.op == "num":
+        return le(0, x) if y.value > 0 else lt(0, x)
+    if is_integer(y):
+        return disj(nonzero, le(0, y))
+    return disj(lt(0, x), conj(eq(x, 0), le(0, y)), conj(integral(y), nonzero))

@@ -1,0 +1,1 @@
+"""The claim language: immutable terms, the parser and the printers."""

@@ -1,0 +1,39 @@
+"""Terms as exact prefix text, for certificates: `(le (log $x) %n)`. `$` marks a real and `%` an integer variable."""
+
+from functools import lru_cache
+
+from checkers.language.numbers import rational_text, read_rational
+from checkers.language.terms import Term, num, var
+
+_SORTS = {"$": "real", "%": "int"}
+_SIGILS = {sort: sigil for sigil, sort in _SORTS.items()}
+
+
+@lru_cache(maxsize=1 << 16)
+def encode(term: Term) -> str:
+    if term.op == "num":
+        return rational_text(term.value)
+    if term.is_variable:
+        return f"{_SIGILS[term.op]}{term.value}"
+    head = f"@{term.value.name}" if term.op == "app" else term.op
+    return f"({' '.join([head, *map(encode, term.args)])})"
+
+
+def decode(text: str) -> Term:
+    """The inverse of `encode` on terms without named quantities. Raises ValueError on damaged text."""
+    open_terms: list[tuple[str, list[Term]]] = [("", [])]
+    try:
+        for word in text.replace(")", " )").split():
+            if word[0] == "(":
+                open_terms.append((word[1:], []))
+            elif word == ")":
+                op, args = open_terms.pop()
+                open_terms[-1][1].append(Term(op, tuple(args)))
+            else:
+                open_terms[-1][1].append(
+                    var(word[1:], _SORTS[word[0]]) if word[0] in _SORTS else num(read_rational(word))
+                )
+        [(_, [term])] = open_terms
+    except (IndexError, AttributeError, ZeroDivisionError) as error:
+        raise ValueError("not an encoded term") from error
+    return term

@@ -1,0 +1,23 @@
+"""The one exception that means "the user's input is wrong"."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_CONTEXT = 60
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause; commands print it and exit with status 2."""
+
+
+def pointing_at(message: str, text: str, position: int) -> InputError:
+    """An error that shows the formula with a caret under `position`."""
+    start = max(0, position - _CONTEXT)
+    shown = "".join(c if c.isprintable() else " " for c in text[start : position + _CONTEXT])
+    return InputError(f"{message}\n    {shown}\n    {' ' * (position - start)}^")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest of `known`, to append to a message."""
+    nearest = get_close_matches(name, sorted(known), n=1, cutoff=0)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""

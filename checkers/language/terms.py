@@ -1,0 +1,276 @@
+"""Immutable terms and formulas.
+
+`Term(op, args)` keeps exactly what it is given, so the parser preserves the author's form. The Python operators
+fold numbers and drop neutral elements, and are for terms that the engine builds.
+
+A binder's arguments are (body, index, low, high). `series` and `infprod` have no `high`.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from typing import Any, Literal, TypeAlias
+
+from checkers.language.errors import InputError
+
+# Every pass over a term is recursive, and derivatives are several times deeper than the parser's limit.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
+
+Sort = Literal["real", "int", "bool"]
+Operand: TypeAlias = "Term | int | Fraction"
+
+RELATIONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
+CONNECTIVES = frozenset({"and", "or", "not", "implies"})
+BINDERS = frozenset({"sum", "prod", "series", "infprod", "maxof", "forall", "exists"})
+OVER_OUTCOMES = frozenset({"P", "E", "average"})
+_FORMULAS = RELATIONS | CONNECTIVES | {"forall", "exists", "converges"}
+
+
+class Term:
+    """A number, a variable (`op` is its sort, `value` its name), or an operation on terms."""
+
+    __slots__ = ("_hash", "args", "depth", "free", "op", "random", "spelling", "value")
+
+    def __init__(self, op: str, args: tuple[Term, ...] = (), value: Any = None, spelling: str = "") -> None:
+        self.op = op
+        self.args = args
+        self.value = value
+        self.spelling = spelling  # how the author typed a number; equality ignores it
+        self._hash = hash((op, args, value))
+        self.depth: int = 1 + max([a.depth for a in args], default=0)
+        self.random: bool = op not in ("P", "E") and (any(a.random for a in args) or (op == "app" and value.random))
+        self.free: frozenset[Term]
+        if op in ("real", "int"):
+            self.free = frozenset((self,))
+        elif op in BINDERS:
+            self.free = (args[0].free - {args[1]}).union(*[a.free for a in args[2:]])
+        else:
+            self.free = frozenset().union(*[a.free for a in args])
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Term)
+            and self._hash == other._hash
+            and (self.op, self.value, self.args) == (other.op, other.value, other.args)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.args, self.value, self.spelling)
+
+    def __repr__(self) -> str:
+        from checkers.language.printer import show
+
+        return show(self)
+
+    @property
+    def is_variable(self) -> bool:
+        return self.op in ("real", "int")
+
+    @property
+    def is_formula(self) -> bool:
+        return self.op in _FORMULAS or (self.op == "app" and self.value.sort == "bool")
+
+    def with_args(self, args: Iterable[Term]) -> Term:
+        new = tuple(args)
+        return self if all(a is b for a, b in zip(new, self.args, strict=True)) else Term(self.op, new, self.value)
+
+    def __add__(self, other: Operand) -> Term:
+        b = as_term(other)
+        if self.op == b.op == "num":
+            return num(self.value + b.value)
+        return b if self == ZERO else self if b == ZERO else Term("add", (self, b))
+
+    def __sub__(self, other: Operand) -> Term:
+        b = as_term(other)
+        if self.op == b.op == "num":
+            return num(self.value - b.value)
+        return -b if self == ZERO else self if b == ZERO else Term("sub", (self, b))
+
+    def __mul__(self, other: Operand) -> Term:
+        b = as_term(other)
+        if self.op == b.op == "num":
+            return num(self.value * b.value)
+        return ZERO if ZERO in (self, b) else b if self == ONE else self if b == ONE else Term("mul", (self, b))
+
+    def __truediv__(self, other: Operand) -> Term:
+        b = as_term(other)
+        if self.op == b.op == "num" and b.value:
+            return num(self.value / b.value)
+        return self if b == ONE else Term("div", (self, b))
+
+    def __pow__(self, other: Operand) -> Term:
+        b = as_term(other)
+        return ONE if b == ZERO else self if b == ONE else Term("pow", (self, b))
+
+    def __neg__(self) -> Term:
+        return num(-self.value) if self.op == "num" else self.args[0] if self.op == "neg" else Term("neg", (self,))
+
+    def __radd__(self, other: int | Fraction) -> Term:
+        return num(other) + self
+
+    def __rsub__(self, other: int | Fraction) -> Term:
+        return num(other) - self
+
+    def __rmul__(self, other: int | Fraction) -> Term:
+        return num(other) * self
+
+    def __rtruediv__(self, other: int | Fraction) -> Term:
+        return num(other) / self
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A named quantity, event, function or random source: the `value` of an `app` term.
+
+    The last `implicit` parameters are variables that its definition mentions. They are arguments like the rest,
+    so substitution reaches them, but the author need not write them.
+    """
+
+    name: str
+    sort: Sort
+    parameters: tuple[Term, ...]
+    implicit: int = 0
+    random: bool = False
+
+    @property
+    def arity(self) -> int:
+        return len(self.parameters) - self.implicit
+
+    def __call__(self, *args: Term) -> Term:
+        return Term("app", (*args, *self.parameters[len(args) :]), self)
+
+
+def num(value: int | Fraction) -> Term:
+    return Term("num", (), Fraction(value))
+
+
+def var(name: str, sort: str = "real") -> Term:
+    return Term(sort, (), name)
+
+
+def as_term(value: Operand) -> Term:
+    return value if isinstance(value, Term) else num(value)
+
+
+def call(op: str, *args: Operand) -> Term:
+    return Term(op, tuple(map(as_term, args)))
+
+
+ZERO, ONE = num(0), num(1)
+PI, INFINITY = Term("pi"), Term("oo")
+TRUE, FALSE = Term("and"), Term("or")
+
+
+def le(a: Operand, b: Operand) -> Term:
+    return call("le", a, b)
+
+
+def lt(a: Operand, b: Operand) -> Term:
+    return call("lt", a, b)
+
+
+def eq(a: Operand, b: Operand) -> Term:
+    return call("eq", a, b)
+
+
+def negate(formula: Term) -> Term:
+    if formula.op in ("lt", "le"):
+        return Term("le" if formula.op == "lt" else "lt", formula.args[::-1])
+    if formula in (TRUE, FALSE):
+        return FALSE if formula == TRUE else TRUE
+    return formula.args[0] if formula.op == "not" else call("not", formula)
+
+
+def _joined(op: str, formulas: Iterable[Term]) -> Term:
+    parts = tuple(dict.fromkeys(p for f in formulas for p in (f.args if f.op == op else (f,))))
+    absorbing = FALSE if op == "and" else TRUE
+    return absorbing if absorbing in parts else parts[0] if len(parts) == 1 else Term(op, parts)
+
+
+def conj(*formulas: Term) -> Term:
+    return _joined("and", formulas)
+
+
+def disj(*formulas: Term) -> Term:
+    return _joined("or", formulas)
+
+
+def implies(condition: Term, result: Term) -> Term:
+    return result if TRUE in (condition, result) else call("implies", condition, result)
+
+
+def conjuncts(*formulas: Term) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(p for f in formulas for p in (conjuncts(*f.args) if f.op == "and" else (f,))))
+
+
+def variables(*terms: Term) -> list[Term]:
+    """The free variables, in an order that is the same on every run."""
+    return sorted(frozenset().union(*[t.free for t in terms]), key=lambda v: (v.value, v.op))
+
+
+def fresh(stem: str, sort: str, avoid: Iterable[Term]) -> Term:
+    """A variable whose name is free in none of `avoid`."""
+    taken = {v.value for t in avoid for v in t.free}
+    return var(next(name for n in count() if (name := stem + "'" * n) not in taken), sort)
+
+
+def subterms(*terms: Term, enter: Callable[[Term], bool] = lambda _: True) -> Iterator[Term]:
+    """Each distinct subterm once, innermost first, looking only inside terms that `enter` accepts."""
+    seen: dict[Term, None] = {}
+
+    def visit(term: Term) -> None:
+        if term not in seen:
+            for arg in term.args if enter(term) else ():
+                visit(arg)
+            seen[term] = None
+
+    for term in terms:
+        visit(term)
+    return iter(seen)
+
+
+def binds(term: Term) -> bool:
+    return term.op in BINDERS or term.op in OVER_OUTCOMES
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free variables all at once, renaming bound indices so that nothing is captured."""
+    done: dict[Term, Term] = {}
+
+    def visit(t: Term) -> Term:
+        if t.free.isdisjoint(values):
+            return t
+        if t not in done:
+            done[t] = values[t] if t.is_variable else rebuild(t)
+        return done[t]
+
+    def rebuild(t: Term) -> Term:
+        if t.op in OVER_OUTCOMES and any(values[v].random for v in t.free if v in values):
+            raise InputError(f"A random quantity cannot replace a variable inside {t}.")
+        if t.op not in BINDERS:
+            return t.with_args(map(visit, t.args))
+        body, index, *bounds = t.args
+        inner = {v: values[v] for v in body.free if v in values and v != index}
+        if any(v.value == index.value for new in inner.values() for v in new.free):
+            renamed = fresh(index.value, index.op, [body, *inner.values()])
+            inner[index], index = renamed, renamed
+        return Term(t.op, (substitute(body, inner), index, *map(visit, bounds)))
+
+    return visit(term)
+
+
+def body_at(binder: Term, index: Term) -> Term:
+    return substitute(binder.args[0], {binder.args[1]: index})
+
+
+def in_range(binder: Term, index: Term) -> Term:
+    """The formula low <= index <= high; `high` may be absent or infinite."""
+    low, *high = binder.args[2:]
+    return conj(le(low, index), *(le(index, h) for h in high if h != INFINITY))

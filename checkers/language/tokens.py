@@ -1,0 +1,69 @@
+"""Splits a formula into tokens, reading Unicode operators as their ASCII twins."""
+
+import re
+import unicodedata
+from typing import Literal, NamedTuple
+
+from checkers.language.errors import InputError, pointing_at
+
+MAX_LENGTH = 20_000
+
+_SPELLINGS = {
+    "**": "^", "=": "==", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=",
+    "−": "-", "–": "-", "‐": "-", "‑": "-", "·": "*", "⋅": "*", "∙": "*", "×": "*", "∗": "*", "÷": "/", "∕": "/",
+    "∧": "and", "∨": "or", "¬": "not", "⇒": "implies", "⟹": "implies", "∞": "oo", "π": "pi", "ln": "log",
+}  # fmt: skip
+_HINTS = {
+    "|": "Write abs(x) for |x|, and 'or' between claims.",
+    "!": "Write factorial(n) for n!.",
+    "&": "Write 'and' between claims.",
+    "\\": "Write plain text, not LaTeX: sqrt(x), a/b, <=.",
+    "√": "Write sqrt(x).",
+    **dict.fromkeys("[]{}", "Use round brackets."),
+}
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LETTER = rf"[^\W{_RAISED}¼-¾\u2070-\u207f\u2150-\u218f\u02b0-\u02ff\u1d2c-\u1d61\u1d9b-\u1dbf]"
+NAME = re.compile(rf"(?!\d){_LETTER}(?:{_LETTER}|[\u0300-\u036f])*['′]*")
+_TOKEN = re.compile(
+    r"(?P<space>[\s\u200b-\u200d\u2060\ufeff]+)"
+    r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
+    rf"|(?P<raised>⁻?[{_RAISED}]+)"
+    rf"|(?P<name>{NAME.pattern})"
+    rf"|(?P<symbol>\*\*|[<>=!]=|[-+*/^(),<>]|[{''.join(s for s in _SPELLINGS if len(s) == 1)}])"
+)
+KEYWORDS = frozenset({"and", "or", "not", "implies"})
+
+
+class Token(NamedTuple):
+    kind: Literal["number", "name", "symbol", "end"]
+    text: str
+    position: int
+
+
+def normal_name(name: str) -> str:
+    """Look-alike letters (µ and μ, ϵ and ε) are one name, as in Python."""
+    return unicodedata.normalize("NFKC", name).replace("′", "'")
+
+
+def tokenize(text: str) -> list[Token]:
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"The formula has {len(text)} characters; the limit is {MAX_LENGTH}.")
+    tokens: list[Token] = []
+    position = 0
+    while position < len(text):
+        match = _TOKEN.match(text, position)
+        if match is None:
+            message = f"Unexpected character {text[position]!r}. {_HINTS.get(text[position], '')}"
+            raise pointing_at(message.strip(), text, position)
+        word = normal_name(match.group()).replace("−", "-")
+        word = _SPELLINGS.get(word, word)
+        if match.lastgroup == "raised":
+            sign = [Token("symbol", "-", position)] if word.startswith("-") else []
+            tokens += [Token("symbol", "^", position), *sign, Token("number", word.lstrip("-"), position)]
+        elif match.lastgroup == "number":
+            tokens.append(Token("number", word, position))
+        elif match.lastgroup != "space":
+            is_name = word == "oo" or (match.lastgroup == "name" and word not in KEYWORDS)
+            tokens.append(Token("name" if is_name else "symbol", word, position))
+        position = match.end()
+    return [*tokens, Token("end", "", len(text))]

@@ -1,0 +1,145 @@
+"""What a run found, as frozen data. Reports are made from these alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from checkers.status import Status
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A claim or expression in the author's form."""
+
+    text: str
+    latex: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a step fails. Values are exact in `witness` and rounded in `sides`."""
+
+    where: str  # the link or the hypothesis that broke
+    message: str
+    witness: Mapping[str, str] | None = None
+    sides: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class LinkResult:
+    formula: Formula
+    status: Status
+    method: str = ""
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    points: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An illustration, never evidence. `marks` are labelled points, such as a counterexample."""
+
+    title: str
+    x_label: str
+    y_label: str
+    curves: tuple[Curve, ...]
+    marks: tuple[tuple[str, float, float], ...] = ()
+    log_x: bool = False
+    log_y: bool = False
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class StepResult:
+    id: str
+    statement: Formula
+    status: Status
+    given: tuple[Formula, ...] = ()
+    integers: tuple[str, ...] = ()  # the variables that are integers; the rest are real
+    refs: tuple[str, ...] = ()
+    title: str = ""
+    section: str = ""
+    is_result: bool = False  # a theorem, lemma or corollary of the source
+    method: str = ""
+    source: str = ""  # where a cited step comes from
+    notes: tuple[str, ...] = ()  # the encoder's, for the referee
+    warnings: tuple[str, ...] = ()  # the engine's, such as "no point satisfies the hypotheses that we could find"
+    links: tuple[LinkResult, ...] = ()
+    uses: tuple[str, ...] = ()
+    unneeded: tuple[str, ...] = ()  # premises that were named but not needed
+    rests_on: tuple[str, ...] = ()
+    blocked_by: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()  # those that its obligations depend on
+    obligations: tuple[str, ...] = ()  # fingerprints, which tie the step to its stored certificates
+    failure: Failure | None = None
+    file: str = ""  # relative to the proof's package or folder, never absolute
+    line: int = 0
+    figure: Figure | None = None
+
+    @property
+    def established(self) -> bool:
+        """The step passes, and so does everything beneath it."""
+        return self.status.passes and not self.blocked_by
+
+
+@dataclass(frozen=True)
+class DefinitionResult:
+    id: str
+    statement: Formula
+    given: tuple[Formula, ...] = ()
+    refs: tuple[str, ...] = ()
+    title: str = ""
+    section: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ConstantResult:
+    name: str
+    value: Fraction
+    declared: Fraction
+    role: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    rows: tuple[Mapping[str, int | str], ...]
+    refs: tuple[str, ...] = ()
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Slack:
+    """The checked range of one constant. An end is None where no limit was found."""
+
+    low: Fraction | None
+    high: Fraction | None
+    low_step: str = ""  # the step that binds, and how it fails just beyond the end
+    high_step: str = ""
+    low_status: Status | None = None
+    high_status: Status | None = None
+
+
+@dataclass(frozen=True)
+class ProofResult:
+    name: str
+    title: str
+    steps: tuple[StepResult, ...]  # premises come before the steps that use them
+    source: str = ""
+    constants: tuple[ConstantResult, ...] = ()
+    definitions: tuple[DefinitionResult, ...] = ()
+    sections: tuple[str, ...] = ()  # in the source's order, which is the order in which to show steps
+    labels: tuple[str, ...] = ()  # every label that the source has, for the coverage table
+    conclusions: tuple[str, ...] = ()  # the ids of the headline results
+    tables: tuple[Table, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    slack: Mapping[str, Slack] = field(default_factory=dict)
+
+    @property
+    def passes(self) -> bool:
+        return all(step.status.passes for step in self.steps)
