@@ -1,0 +1,137 @@
+"""Proves a goal with z3, adding true lemmas until no spurious model is left."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from checkers.kernel.certificate import Certificate, Goal, Lemma
+from checkers.kernel.lemmas import instance
+from checkers.kernel.lowering import literal_integer
+from checkers.kernel.smt import Query
+from checkers.language.terms import Term, conjuncts
+from checkers.search import solver
+from checkers.search.budget import Budget
+from checkers.search.hints import Critic, first_lemmas, free_subterms, function_atoms
+from checkers.search.relevance import keeping, relevant
+
+EFFORT = 20_000
+_LINEAR_EFFORT = 400_000
+_MAX_DEGREE = 24
+_MAX_LEMMAS = 150
+
+
+def degree(terms: Iterable[Term]) -> int:
+    """The highest degree that z3 would meet, counting 1/x as a product."""
+    found: dict[Term, int] = {}
+    for t in free_subterms(*terms):
+        parts = [found.get(a, 1) for a in t.args]
+        if t.op == "mul" or (t.op == "div" and parts[1]):
+            found[t] = sum(parts) + (t.op == "div")
+        elif t.op == "pow" and (k := literal_integer(t.args[1])) is not None:
+            found[t] = parts[0] * abs(k) + (k < 0)
+        elif t.is_formula or t.op in ("add", "sub", "neg", "div", "abs", "min", "max", "ite"):
+            found[t] = max(parts, default=0)
+        else:
+            found[t] = int(t.op != "num")
+    return max(found.values(), default=0)
+
+
+def confirm(
+    goal: Goal,
+    budget: Budget,
+    engine: str = "linear",
+    lemmas: Sequence[Lemma] = (),
+    hidden: Sequence[Term] = (),
+    effort: int = _LINEAR_EFFORT,
+) -> Certificate | None:
+    """One query, exactly as given."""
+    query = Query(goal.assuming(*map(instance, lemmas)), engine, hidden)
+    is_proved = solver.ask(query, effort, budget).status == "unsat"
+    return Certificate("smt", tuple(hidden), lemmas=tuple(lemmas), data=(engine, effort)) if is_proved else None
+
+
+class Refinement:
+    """The lemmas chosen so far for one goal. With `lean`, a proof keeps only the hypotheses that it needs."""
+
+    def __init__(self, goal: Goal, budget: Budget, extra: Iterable[Lemma], lean: bool, effort: int) -> None:
+        self.goal, self.budget, self.lean, self.effort = goal, budget, lean, effort
+        self.lemmas = dict.fromkeys(extra)
+        self.proof: Certificate | None = None
+        self._add(())
+
+    def _add(self, lemmas: Iterable[Lemma]) -> bool:
+        before = len(self.lemmas)
+        self.lemmas |= dict.fromkeys(lemmas)
+        self.atoms = function_atoms([*self.goal.terms, *map(instance, self.lemmas)])
+        self.lemmas |= dict.fromkeys(first_lemmas(self.atoms))
+        self.budget.spend(0.3 * (len(self.lemmas) - before))
+        return len(self.lemmas) > before
+
+    def run(self, engine: str) -> solver.Answer:
+        lemmas = tuple(self.lemmas)
+        full = self.goal.assuming(*map(instance, lemmas))
+        effort = _LINEAR_EFFORT if engine == "linear" else self.effort
+        query = Query(full, engine)
+        self.budget.spend(0.1 * len(full.hypotheses))
+        if self.lean and engine != "nlsat" and full.hypotheses:
+            answer = solver.ask_for_core(query, effort, self.budget)
+            if answer.status != "unsat":
+                return answer
+            core = {full.hypotheses[i] for i in answer.core}
+            small = Goal(tuple(h for h in self.goal.hypotheses if h in core), self.goal.claim)
+            core -= set(small.hypotheses)
+            used = [lemma for lemma in lemmas if not core.isdisjoint(conjuncts(instance(lemma)))]
+            if proof := confirm(small, self.budget, engine, used, effort=4 * effort):
+                self.proof = keeping(self.goal, small.hypotheses, proof)
+                return answer
+        answer = solver.ask(query, effort, self.budget)
+        if answer.status == "unsat":
+            self.proof = Certificate("smt", lemmas=lemmas, data=(engine, effort))
+        return answer
+
+    def models(self, rounds: int) -> Iterator[dict[Term, Fraction]]:
+        """Each spurious model in turn. Sets `proof` if it runs out of them."""
+        for turn in range(rounds):
+            highest = degree([*self.goal.terms, *map(instance, self.lemmas)])
+            if highest > _MAX_DEGREE or len(self.lemmas) > _MAX_LEMMAS or self.budget.left <= 0:
+                return
+            answer = self.run("smt" if highest > 1 else "linear")
+            if answer.status == "unknown":
+                answer = self.run("nlsat")
+            if answer.status != "sat":
+                return
+            yield answer.model
+            critic = Critic(self.goal.terms, self.atoms, answer.model)
+            added = self._add([*critic.structural(), *(critic.constants() if turn else ())])
+            if not added or turn >= 2:
+                added |= self._add([*critic.constants(), *critic.products()])
+            if (not added or turn >= 3) and not (self._add(critic.pointwise()) or added):
+                return
+
+
+def by_linear(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: bool = False) -> Certificate | None:
+    """Treat each product as an atom of its own."""
+    refinement = Refinement(goal, budget, extra, lean, EFFORT)
+    refinement.run("linear")
+    return refinement.proof
+
+
+def by_smt(
+    goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), rounds: int = 6, lean: bool = False, effort: int = EFFORT
+) -> Certificate | None:
+    """A linear query, then up to `rounds` of refinement. The `extra` lemmas are given to z3 from the start."""
+    extra = tuple(extra)
+    small = goal if extra else relevant(goal)
+    if (small != goal or degree(goal.terms) > 1) and (proof := by_linear(goal, budget, extra, lean)):
+        return proof
+    refinement = Refinement(small, budget, extra, lean, effort)
+    for _ in refinement.models(rounds):
+        pass
+    return refinement.proof and keeping(goal, small.hypotheses, refinement.proof)
+
+
+def candidate_points(goal: Goal, budget: Budget, rounds: int = 4) -> Iterator[dict[Term, Fraction]]:
+    """Values of the variables that break a relaxation of the goal, each closer than the last. None is checked."""
+    for model in Refinement(goal, budget, (), False, EFFORT).models(rounds):
+        yield {x: model.get(x, Fraction(0)) for x in goal.variables}

@@ -1,0 +1,21 @@
+"""Proofs that need no solver."""
+
+from checkers.kernel.canonical import canonical
+from checkers.kernel.certificate import Certificate, Goal
+from checkers.kernel.evaluate import truth_at
+from checkers.language.terms import conjuncts
+from checkers.search.relevance import keeping
+
+
+def by_inspection(goal: Goal) -> Certificate | None:
+    """The claim is among the hypotheses, or the goal evaluates to true."""
+    known = {canonical(h): h for h in reversed(goal.hypotheses)}
+    parts = [canonical(part) for part in conjuncts(goal.claim)]
+    if all(part in known or (not part.free and truth_at(part, {}) == (True, False)) for part in parts):
+        return keeping(goal, tuple(dict.fromkeys(known[p] for p in parts if p in known)), Certificate("assumption"))
+    if not goal.claim.free and truth_at(goal.claim, {})[0]:
+        return keeping(goal, (), Certificate("evaluate"))
+    for h in goal.hypotheses:
+        if not h.free and truth_at(h, {})[0] is False:
+            return keeping(goal, (h,), Certificate("evaluate"))
+    return None
