@@ -1,0 +1,102 @@
+"""Decides one obligation: searches for a proof or a counterexample, and has the kernel judge what turns up."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from checkers.kernel.certificate import Rejected
+from checkers.kernel.obligations import Kind, Obligation
+from checkers.kernel.verdict import Evidence, Shows, Verdict, judge
+from checkers.search import strategy
+from checkers.search.budget import Budget, OutOfTime
+from checkers.search.hints import function_atoms
+from checkers.search.witness.confirm import Found, Prover
+from checkers.search.witness.finder import Finder
+
+# Budgets in units of about a millisecond. They do not depend on the time limit, which is only a backstop.
+_QUICK_PROOF, _FULL_PROOF = 60, 3000
+_CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _SEARCH_BEHIND_GAP, _DEEP_SEARCH = 1.5, 3, 25, 120, 800
+_EMPTY_SEARCH, _EMPTY_PROOF, _LIKELY_EMPTY_PROOF = 40, 150, 1500
+
+_ADVICE = {
+    Kind.DEFINED: "Add a hypothesis that keeps it defined, or prove the condition as a step of its own",
+    Kind.LINK: "Split the range into cases, add a middle term to the chain, or name a step that it follows from",
+    Kind.CONDITION: "State the condition as a hypothesis, or prove it as a step of its own",
+    Kind.EMPTY: "Check that the hypotheses and premises can hold together",
+}
+
+
+def settle(obligation: Obligation, seconds: float, stored: Evidence | None = None) -> Verdict:
+    """The kernel's verdict on the best evidence, stored or found. An open verdict says why and what to try."""
+    search = _Search(obligation, seconds)
+    try:
+        verdict = search.run(stored)
+    except OutOfTime:
+        verdict, search.trouble = search.so_far, f"The time limit of {seconds:g} s ended the search"
+    return verdict or judge(obligation, None, f"{search.trouble}. {_ADVICE[obligation.kind]}.")
+
+
+class _Search:
+    def __init__(self, obligation: Obligation, seconds: float) -> None:
+        self.obligation, self.budget = obligation, Budget.of(seconds, float("inf"))
+        goal, literal = obligation.goal, obligation.literal
+        self.on_goal = Finder(goal, strategy.prove)
+        self.on_literal = literal and (self.on_goal if literal == goal else Finder(literal, strategy.prove))
+        self.so_far: Verdict | None = None  # stands unless the claim itself turns out to be false
+        self.trouble = "Neither a proof nor a counterexample was found"
+
+    def run(self, stored: Evidence | None) -> Verdict | None:
+        verdict = stored and self.judged(stored)
+        if self.obligation.kind == Kind.EMPTY:
+            self.trouble = "No point that satisfies the hypotheses was found, and no contradiction"
+            return verdict or next(filter(None, self.emptiness()), None)
+        self.so_far = verdict = verdict or next(filter(None, self.attempts()), None)
+        literal = self.on_literal
+        if literal is None or literal is self.on_goal:
+            return verdict
+        if verdict is None:
+            return self.broken(literal, _DEEP_SEARCH) or self.broken(self.on_goal, _DEEP_SEARCH / 2)
+        if verdict.evidence and verdict.evidence.shows == Shows.COUNTERMODEL:
+            return self.broken(literal, _SHORT_SEARCH) or self.broken(literal, _SEARCH_BEHIND_GAP) or verdict
+        if verdict.status.proved and set(literal.goal.variables) <= set(self.obligation.goal.variables):
+            # A false premise must not hide a false claim.
+            return self.broken(literal, _CROSS_CHECK) or verdict
+        return verdict
+
+    def attempts(self) -> Iterator[Verdict | None]:
+        # With functions about, even a quick attempt at a proof costs more than a glance at the end points.
+        if self.on_literal is self.on_goal and function_atoms([self.obligation.goal.claim]):
+            yield self.broken(self.on_goal, _GLANCE)
+        yield self.proved(strategy.quick, _QUICK_PROOF)
+        if self.on_literal:
+            yield self.broken(self.on_literal, _GLANCE)
+        # A goal that fails has no proof, so a short search can save the long one for a proof.
+        yield self.broken(self.on_goal, _SHORT_SEARCH)
+        yield self.proved(strategy.prove, _FULL_PROOF)
+        if self.on_literal in (None, self.on_goal):
+            yield self.broken(self.on_goal, _DEEP_SEARCH / 4) or self.broken(self.on_goal, _DEEP_SEARCH)
+
+    def emptiness(self) -> Iterator[Verdict | None]:
+        yield self.broken(self.on_goal, _GLANCE)
+        yield self.broken(self.on_goal, _SHORT_SEARCH)
+        yield self.proved(strategy.quick, _QUICK_PROOF)
+        yield self.broken(self.on_goal, _EMPTY_SEARCH)
+        is_small = len(self.obligation.goal.variables) <= 4
+        yield self.proved(strategy.prove, _LIKELY_EMPTY_PROOF if is_small else _EMPTY_PROOF)
+
+    def judged(self, evidence: Evidence) -> Verdict | None:
+        verdict = judge(self.obligation, evidence)
+        return verdict if verdict.evidence else None
+
+    def proved(self, prover: Prover, units: float) -> Verdict | None:
+        with suppress(Rejected):
+            if certificate := prover(self.obligation.goal, self.budget.part(units)):
+                return self.judged(Evidence(Shows.PROOF, certificate))
+        return None
+
+    def broken(self, finder: Finder, units: float) -> Verdict | None:
+        stage: Callable[[Budget], Found | None] = finder.glance if units <= _GLANCE else finder.search
+        shows = Shows.COUNTEREXAMPLE if finder is self.on_literal else Shows.COUNTERMODEL
+        with suppress(Rejected):
+            if found := stage(self.budget.part(units)):
+                return self.judged(Evidence(shows, found.certificate, found.witness))
+        return None

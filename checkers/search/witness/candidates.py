@@ -1,0 +1,142 @@
+"""Values worth trying for one variable, the simplest first."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import count
+
+from flint import arb
+
+from checkers.kernel.certificate import Goal
+from checkers.language.terms import ONE, PI, binds, call, num, subterms
+from checkers.search.witness.numeric import Meter, Program, ball, fraction, whole
+from checkers.search.witness.space import EDGE, Place, Point, Range
+
+_SIMPLE = "0 1 2 -1 1/2 3 -1/2 -2 4 1/10 10 3/2 9/10 1/3 -1/10 100 1/100 -10 5 2/3 1/4 3/4"
+_STEPS = "1 1/10 2 1/100 10 1/1000 1000 1/1000000 1000000 1/1000000000000 1000000000000"
+_MAX_LANDMARKS = 24
+
+
+@cache
+def _places(text: str) -> list[Place]:
+    return [Place.at(Fraction(word)) for word in text.split()]
+
+
+def landmarks(goal: Goal, meter: Meter) -> list[Place]:
+    """Numbers that the goal mentions, and the special points of its functions."""
+    parts = list(subterms(*goal.terms, enter=lambda t: not binds(t)))
+    used = {t.op for t in parts}
+    turns = "1/2 1 1/4 -1/2 3/2 2 1/3 1/6 -1" if used & {"sin", "cos"} else ""
+    terms = [Fraction(share) * PI for share in turns.split()]
+    terms += [call("exp", ONE), call("exp", -ONE)] if used & {"log", "pow"} else []
+    closed = [a for t in parts if t.free for a in t.args if not a.free and not a.is_formula and not binds(a)]
+    terms = list(dict.fromkeys([*terms, *closed, *(-t for t in closed)]))[:_MAX_LANDMARKS]
+    return [Place(x, t) for x, t in zip(Program(terms, [], meter)([]), terms, strict=True) if x.is_finite()]
+
+
+def in_order(within: Range, known: Sequence[Place], marks: Callable[[], Sequence[Place]]) -> Iterator[Place]:
+    """The values that the range admits, each once. `known` are the values of earlier variables."""
+    if within.solutions:
+        yield from within.solutions
+        return
+    seen = set()
+    for place in _proposals(within, known, marks):
+        fits = within.admits(place.value) and (not within.is_integer or place.value.is_integer())
+        if fits and (key := place.value.mid().man_exp()) not in seen:
+            seen.add(key)
+            yield place
+
+
+def _proposals(within: Range, known: Sequence[Place], marks: Callable[[], Sequence[Place]]) -> Iterator[Place]:
+    ends = [(end, side) for end, side in ((within.low, 1), (within.high, -1)) if end]
+    rational = [end for end, _ in ends if end.exact is None or end.exact.op == "num"]
+    simple = _places(_SIMPLE)
+    yield from rational
+    yield from simple[:5]
+    yield from (end for end, _ in ends)
+    yield from (place for place in known if place.value.is_finite())
+    if within.low and within.high and (inside := between(within.low.value, within.high.value)) is not None:
+        yield Place.at(inside)
+    for i, step in enumerate(_places(_STEPS)):
+        yield from simple[5 + 2 * i : 7 + 2 * i]
+        for end, side in ends or [(simple[0], 1), (simple[0], -1)]:
+            if (near := between(end.value + side * step.value / 2, end.value + side * step.value * 1.01)) is not None:
+                yield Place.at(near)
+        yield from marks()[3 * i : 3 * i + 3]
+    if within.is_integer:
+        start = whole(ends[0][0].value) if ends else 0
+        for distance in count(1) if start is not None else ():
+            near_start = [Place.at((start or 0) + side * distance) for side in (1, -1)]
+            if not any(within.admits(place.value) for place in near_start) or distance > 1 << 12:
+                return
+            yield from near_start
+
+
+def at_random(within: Range, earlier: Point, marks: Sequence[Place], rng: random.Random) -> Place:
+    """A value at any scale: anywhere in the range, at an end, or near a landmark or an earlier variable."""
+    kind = rng.random()
+    if kind < 0.3 and not within.solutions:
+        centre = rng.choice([*earlier, *earlier, *_places(_SIMPLE)[:5], *marks[:6]]).value
+        x = centre if kind < 0.06 else centre + rng.choice((1, -1)) * 10 ** -rng.expovariate(0.4)
+        x = x.mid().floor().mid() if within.is_integer else x.mid()
+        if within.admits(x):
+            return Place(x)
+    if kind > 0.85:
+        return within.at(rng.choice((-EDGE, EDGE)) if within.low and within.high else -EDGE if within.low else EDGE)
+    return within.at(rng.gauss(0, rng.choice((1, 2, 2, 4, 10, 30))))
+
+
+def between(a: arb, b: arb) -> Fraction | None:
+    """The simplest rational strictly between two numbers."""
+    x, y = fraction(a), fraction(b)
+    return None if x is None or y is None or x == y else simplest(min(x, y), max(x, y))
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The rational with the least denominator in the open interval, by continued fractions."""
+    if low < 0 < high:
+        return Fraction(0)
+    if high <= 0:
+        return -simplest(-high, -low)
+    (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()
+    p, q, r, s = 1, 0, 0, 1
+    while (n := a // b + 1) * d >= c:
+        n -= 1
+        p, q, r, s = n * p + r, n * q + s, p, q
+        a, b, c, d = d, c - n * d, b, a - n * b
+    return Fraction(n * p + r, n * q + s)
+
+
+def roundings(x: arb) -> Iterator[Place]:
+    """Rationals ever closer to x, from both sides."""
+    centre, last = fraction(x), None
+    if centre is None:
+        return
+    for digits in (0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 13, 16, 24, 40):
+        reach = abs(centre) * Fraction(10**-digits)
+        for low, high in ((centre - reach, centre + reach), (centre - reach, centre), (centre, centre + reach)):
+            if low < high and (near := simplest(low, high)) != last:
+                last = near
+                yield Place.at(near)
+
+
+def recognised(x: arb, tolerance: float) -> Place | None:
+    """A short closed form near x: a rational, or a rational under one familiar function."""
+    forms = [
+        (x, lambda q: q),
+        (x / arb.pi(), lambda q: q * PI),
+        (x * x, lambda q: (1 if x > 0 else -1) * q ** Fraction(1, 2)),
+        (x.log(), lambda q: call("exp", q)),
+        (x.exp(), lambda q: call("log", q)),
+        ((x + 1).log(), lambda q: call("exp", q) - 1),
+    ]
+    for image, build in forms:
+        reach = ball(Fraction(tolerance)) * (1 + abs(image))
+        q = between(image - reach, image + reach)
+        if q is not None and q.denominator * (abs(q.numerator) + 1) * tolerance < 1e-2:
+            term = build(num(q))
+            value = Program([term], [], Meter(0))([])[0]
+            if abs(value - x) < 10 * reach:
+                return Place(value, term)
+    return None

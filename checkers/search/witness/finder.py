@@ -1,0 +1,119 @@
+"""The stages of the search for one goal's counterexample, from a glance to a thorough one."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from flint import ctx
+
+from checkers.kernel.certificate import Goal
+from checkers.language.terms import FALSE, Term, eq, negate, substitute, variables
+from checkers.search.budget import Budget
+from checkers.search.witness.confirm import Found, Prover, confirm
+from checkers.search.witness.hunt import Hunt
+from checkers.search.witness.models import Models
+from checkers.search.witness.numeric import PRECISION
+from checkers.search.witness.solving import roots, ways_to_hold
+from checkers.search.witness.space import Witness, closed_value
+
+Stage = Callable[[Budget], Found | None]
+
+# Operations that sums may take at one point, for each unit of a stage's budget.
+_ALLOWANCE_PER_UNIT = 400
+_MANY_VARIABLES = 6
+
+
+class Finder:
+    """Remembers what it has tried, so that a later call goes further."""
+
+    def __init__(self, goal: Goal, prove: Prover) -> None:
+        self.goal, self.prove = goal, prove
+
+    def glance(self, budget: Budget) -> Found | None:
+        """End points and the smallest integers."""
+        with ctx.workprec(PRECISION):
+            return self._run(budget, [(1, self._hunt(budget).simple)])
+
+    def search(self, budget: Budget) -> Found | None:
+        with ctx.workprec(PRECISION):
+            hunt, aimed = self._hunt(budget), self._aimed
+            is_large = len(self.goal.variables) > _MANY_VARIABLES
+            stages: list[tuple[float, Stage]] = [
+                (3 * is_large, self._from_models),
+                (1, hunt.simple),
+                *((1 / len(aimed), other.simple) for other in aimed),
+                (2, hunt.scattered),
+                (3, hunt.downhill),
+                (not is_large, self._from_models),
+                *((0.5 / len(aimed), stage) for other in aimed for stage in (other.scattered, other.downhill)),
+                (0.5, self._past_the_bound),
+            ]
+            for other in aimed:
+                other.meter.allowance = hunt.meter.allowance
+            return self._run(budget, stages)
+
+    @staticmethod
+    def _run(budget: Budget, stages: list[tuple[float, Stage]]) -> Found | None:
+        unit = budget.left / sum(share for share, _ in stages)
+        return next((found for share, stage in stages if share and (found := stage(budget.part(share * unit)))), None)
+
+    @cached_property
+    def _main(self) -> Hunt:
+        return Hunt(self.goal, self.goal.hypotheses, self.prove)
+
+    def _hunt(self, budget: Budget) -> Hunt:
+        self._main.meter.allowance = int(_ALLOWANCE_PER_UNIT * budget.left)
+        return self._main
+
+    @cached_property
+    def _failures(self) -> list[tuple[Term, ...]]:
+        return [way for way in ways_to_hold(negate(self.goal.claim)) if way]
+
+    @cached_property
+    def _aimed(self) -> list[Hunt]:
+        """Hunts that take one way for the claim to fail as a further constraint, where that can be solved."""
+        solvable = (way for way in self._failures if any(roots(f, v) for f in way for v in variables(f)))
+        return [Hunt(self.goal, (*self.goal.hypotheses, *way), self.prove) for way in solvable]
+
+    @cached_property
+    def _models(self) -> Models:
+        return Models(self.goal)
+
+    @cached_property
+    def _inner_values(self) -> Iterator[Callable[[Budget], Witness | None]]:
+        models = self._models
+        if not models.inner:
+            return iter([lambda _: {}])
+        inner = frozenset(models.inner)
+        own = [f for f in models.formulas if f.free <= inner]
+        mentioned = [eq(v, v) for v in models.inner if not any(v in f.free for f in own)]
+        hunt = Hunt(Goal((*own, *mentioned), FALSE), own, self.prove)
+        hunt.meter.allowance = self._main.meter.allowance
+
+        def sources() -> Iterator[Callable[[Budget], Witness | None]]:
+            yield hunt.next_in_range
+            yield models.relaxed
+            while True:
+                yield hunt.next_in_range
+
+        return sources()
+
+    def _from_models(self, budget: Budget) -> Found | None:
+        while budget.spend(0.5) and (source := next(self._inner_values, None)):
+            fixed = source(budget)
+            witness = None if fixed is None else self._models.completed(fixed, budget)
+            if witness is not None and (found := confirm(self.goal, witness, budget, self.prove)):
+                return self._main.tidied(found, budget)
+        return None
+
+    def _past_the_bound(self, budget: Budget) -> Found | None:
+        """A witness too large for arithmetic, such as a tower of exponentials: make one side exceed the other by 1."""
+        hunt = self._main
+        for failure in islice((f for way in self._failures for f in way if f.op in ("lt", "le")), 2):
+            for v in (v for v in variables(failure) if v.op == "real"):
+                for root in roots(eq(failure.args[0] + 1, failure.args[1]), v)[:1]:
+                    others = hunt.starts and hunt.space.witness(hunt.starts[0][1])
+                    value = others and closed_value(substitute(root.value, others))
+                    if others and value and hunt.is_beyond_reach(value):
+                        return hunt.confirmed(others | {v: value}, budget, self.prove)
+        return None

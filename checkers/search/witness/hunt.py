@@ -1,0 +1,237 @@
+"""Looks for a point where the hypotheses hold and the claim fails: simple points, random ones, then descent."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count, islice
+
+from checkers.kernel.certificate import Certificate, Goal
+from checkers.language.codec import encode
+from checkers.language.terms import Term, subterms
+from checkers.search.budget import Budget
+from checkers.search.witness import candidates
+from checkers.search.witness.confirm import Found, Prover, confirm
+from checkers.search.witness.descent import Score, descend
+from checkers.search.witness.numeric import TIE, Meter, Program, fraction, whole
+from checkers.search.witness.space import Place, Point, Range, Space, Witness
+
+_UNKNOWN: Score = (math.inf, math.inf)
+_FAILED_PROOFS = 3
+_POLISH_UNITS = 40
+
+
+class Hunt:
+    """One goal, searched in the space that the constraints describe. Each stage goes on where it last stopped."""
+
+    def __init__(self, goal: Goal, constraints: Sequence[Term], prove: Prover) -> None:
+        self.goal, self.prove, self.meter = goal, prove, Meter(0)
+        self.space = Space(goal.variables, constraints, self.meter)
+        self.hypotheses = Program(goal.hypotheses, self.space.order, self.meter)
+        self.claims: dict[bool, Program] = {}
+        self.rng = random.Random(0)
+        self.simple_points = self._simple_points()
+        self.starts: list[tuple[Score, Point]] = []
+        self.tried: set[tuple[Term, ...]] = set()
+        self.proofs_left = _FAILED_PROOFS
+        self.descents = 0
+
+    @cached_property
+    def marks(self) -> list[Place]:
+        return candidates.landmarks(self.goal, self.meter)
+
+    def score(self, point: Point, budget: Budget, relative: bool = True) -> Score:
+        """How far the hypotheses are from holding, then the claim's margin."""
+        budget.spend(self.meter.read() + 0.01 + 0.004 * len(self.goal.hypotheses))
+        values = [place.value for place in point]
+        shortfall = sum(1e3 if m != m else -m for m in self.hypotheses(values) if not m > 0)
+        if shortfall:
+            return shortfall, 0.0
+        if relative not in self.claims:
+            self.claims[relative] = Program([self.goal.claim], self.space.order, self.meter, relative)
+        [margin] = self.claims[relative](values)
+        budget.spend(self.meter.read())
+        return _UNKNOWN if margin != margin else (0.0, margin)
+
+    def simple(self, budget: Budget) -> Found | None:
+        """End points, small integers, simple rationals and equal variables."""
+        while budget.left > 0 and (point := next(self.simple_points, None)) is not None:
+            if found := self._visit(point, budget, look_closely=True):
+                return found
+        return None
+
+    def scattered(self, budget: Budget) -> Found | None:
+        while budget.left > 0 and self.space.order:
+            if found := self._visit(self._random_point(), budget, look_closely=False):
+                return found
+        return None
+
+    def downhill(self, budget: Budget) -> Found | None:
+        """Minimise the margin from the best points so far and from others, then look for a closed form there."""
+        self.starts.sort(key=lambda start: start[0])
+        while budget.left > 0 and self.starts and self.space.order:
+            self.descents += 1
+            reach = (1, len(self.starts) // 10, len(self.starts))[(self.descents - 1) % 3]
+            _, start = self.starts.pop(self.rng.randrange(max(1, reach)))
+            if found := self._descend_from(start, budget, relative=self.descents % 4 != 0):
+                return found
+        return None
+
+    def next_in_range(self, budget: Budget) -> Witness | None:
+        """A further point that satisfies the hypotheses: simple and random ones by turns."""
+        while budget.left > 0:
+            point = (self.rng.random() < 0.7 or not self.tried) and next(self.simple_points, None)
+            point = point or self._random_point()
+            if self.score(point, budget)[0] == 0 and (witness := self.space.witness(self._rounded(point))):
+                self.tried.add(tuple(witness.values()))
+                return witness
+        return None
+
+    def tidied(self, found: Found, budget: Budget) -> Found:
+        """The same failure at a simpler point, if there is one near."""
+        if not self.goal.claim.args:
+            return found
+        terms = [found.witness[v] for v in self.space.order]
+        point = [Place(x, t) for x, t in zip(Program(terms, [], self.meter)([]), terms, strict=True)]
+        polished = self._polished(point, Budget(_POLISH_UNITS, budget.deadline))
+        return (polished is not point and self._confirm(polished, budget, None)) or found
+
+    def is_beyond_reach(self, value: Term) -> bool:
+        [x] = Program([value], [], self.meter)([])
+        return value.op == "exp" and fraction(x) is None
+
+    def _random_point(self) -> Point:
+        return self.space.point(lambda r, earlier: candidates.at_random(r, earlier, self.marks, self.rng))
+
+    def _rounded(self, point: Point) -> Point:
+        return point if all(place.exact for place in point) else self._polished(point, Budget(2, math.inf))
+
+    def _descend_from(self, start: Point, budget: Budget, relative: bool) -> Found | None:
+        best, coordinates = descend(
+            lambda u: self.score(self.space.at(u), budget, relative), self.space.coordinates(start), budget
+        )
+        point = self.space.at(coordinates)
+        if best < (0, -TIE):
+            return self._accept(point, budget)
+        if sum(best) < 1e-7:
+            for tolerance in (1e-7, 1e-4):
+                snapped = self.space.point(
+                    lambda r, earlier, t=tolerance: (  # type: ignore[misc]
+                        r.at(coordinates[len(earlier)])
+                        if r.solutions
+                        else candidates.recognised(point[len(earlier)].value, t) or Place(point[len(earlier)].value)
+                    )
+                )
+                budget.spend(0.2 * len(point))
+                if found := self._visit(snapped, budget, look_closely=True):
+                    return found
+        return None
+
+    def _visit(self, point: Point, budget: Budget, look_closely: bool) -> Found | None:
+        score = self.score(point, budget)
+        if score < (0, -TIE) or (look_closely and score <= (0, TIE)):
+            return self._accept(point, budget) if score < (0, 0) else self._confirm(point, budget, None)
+        if score != _UNKNOWN and score != (0, TIE):
+            self.starts.append((score, point))
+        return None
+
+    def _accept(self, point: Point, budget: Budget) -> Found | None:
+        if not self.goal.claim.args:  # any point in the range will do
+            return self._confirm(point, budget, self.prove)
+        polished = self._polished(point, Budget(_POLISH_UNITS, budget.deadline))
+        return self._confirm(polished, budget, self.prove) or self._confirm(point, budget, self.prove)
+
+    def _confirm(self, point: Point, budget: Budget, prove: Prover | None) -> Found | None:
+        witness = self.space.witness(point)
+        return None if witness is None else self.confirmed(witness, budget, prove)
+
+    def confirmed(self, witness: Witness, budget: Budget, prove: Prover | None) -> Found | None:
+        if (key := tuple(witness.values())) in self.tried:
+            return None
+        self.tried.add(key)
+
+        def counted(goal: Goal, part: Budget) -> Certificate | None:
+            proof = self.prove(goal, part) if self.proofs_left > 0 else None
+            self.proofs_left -= proof is None
+            return proof
+
+        return confirm(self.goal, witness, budget, prove and counted)
+
+    def _simple_points(self) -> Iterator[Point]:
+        """Every choice of candidates, by the sum of their ranks."""
+        options: dict[tuple[int, ...], tuple[list[Place], Iterator[Place]]] = {}
+
+        def extended(point: Point, ranks: tuple[int, ...], total: int) -> Iterator[Point]:
+            if len(point) == len(self.space.order):
+                yield point
+                return
+            if ranks not in options:
+                within = self.space.range(point)
+                known = [Place(place.value, v) for place, v in zip(point, self.space.order, strict=False)]
+                options[ranks] = [], candidates.in_order(within, known, lambda: self.marks)
+            listed, rest = options[ranks]
+            for rank in range(total + 1) if len(point) + 1 < len(self.space.order) else [total]:
+                self.meter.count += 25 * max(0, rank + 1 - len(listed)) + 1
+                listed += islice(rest, max(0, rank + 1 - len(listed)))
+                if rank >= len(listed):
+                    return
+                yield from extended([*point, listed[rank]], (*ranks, rank), total - rank)
+
+        barren = 0
+        for total in count():
+            barren += 1
+            for point in extended([], (), total):
+                barren = 0
+                yield point
+            if barren > 3 or not self.space.order:
+                return
+
+    def _polished(self, point: Point, budget: Budget) -> Point:
+        """Move each variable in turn to the simplest value at which the goal still fails."""
+        for _ in range(min(2, len(point))):
+            for position in range(len(point)):
+                point = self._simplified(point, position, budget)
+        return point
+
+    def _simplified(self, point: Point, position: int, budget: Budget) -> Point:
+        within, x = self.space.range(point[:position]), point[position].value
+        size = _size(self.space.witness(point))
+        coordinates = self.space.coordinates(point)
+
+        def moved(place: Place) -> Point | None:
+            """The later variables stay if they can; else they keep their place in their ranges."""
+
+            def choose(r: Range, earlier: Point) -> Place:
+                i = len(earlier)
+                if i <= position:
+                    return point[i] if i < position else place
+                is_free = not r.solutions and not (point[i].exact and point[i].exact.free)
+                return point[i] if is_free and r.admits(point[i].value) else r.at(coordinates[i])
+
+            trial = self.space.point(choose)
+            return trial if budget.left > 0 and self.score(trial, budget) < (0, -TIE) else None
+
+        if within.solutions:
+            return point
+        if within.is_integer:
+            good = whole(x)
+            bad = whole(next((end.value for end in (within.low, within.high) if end and end.value * x > 0), x * 0))
+            while good is not None and bad is not None and abs(good - bad) > 1:
+                middle = (good + bad) // 2 if not 0 <= 4 * bad < good else math.isqrt(good * (bad + 1))
+                trial = moved(Place.at(middle))
+                point, good, bad = (trial, middle, bad) if trial else (point, good, middle)
+            return (bad is not None and moved(Place.at(bad))) or point
+        own = point[position].exact
+        for place in islice(candidates.in_order(within, [], list), 12) if own is None else ():
+            if place.exact and place.exact.op == "num" and (trial := moved(place)):
+                return trial
+        for place in candidates.roundings(x) if own is None or own.op != "num" or len(encode(own)) > 5 else ():
+            if within.admits(place.value) and (trial := moved(place)):
+                return trial if _size(self.space.witness(trial)) < size or own is None else point
+        return point
+
+
+def _size(witness: Witness | None) -> float:
+    if witness is None:
+        return math.inf
+    return sum(len(encode(t)) + 4 * len(list(subterms(t))) for t in witness.values())
