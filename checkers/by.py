@@ -1,0 +1,35 @@
+"""The rules of inference that a step's `using` list can name, as in `by.independent("A", "B")`."""
+
+from checkers.proof.events import (
+    complement,
+    disjoint,
+    equivalent,
+    inclusion,
+    independent,
+    symmetry,
+    uniform,
+    union_bound,
+)
+from checkers.proof.indexed import bounded, first_term, last_term, member, partial_sum, shift, split, termwise
+from checkers.proof.logic import cases, have
+
+__all__ = [
+    "bounded",
+    "cases",
+    "complement",
+    "disjoint",
+    "equivalent",
+    "first_term",
+    "have",
+    "inclusion",
+    "independent",
+    "last_term",
+    "member",
+    "partial_sum",
+    "shift",
+    "split",
+    "symmetry",
+    "termwise",
+    "uniform",
+    "union_bound",
+]

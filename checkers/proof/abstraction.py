@@ -1,0 +1,105 @@
+"""Stands a variable in for each named quantity, so that the kernel sees arithmetic alone."""
+
+from collections.abc import Collection, Iterator
+
+from checkers.kernel.canonical import canonical
+from checkers.kernel.certificate import Goal, is_core
+from checkers.kernel.lowering import is_integer
+from checkers.language.terms import (
+    BINDERS,
+    OVER_OUTCOMES,
+    Symbol,
+    Term,
+    call,
+    conj,
+    disj,
+    eq,
+    implies,
+    le,
+    lt,
+    subterms,
+    var,
+)
+from checkers.proof.names import Meanings, same
+
+_OPAQUE = OVER_OUTCOMES | {"app", "maxof", "forall"}
+
+
+class Abstraction:
+    """`facts` gathers what is always true of the quantities met, and the definitions of those in `unfolds`."""
+
+    def __init__(self, meanings: Meanings, unfolds: Collection[Symbol]) -> None:
+        self.meanings, self.unfolds = meanings, unfolds
+        self.stand_ins: dict[Term, Term] = {}
+        self.legend: dict[Term, Term] = {}
+        self.facts: list[Term] = []
+
+    def of(self, term: Term, is_canonical: bool = False) -> Term:
+        if is_core(term):
+            return term
+        if not _is_opaque(term):
+            return term.with_args(self.of(a, is_canonical) for a in term.args)
+        atom = term if is_canonical else canonical(term)
+        if not _is_opaque(atom):
+            return self.of(atom, is_canonical=True)
+        if atom not in self.stand_ins:
+            # No text can hold this name, so it is nobody's variable.
+            stand_in = var(f"@{len(self.stand_ins)}", "int" if is_integer(atom) else "real")
+            earlier = list(self.stand_ins)
+            self.stand_ins[atom], self.legend[stand_in] = lt(0, stand_in) if atom.is_formula else stand_in, term
+            for fact in (*self._known(atom), *_congruences(atom, earlier)):
+                self.facts.append(self.of(fact))
+        return self.stand_ins[atom]
+
+    def _known(self, atom: Term) -> Iterator[Term]:
+        if atom.op == "P":
+            yield conj(le(0, atom), le(atom, 1)) if atom.args[0].random else eq(atom, call("ite", atom.args[0], 1, 0))
+        if atom.op == "app" and atom.value in self.unfolds:
+            yield self.meanings.equation(atom)
+        entry = atom.args[0] if atom.op == "E" else atom
+        source = self.meanings.names.sources.get(entry.value) if entry.op == "app" else None
+        if source is None or (atom.op == "E" and any(a.random for a in entry.args)):
+            return
+        if source.law == "sign":
+            yield eq(atom, 0) if atom.op == "E" else disj(eq(atom, 1), eq(atom, -1))
+        elif source.parameter is not None:
+            x = self.meanings.at(source.parameter, entry)
+            if source.law == "uniform":
+                yield implies(le(1, x), eq(atom, (x + 1) / 2) if atom.op == "E" else conj(le(1, atom), le(atom, x)))
+            else:
+                yield (
+                    implies(conj(le(0, x), le(x, 1)), eq(atom, x)) if atom.op == "E" else disj(eq(atom, 0), eq(atom, 1))
+                )
+
+
+def _is_opaque(term: Term) -> bool:
+    """A sum is not, if the named quantities inside it are the same in all of its terms."""
+    if term.op == "converges":
+        return _is_opaque(term.args[0])
+    if term.op in _OPAQUE or term.op not in BINDERS:
+        return term.op in _OPAQUE
+    return any(term.args[1] in t.free and _is_opaque(t) for t in subterms(term.args[0]))
+
+
+def _congruences(atom: Term, earlier: list[Term]) -> Iterator[Term]:
+    for other in earlier:
+        if atom.op == other.op == "app" and atom.value == other.value:
+            pairs = [(a, b) for a, b in zip(atom.args, other.args, strict=True) if a != b]
+            if not any(canonical(a - b).op == "num" for a, b in pairs):
+                yield implies(conj(*(eq(a, b) for a, b in pairs)), same(atom, other))
+
+
+def computable(goal: Goal, meanings: Meanings) -> Goal | None:
+    """The goal with every definition written out, if that leaves only arithmetic."""
+    done: dict[Term, Term] = {}
+
+    def unfold(term: Term) -> Term:
+        if term not in done:
+            inner = term.with_args(map(unfold, term.args))
+            done[term] = unfold(meanings.body(inner)) if meanings.is_defined(inner) else inner
+        return done[term]
+
+    if any(t.random or t.op in OVER_OUTCOMES for t in subterms(*goal.terms)):
+        return None
+    unfolded = Goal.of(map(unfold, goal.hypotheses), unfold(goal.claim))
+    return unfolded if all(map(is_core, unfolded.terms)) else None

@@ -1,0 +1,125 @@
+"""Rules for probabilities. An event is a claim about random quantities."""
+
+from functools import reduce
+from itertools import combinations
+
+from checkers.language.errors import InputError, suggestion
+from checkers.language.terms import BINDERS, ZERO, Symbol, Term, call, conj, disj, eq, implies, le, negate
+from checkers.proof import independence
+from checkers.proof.reading import Written
+from checkers.proof.reasoning import Working, rule, surely
+from checkers.proof.steps import Premise
+
+
+def _chance(event: Term) -> Term:
+    return call("P", event)
+
+
+def inclusion(smaller: Written, larger: Written) -> Premise:
+    """P(smaller) <= P(larger), because the first event implies the second."""
+
+    def work(w: Working) -> tuple[Term, list[Term]]:
+        a, b = w.event(smaller), w.event(larger)
+        return le(_chance(a), _chance(b)), [surely(implies(a, b))]
+
+    return rule("the inclusion of events", work)
+
+
+def equivalent(first: Written, second: Written) -> Premise:
+    """P(first) == P(second), because each event implies the other."""
+    there, back = inclusion(first, second), inclusion(second, first)
+    return Premise(lambda names: there.resolve(names) + back.resolve(names))
+
+
+def complement(event: Written) -> Premise:
+    """P(not event) == 1 - P(event)."""
+    return rule("a complement", lambda w: (eq(_chance(negate(a := w.event(event))), 1 - _chance(a)), []))
+
+
+def union_bound(*events: Written) -> Premise:
+    """P(A or B or ...) is at most the sum. One event of the form exists(...) or not forall(...) is a union too."""
+
+    def total(event: Term) -> Term:
+        if event.op != "not" or event.args[0].op != "forall" or any(a.random for a in event.args[0].args[2:]):
+            return _chance(event)
+        body, *index_and_ends = event.args[0].args
+        return call("sum", total(negate(body)), *index_and_ends)
+
+    def work(w: Working) -> tuple[Term, list[Term]]:
+        parts = [w.event(e) for e in events]
+        if len(parts) != 1:
+            return le(_chance(disj(*parts)), sum(map(_chance, parts), ZERO)), []
+        union = w.head(parts[0])
+        return le(_chance(parts[0]), total(union)), [surely(implies(parts[0], union))]
+
+    return rule("the union", work)
+
+
+def disjoint(*events: Written) -> Premise:
+    """P(A or B or ...) is the sum, because no two of the events happen together."""
+
+    def work(w: Working) -> tuple[Term, list[Term]]:
+        parts = [w.event(e) for e in events]
+        exclusive = [surely(negate(conj(a, b))) for a, b in combinations(parts, 2)]
+        return eq(_chance(disj(*parts)), sum(map(_chance, parts), ZERO)), exclusive
+
+    return rule("that the events exclude each other", work)
+
+
+def independent(*parts: Written) -> Premise:
+    """Probabilities of events, or expectations of quantities, multiply when they read different entries."""
+
+    def work(w: Working) -> tuple[Term, list[Term]]:
+        terms = [w.read(p) for p in parts]
+        if len(terms) < 2 or len({t.is_formula for t in terms}) > 1:
+            raise InputError("by.independent takes two or more events, or two or more quantities.")
+        op, joint = ("P", conj(*terms)) if terms[0].is_formula else ("E", reduce(Term.__mul__, terms))
+        product = reduce(Term.__mul__, (call(op, t) for t in terms))
+        return eq(call(op, joint), product), [independence.independent(terms, w.names)]
+
+    return rule("independence (no entry of a source is read twice)", work)
+
+
+def uniform(entry: Written, value: Written) -> Premise:
+    """An entry that is uniform on 1..D equals a value independent of it with probability at most 1/D."""
+
+    def work(w: Working) -> tuple[Term, list[Term]]:
+        draw, other = w.number(entry), w.number(value)
+        source = w.names.sources.get(draw.value) if draw.op == "app" else None
+        if source is None or source.law != "uniform" or not source.parameter or any(a.random for a in draw.args):
+            raise InputError(f"{draw} is not a fixed entry of a uniform source.")
+        size = w.meanings.at(source.parameter, draw)
+        return le(_chance(eq(draw, other)), 1 / size), [le(1, size), independence.independent([draw, other], w.names)]
+
+    return rule("that the value is independent of the entry", work)
+
+
+def symmetry(mean: Written, source: str) -> Premise:
+    """average(f, row) == 0, because changing the signs in that row of a source changes the sign of f."""
+
+    def work(w: Working) -> tuple[Term, list[Term]]:
+        signs = [s.name for s, declared in w.names.sources.items() if declared.law == "sign" and s.arity]
+        if source not in signs:
+            raise InputError(f"'{source}' is not a source of signs.{suggestion(source, signs)}")
+        average, symbol = w.head(w.number(mean), "average"), w.names.symbols[source]
+        quantity, row = average.args
+        if row.random:
+            raise InputError(f"The row {row} is random.")
+        body = w.head(quantity)
+        flipped, others = _flip(body, symbol, row)
+        in_row = independence.Read(symbol, (row, *[None] * (symbol.arity - 1)), ())
+        elsewhere = [r for r in independence.Reader(w.names).reads(others) if r.source == symbol]
+        unaffected = [independence.apart(read, in_row) for read in elsewhere]
+        return eq(average, 0), [*unaffected, surely(conj(eq(quantity, body), eq(flipped, -body)))]
+
+    return rule("the symmetry", work)
+
+
+def _flip(term: Term, source: Symbol, row: Term) -> tuple[Term, Term]:
+    """The term with the row's visible entries negated, and the term with those entries gone."""
+    if term.op == "app" and term.value == source and term.args[0] == row and not any(a.random for a in term.args):
+        return -term, ZERO
+    if term.op in ("average", "app") or not term.random or (term.op in BINDERS and term.args[1] in row.free):
+        return term, term
+    parts = [_flip(arg, source, row) for arg in term.args]
+    return term.with_args(p[0] for p in parts), term.with_args(p[1] for p in parts)

@@ -1,0 +1,328 @@
+"""The `Proof` that a proof file builds."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Literal, TypedDict, Unpack
+
+from checkers.kernel.domain import conditions
+from checkers.kernel.lowering import is_integer, lower
+from checkers.kernel.obligations import assumptions, unsettled
+from checkers.language.errors import InputError, suggestion
+from checkers.language.parser import declare
+from checkers.language.terms import Sort, Symbol, Term, call, eq
+from checkers.proof.names import Constant, Meaning, Meanings, Names, Source
+from checkers.proof.reading import Written, exact_number, several
+from checkers.proof.steps import Audit, Definition, Label, Premise, Step, Use
+from checkers.results import Figure
+
+Using = Sequence[Step | Premise | Definition | str]
+Row = Mapping[str, int | str]
+
+
+class Labels(TypedDict, total=False):
+    """`refs` are the source's own labels, such as "(33)". `notes` are remarks for the referee."""
+
+    refs: Sequence[str]
+    title: str
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    name: str
+    rows: Callable[[], Iterable[Row]]
+    label: Label
+
+
+class Proof:
+    """An argument: its names, then steps that each use only earlier ones.
+
+    `labels` lists all that the source numbers, for the coverage table. `sections` gives the source's order.
+    """
+
+    def __init__(self, title: str, source: str = "", labels: Sequence[str] = (), sections: Sequence[str] = ()) -> None:
+        self.title, self.source_text = title, source
+        self.labels, self.sections = several(labels), list(several(sections))
+        self.names = Names()
+        self.steps: dict[str, Step] = {}
+        self.definitions: list[Definition] = []
+        self.conclusions: list[str] = []
+        self.tables: list[TableSpec] = []
+        self.figures: list[Callable[[Mapping[str, Fraction]], Figure]] = []
+        self._section = ""
+
+    def section(self, title: str) -> None:
+        """What follows belongs to this section of the source."""
+        self._section = title
+        if title not in self.sections:
+            self.sections.append(title)
+
+    def constant(
+        self,
+        name: str,
+        value: Written,
+        role: str = "",
+        *,
+        integer: bool = False,
+        low: Written = None,
+        high: Written = None,
+    ) -> None:
+        """A rational that `--set` can change. `low` and `high` bound the optimiser's search."""
+        ends = (None if end is None else exact_number(end) for end in (low, high))
+        constant = Constant(self.names.unused(name), Fraction(0), role, integer, *ends)
+        self.names.constants[constant.name] = replace(constant, value=constant.checked(value))
+        self.names.terms[constant.name] = constant.term
+
+    def values(self, changes: Mapping[str, Written] | None = None) -> dict[str, Fraction]:
+        """Each constant's value, after these changes."""
+        values = {name: constant.value for name, constant in self.names.constants.items()}
+        for name, written in (changes or {}).items():
+            if name not in values:
+                raise InputError(f"The proof has no constant '{name}'.{suggestion(name, values)}")
+            values[name] = self.names.constants[name].checked(written)
+        return values
+
+    def variables(self, /, **sorts: str) -> None:
+        """Declare each name "real" or "int"."""
+        for name, variable in declare(sorts).items():
+            if name in self.names.constants or self.names.terms.get(name) != variable:
+                self.names.terms[self.names.unused(name)] = variable
+
+    def define(
+        self,
+        signature: str,
+        body: Written,
+        given: Sequence[Written] = (),
+        using: Using = (),
+        *,
+        integer: bool = False,
+        **labels: Unpack[Labels],
+    ) -> Definition:
+        """Name a quantity or an event, on the domain `given`. Other variables that it mentions are passed along."""
+        name, parameters = self.names.signature(signature)
+        term, hypotheses = self.names.read(body), tuple(map(self.names.claim, several(given)))
+        if any(h.random for h in hypotheses):
+            raise InputError(f"The domain of '{name}' cannot depend on a random quantity.")
+        sort: Sort = "bool" if term.is_formula else "int" if integer or is_integer(lower(term)) else "real"
+        symbol = self._symbol(name, sort, parameters, term.random, term, *hypotheses)
+        domain = Meanings(self.names, {}).domain
+        assumed = assumptions(hypotheses, domain)
+        statement = call("implies", term, symbol()) if term.is_formula else eq(symbol(), term)
+        needs = unsettled((c.formula for c in conditions(term, assumed, domain)), assumed)
+        self.names.meanings[symbol] = Meaning(term, assumed)
+        if needs or (integer and not is_integer(lower(term))):
+            label = replace(self._label({}), title=f"{name} is well defined")
+            self._add(Step(_well_defined(symbol), "definition", statement, hypotheses, self.names, label), using)
+        return self._register(Definition(symbol, term, hypotheses, self._label(labels)))
+
+    def source(
+        self,
+        signature: str,
+        law: Literal["sign", "uniform", "bernoulli", "any"] = "any",
+        parameter: Written = None,
+        **labels: Unpack[Labels],
+    ) -> Definition:
+        """Independent random entries with one law: fair signs, uniform on 1..parameter, or Bernoulli(parameter)."""
+        laws = {"sign": "fair signs", "uniform": "uniform on 1..{}", "bernoulli": "Bernoulli({})", "any": "of one law"}
+        if law not in laws:
+            raise InputError(f"There is no law '{law}'.{suggestion(law, laws)}")
+        name, indices = self.names.signature(signature)
+        term = None if parameter is None else self.names.expression(parameter)
+        if (term is not None) != ("{}" in laws[law]):
+            raise InputError(f"The law '{law}' takes {'a' if term is None else 'no'} parameter.")
+        if term and (
+            term.random or not term.free.isdisjoint(indices) or (law == "uniform" and not is_integer(lower(term)))
+        ):
+            raise InputError("A law's parameter cannot be random or mention an index, and a size must be an integer.")
+        symbol = self._symbol(name, "real" if law == "any" else "int", indices, True, *filter(None, [term]))
+        self.names.sources[symbol] = Source(law, term)
+        description = f"independent, {laws[law].format(term)}"
+        return self._register(Definition(symbol, symbol(), (), self._label(labels), description))
+
+    def function(self, signature: str, *, integer: bool = False, random: bool = False) -> None:
+        """An arbitrary function. A step about it holds for every function, and `at` can put one in its place."""
+        name, parameters = self.names.signature(signature)
+        symbol = self.names.symbols[name] = Symbol(name, "int" if integer else "real", parameters, random=random)
+        self.names.arbitrary.add(symbol)
+
+    def quantity(
+        self, signature: str, description: str, sources: Sequence[Definition] = (), **labels: Unpack[Labels]
+    ) -> Definition:
+        """A particular real quantity that has no formula here, and is random if it reads `sources`."""
+        name, parameters = self.names.signature(signature)
+        read = tuple(getattr(source, "symbol", None) for source in several(sources))
+        if not all(source in self.names.sources for source in read):
+            raise InputError("'sources' takes what proof.source returned.")
+        symbol = Symbol(name, "real", parameters, random=bool(read))
+        self.names.reads[symbol] = tuple(filter(None, read))
+        return self._register(Definition(symbol, symbol(), (), self._label(labels), description))
+
+    def step(
+        self,
+        id: str,
+        claim: Written,
+        given: Sequence[Written] = (),
+        using: Using = (),
+        *,
+        induction: tuple[str, Written] | None = None,
+        result: bool = False,
+        conclusion: bool = False,
+        may_be_empty: bool = False,
+        **labels: Unpack[Labels],
+    ) -> Step:
+        """A claim to prove from `given` and the premises in `using`.
+
+        `induction=("n", 1)` proves n >= 1 and assumes the step at n - 1. A `result` is a lemma or theorem of the
+        source, and a `conclusion` a headline result. A case of a split `may_be_empty`.
+        """
+        step = self._draft(id, "claim", claim, given, labels, is_result=result or conclusion, may_be_empty=may_be_empty)
+        if induction is not None:
+            if len(several(induction)) != 2:
+                raise InputError('Write induction=(variable, lower bound), as in induction=("n", 1).')
+            index, start = self.names.variable(induction[0]), self.names.expression(induction[1])
+            if index.op != "int" or index in start.free:
+                raise InputError("Induction needs an integer variable, and a lower bound that does not mention it.")
+            step = replace(step, induction=(index, start))
+        step = self._add(step, using)
+        self.conclusions += [id] * conclusion
+        return step
+
+    def cite(
+        self,
+        id: str,
+        claim: Written,
+        given: Sequence[Written] = (),
+        using: Using = (),
+        *,
+        source: str,
+        independent: Written = None,
+        instances: Sequence[Mapping[str, Written]] = (),
+        **labels: Unpack[Labels],
+    ) -> Step:
+        """A claim taken from `source`. Wherever it is used, the terms of the sum `independent` must be so."""
+        total = None if independent is None else self.names.expression(independent)
+        if total is not None and lower(total).op != "sum":
+            raise InputError("'independent' takes a finite sum, such as sum(Y(i), i, 1, n).")
+        step = self._draft(id, "cited", claim, given, labels, source=source, independent=total)
+        return self._add(self._with_instances(step, instances), using)
+
+    def test(
+        self,
+        id: str,
+        claim: Written,
+        given: Sequence[Written] = (),
+        using: Using = (),
+        *,
+        instances: Sequence[Mapping[str, Written]] = (),
+        audit: Audit | None = None,
+        reads: Sequence[str] = (),
+        **labels: Unpack[Labels],
+    ) -> Step:
+        """A claim that is only tried: on `instances`, which may also set constants, or by the code `audit`.
+
+        `audit` is given the constants named in `reads`.
+        """
+        if bool(instances) == (audit is not None):
+            raise InputError("A tested step needs either instances or an audit.")
+        self.values({name: self.values().get(name) for name in several(reads)})
+        step = self._draft(id, "tested", claim, given, labels, audit=audit, audit_reads=several(reads))
+        return self._add(self._with_instances(step, instances), using)
+
+    def table(self, name: str, rows: Callable[[], Iterable[Row]], **labels: Unpack[Labels]) -> None:
+        """A table for the report, computed by `rows`."""
+        self.tables.append(TableSpec(name, rows, self._label(labels)))
+
+    def figure(self, draw: Callable[[Mapping[str, Fraction]], Figure]) -> None:
+        """An illustration for the report, drawn from the constants' values."""
+        self.figures.append(draw)
+
+    def _symbol(self, name: str, sort: Sort, parameters: tuple[Term, ...], random: bool, *terms: Term) -> Symbol:
+        implicit = [v for v in self.names.free_variables(*terms) if v not in parameters]
+        return Symbol(name, sort, (*parameters, *implicit), len(implicit), random)
+
+    def _register(self, definition: Definition) -> Definition:
+        self.names.symbols[definition.symbol.name] = definition.symbol
+        self.definitions.append(definition)
+        return definition
+
+    def _label(self, labels: Labels) -> Label:
+        for key in labels.keys() - Labels.__annotations__.keys():
+            known = [*Labels.__annotations__, "given", "using", "induction", "result", "conclusion"]
+            raise InputError(f"There is no option '{key}'.{suggestion(key, known)}")
+        frame = sys._getframe()
+        while frame.f_back and frame.f_globals is globals():
+            frame = frame.f_back
+        refs, notes = (tuple(map(str, several(texts))) for texts in (labels.get("refs", ()), labels.get("notes", ())))
+        return Label(refs, str(labels.get("title", "")), notes, self._section, frame.f_code.co_filename, frame.f_lineno)
+
+    def _draft(self, id: str, kind: Any, claim: Written, given: Sequence[Written], labels: Labels, **rest: Any) -> Step:
+        hypotheses = tuple(map(self.names.claim, several(given)))
+        return Step(id, kind, self.names.claim(claim), hypotheses, self.names, self._label(labels), **rest)
+
+    def _with_instances(self, step: Step, instances: Sequence[Mapping[str, Written]]) -> Step:
+        free = {
+            v.value: Constant(v.value, Fraction(0), integer=v.op == "int")
+            for v in self.names.free_variables(*step.given, step.claim)
+        }
+        known = free | self.names.constants
+        for instance in several(instances):
+            for name in sorted(instance.keys() - known.keys()):
+                raise InputError(f"Step '{step.id}' has no variable or constant '{name}'.{suggestion(name, known)}")
+            for name in sorted(free.keys() - instance.keys()):
+                raise InputError(f"An instance of '{step.id}' gives no value for '{name}'.")
+        exact = ({name: known[name].checked(x) for name, x in instance.items()} for instance in several(instances))
+        return replace(step, instances=tuple(exact))
+
+    def _add(self, step: Step, using: Using) -> Step:
+        if not isinstance(step.id, str) or not step.id.strip():
+            raise InputError("A step's first argument is its id, a short text.")
+        unfolds = [p.symbol for p in several(using) if isinstance(p, Definition)]
+        for symbol in unfolds:
+            if symbol not in self.names.meanings:
+                raise InputError(f"'{symbol.name}' has no defining formula in this proof.")
+        uses = [use for p in several(using) if not isinstance(p, Definition) for use in self._resolve(p, step.id)]
+        named = [self._adopt(use.step) for use in uses if use.step]
+        defined = map(_well_defined, [*unfolds, *(symbol for use in uses for symbol in use.definitions)])
+        premises = tuple(dict.fromkeys([*named, *(id for id in defined if id in self.steps)]))
+        return self._store(replace(step, uses=tuple(uses), unfolds=tuple(unfolds), premises=premises))
+
+    def _resolve(self, premise: object, user: str) -> list[Use]:
+        if isinstance(premise, str):
+            if premise == user:
+                raise InputError(f"Step '{user}' uses itself. For an induction, write induction=(variable, start).")
+            if premise not in self.steps:
+                raise InputError(f"No earlier step is called '{premise}'.{suggestion(premise, self.steps)}")
+            premise = self.steps[premise]
+        if not isinstance(premise, Step | Premise):
+            raise InputError(f"'using' takes steps, definitions and rules, not {type(premise).__name__}.")
+        return (premise.at() if isinstance(premise, Step) else premise).resolve(self.names)
+
+    def _adopt(self, premise: Step) -> str:
+        """A fact from the library joins the proof when it is first used."""
+        if self.steps.get(premise.id) is not premise:
+            foreign = premise.names
+            if (
+                premise.kind != "cited"
+                or premise.premises
+                or foreign.constants
+                or foreign.meanings
+                or foreign.sources
+                or foreign.reads
+            ):
+                raise InputError(f"Step '{premise.id}' belongs to another proof.")
+            self._store(premise)
+        return premise.id
+
+    def _store(self, step: Step) -> Step:
+        if step.id in self.steps:
+            raise InputError(f"Two steps have the id '{step.id}'.")
+        self.steps[step.id] = step
+        return step
+
+
+def _well_defined(symbol: Symbol) -> str:
+    return f"define-{symbol.name}"

@@ -1,0 +1,71 @@
+"""Reads what a proof file supplies: formulas as text or sympy expressions, and exact numbers."""
+
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from checkers.kernel.lowering import lower
+from checkers.language.errors import InputError
+from checkers.language.numbers import rational_text
+from checkers.language.parser import FUNCTIONS, Scope, checked_name, parse_expression
+
+# Text, an integer, a Fraction or a sympy expression.
+Written: TypeAlias = Any
+
+_INFIX = {
+    **{"Add": "+", "Mul": "*", "Pow": "^", "And": "and", "Or": "or", "Implies": "implies"},
+    **{"LessThan": "<=", "StrictLessThan": "<", "GreaterThan": ">=", "StrictGreaterThan": ">"},
+    **{"Equality": "==", "Unequality": "!="},
+}
+_RENAMED = {"Abs": "abs", "Min": "min", "Max": "max", "ceiling": "ceil", "Not": "not"}
+_NUMBERS = {"Pi": "pi", "Exp1": "e", "Infinity": "oo"}
+
+
+def text_of(written: Written) -> str:
+    if isinstance(written, str):
+        return written
+    if isinstance(written, bool) or type(written).__name__ in ("BooleanTrue", "BooleanFalse"):
+        raise InputError(
+            f"The formula was evaluated to {written} before it got here. Write it as text, "
+            "or build it with sympy's Eq, Le or Lt and evaluate=False."
+        )
+    if isinstance(written, float) or getattr(written, "is_Float", False):
+        raise InputError(f'The float {written} is not exact. Write it as text, such as "0.1", or as a fraction.')
+    if isinstance(written, int | Fraction):
+        return rational_text(written)
+    if not hasattr(written, "free_symbols"):
+        raise InputError(f"Expected a formula as text or a sympy expression, not {type(written).__name__}.")
+    return _sympy_text(written)
+
+
+def _sympy_text(expression: Any) -> str:
+    kind, args = type(expression).__name__, expression.args
+    if expression.is_Symbol:
+        return checked_name(expression.name)
+    if getattr(expression, "is_Rational", False):
+        return rational_text(Fraction(expression.p, expression.q))
+    if kind in _NUMBERS:
+        return _NUMBERS[kind]
+    if kind in ("Sum", "Product") and len(args) == 2:
+        return f"{'sum' if kind == 'Sum' else 'prod'}({', '.join(map(text_of, (args[0], *args[1])))})"
+    if kind == "Pow" and getattr(args[1], "is_Rational", False) and (args[1].p, args[1].q) == (1, 2):
+        return f"sqrt({text_of(args[0])})"
+    if kind in _INFIX:
+        return f" {_INFIX[kind]} ".join(f"({text_of(a)})" for a in args)
+    if kind in _RENAMED or kind in FUNCTIONS or type(type(expression)).__name__ == "UndefinedFunction":
+        return f"{_RENAMED.get(kind, kind)}({', '.join(map(text_of, args))})"
+    raise InputError(f"sympy's {kind} has no counterpart in the claim language.")
+
+
+def exact_number(written: Written) -> Fraction:
+    """A rational such as "3/32", "0.021" or 6400."""
+    if isinstance(written, Fraction):
+        return written
+    term = lower(parse_expression(text_of(written), Scope(is_open=False)))
+    if term.op != "num":
+        raise InputError(f"{term} is not a rational number such as 3/32 or 0.021.")
+    return Fraction(term.value)
+
+
+def several(items: Any) -> tuple[Any, ...]:
+    """A list as it is; a single item, which is an easy slip, as a list of one."""
+    return tuple(items) if isinstance(items, list | tuple) else (items,)

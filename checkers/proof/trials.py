@@ -1,0 +1,89 @@
+"""Tries a tested or cited step on instances. Passing is evidence only; a failure is a real counterexample."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice, product
+
+from flint import ctx
+
+from checkers.kernel.intervals import Undecided
+from checkers.kernel.lowering import lower
+from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals
+from checkers.language.numbers import rational_text, to_flint
+from checkers.language.terms import Term, conj, substitute
+from checkers.proof.abstraction import computable
+from checkers.proof.outcomes import OutcomeEvaluator, World
+from checkers.proof.plan import meanings_at
+from checkers.proof.steps import Step
+from checkers.status import Status
+
+MAX_OUTCOMES = 200_000
+_GRID = {"int": (1, 2, 3, 6, 0), "real": (1, Fraction(1, 2), 2, 3, 6, 0, Fraction(1, 10), -1)}
+_GRID_POINTS, _GRID_OUTCOMES = 300, 1000
+
+
+@dataclass(frozen=True)
+class Trial:
+    status: Status
+    detail: str
+    witness: Mapping[str, str] | None = None
+
+
+def trial(step: Step, values: Mapping[str, Fraction]) -> Trial:
+    """Try a tested step on its instances, and a cited one on its instances or a small grid."""
+    is_cited = step.kind == "cited"
+    held = 0
+    for point, holds in step.audit({n: values[n] for n in step.audit_reads}) if step.audit else _tries(step, values):
+        witness = {name: rational_text(x) if isinstance(x, Fraction) else str(x) for name, x in point.items()}
+        if holds is None:
+            return Trial(Status.UNKNOWN, "An instance is too large to enumerate, or cannot be evaluated.", witness)
+        if not holds:
+            return Trial(Status.REFUTED, "False on this instance.", witness)
+        held += 1
+    if not held and not is_cited:
+        return Trial(Status.VACUOUS, "No instance satisfies the hypotheses.")
+    how = "by running code" if step.audit else "by complete enumeration"
+    detail = f"held on {held} instance{'s' * (held != 1)}, {how}" if held else ""
+    return Trial(Status.CITED if is_cited else Status.TESTED, detail)
+
+
+def challenge(step: Step, values: Mapping[str, Fraction]) -> Obligation | None:
+    """A cited or tested claim as plain arithmetic, if it is that, for a search for counterexamples."""
+    meanings = meanings_at(step, values)
+    *given, claim = (substitute(t, meanings.constants) for t in (*step.given, step.claim))
+    literal = computable(link_goals(assumptions(given, meanings.domain), claim, meanings.domain)[Kind.LINK], meanings)
+    return None if literal is None else Obligation(Kind.LINK, literal, literal)
+
+
+def _tries(step: Step, values: Mapping[str, Fraction]) -> Iterator[tuple[Mapping[str, object], bool | None]]:
+    free = step.names.free_variables(*step.given, step.claim)
+    grid = (
+        {v.value: Fraction(x) for v, x in zip(free, xs, strict=True)} for xs in product(*(_GRID[v.op] for v in free))
+    )
+    for point in step.instances or islice(grid, _GRID_POINTS):
+        meanings = meanings_at(step, {**values, **point})
+        world = World(meanings, MAX_OUTCOMES if step.instances else _GRID_OUTCOMES)
+        *given, claim = (substitute(t, meanings.constants) for t in (*step.given, step.claim))
+        evaluator = OutcomeEvaluator({v: to_flint(point[v.value]) for v in free}, world)
+        try:
+            with ctx.workprec(256):
+                holds, outcome = _truth(evaluator, conj(*assumptions(given, meanings.domain)), lower(claim))
+        except Undecided:
+            if step.instances:
+                yield point, None
+            elif world.allowance < 0:
+                return
+            continue
+        if holds is not None:
+            yield {**point, **outcome}, holds
+
+
+def _truth(evaluator: OutcomeEvaluator, given: Term, claim: Term) -> tuple[bool | None, dict[str, object]]:
+    """Whether the claim holds at every outcome (None if the hypotheses hold at none), and one at which it fails."""
+    applies = False
+    for _, holds, draws in evaluator.outcomes(lambda e: e.number(claim) == 1 if e.number(given) == 1 else None):
+        if holds is False:
+            return False, {f"{s.name}({', '.join(map(str, args[: s.arity]))})": x for (s, args), x in draws.items()}
+        applies |= holds is True
+    return applies or None, {}
