@@ -19,6 +19,7 @@ Polynomial = dict[Monomial, Fraction]
 
 MAX_DEGREE = 64
 _MAX_PRODUCTS = 400
+_MAX_WEIGHT = 1 << 14
 
 
 @lru_cache(maxsize=1 << 16)
@@ -50,9 +51,9 @@ def polynomial(term: Term) -> Polynomial:
         return _product(polynomial(args[0]), right if op == "mul" else _inverse(right))
     if op == "pow" and (k := literal_integer(canonical(args[1]))) is not None and abs(k) <= MAX_DEGREE:
         base = polynomial(args[0]) if k >= 0 else _inverse(polynomial(args[0]))
-        if len(base) ** abs(k) <= _MAX_PRODUCTS:
+        if len(base) ** abs(k) <= _MAX_PRODUCTS and _weight(base) * abs(k) <= _MAX_WEIGHT:
             return reduce(_product, [base] * abs(k), polynomial(ONE))
-    if op in ("sum", "E"):
+    if op in ("sum", "E", "average"):
         return _by_linearity(_renamed(term) if op == "sum" else term)
     atom = _with_canonical_arguments(term)
     return polynomial(folded) if (folded := lower(atom)).op == "num" else _atom(atom)
@@ -69,6 +70,11 @@ def monomial_term(monomial: Iterable[tuple[Term, int]]) -> Term:
 
 def _order(monomial: Monomial) -> list[tuple[str, int]]:
     return [(encode(atom), power) for atom, power in monomial]
+
+
+def _weight(p: Polynomial) -> int:
+    """The bits and the degree of the largest part, which a tower of powers multiplies at each level."""
+    return max(((c.numerator * c.denominator).bit_length() + sum(n for _, n in m) for m, c in p.items()), default=0)
 
 
 def _leading(p: Polynomial) -> Fraction:
@@ -130,7 +136,7 @@ def _by_linearity(term: Term) -> Polynomial:
     """Take out of a finite sum what is free of its index, and out of E(...) what is not random."""
 
     def varies(atom: Term) -> bool:
-        return atom.random if term.op == "E" else term.args[1] in atom.free
+        return term.args[1] in atom.free if term.op == "sum" else atom.random
 
     parts = []
     for monomial, coefficient in polynomial(term.args[0]).items():

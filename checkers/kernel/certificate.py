@@ -19,6 +19,9 @@ _SHAPES = {
     **{"sum": "nnnn", "prod": "nnnn", "series": "nnn", "infprod": "nnn", "ite": "fnn", "not": "f", "implies": "ff"},
 }
 
+# What Python raises on data of the wrong shape or size.
+MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
 
 class Rejected(Exception):
     """A certificate does not prove its goal."""

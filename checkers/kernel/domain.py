@@ -22,6 +22,7 @@ from checkers.language.terms import (
     le,
     lt,
     negate,
+    within_size,
 )
 
 NamedDomain = Callable[[Term], Term]
@@ -51,6 +52,7 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
         for need in conjuncts(named(t) if t.op == "app" else _need(t)):
             yield Condition(implies(guard, need), bound)
 
+    within_size(lower(term))
     return list(dict.fromkeys(visit(term, TRUE, False, (term, *context))))
 
 
@@ -78,7 +80,7 @@ def _need(term: Term) -> Term:
             return _power_domain(*args)
         case "factorial" | "binomial":
             return conj(*map(integral, args), le(0, args[0]))
-        case "sum" | "prod" if args[3] == INFINITY:
+        case "sum" | "prod" | "series" | "infprod" if args[3:] in ([], [INFINITY]):
             return call("converges", lower(term))
     return TRUE
 

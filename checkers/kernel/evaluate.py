@@ -25,6 +25,12 @@ class Evaluator:
     def __init__(self, values: Mapping[Term, Value]) -> None:
         self.values = values
         self.known: dict[Term, Value] = dict(values)
+        self.enclosed_in_binder = False
+
+    @property
+    def enclosed(self) -> bool:
+        """Whether any value so far was an enclosure rather than exact."""
+        return self.enclosed_in_binder or any(isinstance(v, Span) for v in self.known.values())
 
     def value(self, term: Term) -> Value:
         found = self.known.get(term)
@@ -43,7 +49,10 @@ class Evaluator:
         )
         if high - low > MAX_TERMS:
             raise Undecided
-        return (self.with_values({binder.args[1]: fmpq(k)}) for k in range(low, high + 1))
+        for k in range(low, high + 1):
+            inner = self.with_values({binder.args[1]: fmpq(k)})
+            yield inner
+            self.enclosed_in_binder = self.enclosed_in_binder or inner.enclosed
 
     @staticmethod
     def whole(value: Value) -> int:
@@ -79,7 +88,10 @@ class Evaluator:
             holds = self.truth(args[0])
             return None if holds is None else not holds
         if op == "implies":
-            return self.truth(Term("or", (Term("not", args[:1]), args[1])))
+            holds = self.truth(args[0])
+            if holds is None:
+                return self.truth(args[1]) or None
+            return self.truth(args[1]) if holds else True
         if op in ("and", "or"):
             return connect(op == "or", map(self.truth, args))
         try:
@@ -123,7 +135,7 @@ def truth_at(formula: Term, values: Mapping[Term, Value]) -> tuple[bool | None, 
             holds = evaluator.truth(formula)
         if holds is not None:
             break
-    return holds, any(isinstance(v, Span) for v in evaluator.known.values())
+    return holds, evaluator.enclosed
 
 
 def _bits(x: fmpq) -> int:

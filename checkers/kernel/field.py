@@ -1,6 +1,7 @@
 """Identities between rational functions of atoms, modulo given equations."""
 
 from collections.abc import Hashable
+from math import comb, prod
 from typing import NamedTuple
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
@@ -14,6 +15,7 @@ from checkers.language.terms import BINDERS, Term
 MAX_ATOMS = 64
 MAX_EXPONENT = 1 << 16
 _MAX_TERMS = 20_000
+_MAX_BITS = 1 << 20
 RING = fmpq_mpoly_ctx.get(("x", MAX_ATOMS), "lex")
 
 
@@ -40,9 +42,17 @@ class Ratio(NamedTuple):
         return Ratio.of(self.top * other.top, self.bottom * other.bottom)
 
     def power(self, k: int) -> "Ratio":
-        require(abs(k) <= 64 or len(self.top) + len(self.bottom) <= 2, "the power is too large to expand")
+        require(abs(k) <= 1 or all(_can_raise(p, abs(k)) for p in self), "the power is too large to expand")
         top, bottom = self if k >= 0 else self[::-1]
         return Ratio.of(top ** abs(k), bottom ** abs(k))
+
+
+def _can_raise(p: fmpq_mpoly, k: int) -> bool:
+    """FLINT ends the process when it runs out of memory, so sizes are bounded beforehand."""
+    if k * max((c.height_bits() for c in p.coeffs()), default=0) > _MAX_BITS or k * p.total_degree() > _MAX_BITS:
+        return False
+    dense = prod(k * int(degree) + 1 for degree in p.degrees())
+    return len(p) <= 1 or (k <= 64 and min(dense, comb(len(p) + k - 1, k)) <= 50 * _MAX_TERMS)
 
 
 class Field:

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache, partial
 
 from checkers.language.terms import (
     INFINITY,
@@ -40,6 +40,12 @@ def _floor(x: Term) -> Term:
     return x if is_integer(x) else num(x.value // 1) if x.op == "num" else call("floor", x)
 
 
+def _in_pairs(op: str, *xs: Term) -> Term:
+    """A balanced tree, so that a long list of arguments is not a deep term."""
+    half = (len(xs) + 1) // 2
+    return xs[0] if len(xs) == 1 else call(op, _in_pairs(op, *xs[:half]), _in_pairs(op, *xs[half:]))
+
+
 _CORE: dict[str, Callable[..., Term]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -57,8 +63,8 @@ _CORE: dict[str, Callable[..., Term]] = {
     "tanh": lambda x: 1 - 2 / (call("exp", 2 * x) + 1),
     "floor": _floor,
     "ceil": lambda x: -_floor(-x),
-    "min": lambda *xs: reduce(lambda a, b: call("min", a, b), xs),
-    "max": lambda *xs: reduce(lambda a, b: call("max", a, b), xs),
+    "min": partial(_in_pairs, "min"),
+    "max": partial(_in_pairs, "max"),
     "sum": lambda *a: call("series", *a[:3]) if a[3] == INFINITY else call("sum", *a),
     "prod": lambda *a: call("infprod", *a[:3]) if a[3] == INFINITY else call("prod", *a),
     "exists": lambda body, *rest: negate(call("forall", negate(body), *rest)),

@@ -10,7 +10,7 @@ from checkers.kernel import lemmas
 from checkers.kernel.boxes import Box, evaluator_over, halves
 from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Certificate, Goal, Rejected, is_core, require
+from checkers.kernel.certificate import MALFORMED, Certificate, Goal, Rejected, is_core, require
 from checkers.kernel.evaluate import MAX_TERMS, truth_at
 from checkers.kernel.field import Field
 from checkers.kernel.lowering import integral, lower
@@ -46,7 +46,7 @@ def apply(goal: Goal, step: Certificate, trace: Trace, expected: int | None = No
         require(all(map(is_core, goal.terms + step.terms)), "a term is malformed")
         require(goal == Goal.of(goal.hypotheses, goal.claim) and all(t.is_formula for t in goal.terms), "not a goal")
         left = RULES[step.rule](goal, step, trace)
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+    except MALFORMED as error:
         raise Rejected(f"the rule {step.rule!r} does not apply: {error!r}") from error
     require(expected in (None, len(left)), f"the rule {step.rule!r} leaves {len(left)} goals")
     trace.rules.add(step.rule)
@@ -78,7 +78,7 @@ def smt(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """z3 refutes the negated goal with the lemmas. terms: those to hide. data: engine, effort."""
     engine, effort = step.data
     query = Query(goal.assuming(*_facts(step, trace)), str(engine), map(lower, step.terms))
-    require(is_unsatisfiable(query, max(1, _EFFORT_MARGIN * int(effort))), "z3 does not confirm the goal")
+    require(is_unsatisfiable(query, _EFFORT_MARGIN * int(effort)), "z3 does not confirm the goal")
     trace.queries.append(query.text)
     return []
 

@@ -6,6 +6,7 @@ The query is a relaxation: each atom that is not polynomial becomes a fresh real
 
 from collections.abc import Iterable
 from fractions import Fraction
+from hashlib import sha256
 from typing import Literal
 
 import z3
@@ -21,7 +22,8 @@ ENGINES = ("linear", "smt", "nlsat")
 
 _SIGNS = {"add": "+", "sub": "-", "mul": "*", "neg": "-", "lt": "<", "le": "<=", "eq": "=", "implies": "=>"}
 _INLINE_LENGTH = 160
-_refuted: set[str] = set()
+_MAX_EFFORT = 2**32 - 1  # z3 wraps a larger limit around, and takes 0 for no limit
+_refuted: set[bytes] = set()
 
 
 class Query:
@@ -107,23 +109,30 @@ def _literal(value: Fraction) -> str:
     return f"(- {size})" if value < 0 else size
 
 
+def _digest(query: Query) -> bytes:
+    return sha256(query.text.encode()).digest()
+
+
 def solve(
     query: Query, effort: int, seconds: float | None = None
 ) -> tuple[Literal["sat", "unsat", "unknown"], z3.Solver]:
     """Run z3 for at most `effort` of its own work units. A fresh context keeps the answer free of history."""
     context = z3.Context()
     solver = z3.Tactic("qfnra-nlsat", context).solver() if query.engine == "nlsat" else z3.SimpleSolver(ctx=context)
-    solver.set("rlimit", effort)
+    solver.set("rlimit", min(max(1, effort), _MAX_EFFORT))
     if seconds is not None:
         solver.set("timeout", max(1, int(1000 * seconds)))
-    solver.from_string(query.text)
-    answer = solver.check()
+    try:
+        solver.from_string(query.text)
+        answer = solver.check()
+    except z3.Z3Exception:
+        return "unknown", solver
     if answer == z3.unsat:
-        _refuted.add(query.text)
+        _refuted.add(_digest(query))
         return "unsat", solver
     return "sat" if answer == z3.sat else "unknown", solver
 
 
 def is_unsatisfiable(query: Query, effort: int) -> bool:
     """As `solve`, but a query that this process has already seen refuted is not run again."""
-    return query.text in _refuted or solve(query, effort)[0] == "unsat"
+    return _digest(query) in _refuted or solve(query, effort)[0] == "unsat"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from checkers.kernel.certificate import Certificate, Goal, Rejected, is_core, require
+from checkers.kernel.certificate import MALFORMED, Certificate, Goal, Rejected, is_core, require
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral
 from checkers.kernel.obligations import Kind, Obligation
@@ -37,8 +37,12 @@ class Evidence:
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> Evidence:
-        witness = {decode(v): decode(value) for v, value in data["witness"].items()}
-        return Evidence(Shows(data["shows"]), Certificate.from_json(data["certificate"]), witness)
+        """Raises ValueError on damaged data."""
+        try:
+            witness = {decode(v): decode(value) for v, value in data["witness"].items()}
+            return Evidence(Shows(data["shows"]), Certificate.from_json(data["certificate"]), witness)
+        except MALFORMED as error:
+            raise ValueError("not stored evidence") from error
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ def judge(obligation: Obligation, evidence: Evidence | None, reason: str = "") -
         trace = check(
             goal if evidence.shows == Shows.PROOF else point_goal(goal, evidence.witness), evidence.certificate
         )
-    except Rejected as error:
+    except (Rejected, *MALFORMED) as error:
         return Verdict(Status.DISCHARGED if kind == Kind.EMPTY else Status.UNKNOWN, None, str(error))
     if kind == Kind.EMPTY:
         status = Status.VACUOUS if evidence.shows == Shows.PROOF else Status.DISCHARGED

@@ -5,6 +5,8 @@ from functools import lru_cache
 from checkers.language.numbers import rational_text, read_rational
 from checkers.language.terms import Term, num, var
 
+MAX_DEPTH = 1000
+
 _SORTS = {"$": "real", "%": "int"}
 _SIGILS = {sort: sigil for sigil, sort in _SORTS.items()}
 
@@ -34,6 +36,8 @@ def decode(text: str) -> Term:
                     var(word[1:], _SORTS[word[0]]) if word[0] in _SORTS else num(read_rational(word))
                 )
         [(_, [term])] = open_terms
-    except (IndexError, AttributeError, ZeroDivisionError) as error:
+    except (IndexError, AttributeError, TypeError, ZeroDivisionError) as error:
         raise ValueError("not an encoded term") from error
+    if term.depth > MAX_DEPTH:
+        raise ValueError("an encoded term nests too deeply")
     return term

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import pairwise
 
 from checkers.language.errors import InputError, pointing_at, suggestion
-from checkers.language.terms import BINDERS, INFINITY, PI, Symbol, Term, var
-from checkers.language.tokens import KEYWORDS, NAME, Token, normal_name, tokenize
+from checkers.language.terms import BINDERS, INFINITY, PI, Symbol, Term, var, within_size
+from checkers.language.tokens import KEYWORDS, Token, is_name, normal_name, tokenize
 
 MAX_NESTING = 200
 MAX_DIGITS = 1000
@@ -48,7 +48,7 @@ class Scope:
 
 def checked_name(name: str) -> str:
     """The name as formulas spell it, or an error if no formula could use it."""
-    if not isinstance(name, str) or not NAME.fullmatch(name):
+    if not isinstance(name, str) or not is_name(name):
         raise InputError(f"{name!r} is not a name: use letters, digits and underscores, starting with a letter.")
     word = normal_name(name)
     if word in FUNCTIONS or word in _CONSTANTS or word in KEYWORDS or word in ("oo", "ln", "π"):
@@ -119,7 +119,7 @@ class _Parser:
         term = self.prefix()
         while (power := _POWER.get(self.token.text, 0)) > above:
             term = self.infix(self.of_kind(term, "f" if power < _NOT else "n", start), power)
-            self.check_depth(term.depth)
+            self.check_depth(within_size(term).depth)
         if self.token.kind in ("number", "name") or self.token.text in ("(", "not"):
             raise self.missing_operator()
         self.nesting -= 1
@@ -183,6 +183,8 @@ class _Parser:
             raise self.error(
                 f"A number may have at most {MAX_DIGITS} digits, and an exponent up to {MAX_DIGITS}.", token
             )
+        if token.text[:1] == "0" and token.text[1:2].isdigit():
+            raise self.error("A number cannot start with 0. Write thousands without a separator, as in 1000.", token)
         return Term("num", (), Fraction(token.text), token.text)
 
     def name(self, token: Token) -> Term:

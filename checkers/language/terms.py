@@ -20,6 +20,8 @@ from checkers.language.errors import InputError
 # Every pass over a term is recursive, and derivatives are several times deeper than the parser's limit.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
+MAX_SIZE = 100_000
+
 Sort = Literal["real", "int", "bool"]
 Operand: TypeAlias = "Term | int | Fraction"
 
@@ -33,7 +35,7 @@ _FORMULAS = RELATIONS | CONNECTIVES | {"forall", "exists", "converges"}
 class Term:
     """A number, a variable (`op` is its sort, `value` its name), or an operation on terms."""
 
-    __slots__ = ("_hash", "args", "depth", "free", "op", "random", "spelling", "value")
+    __slots__ = ("_hash", "args", "depth", "free", "op", "random", "size", "spelling", "value")
 
     def __init__(self, op: str, args: tuple[Term, ...] = (), value: Any = None, spelling: str = "") -> None:
         self.op = op
@@ -42,6 +44,7 @@ class Term:
         self.spelling = spelling  # how the author typed a number; equality ignores it
         self._hash = hash((op, args, value))
         self.depth: int = 1 + max([a.depth for a in args], default=0)
+        self.size: int = 1 + sum([a.size for a in args])  # written out in full, with each shared part repeated
         self.random: bool = op not in ("P", "E") and (any(a.random for a in args) or (op == "app" and value.random))
         self.free: frozenset[Term]
         if op in ("real", "int"):
@@ -145,6 +148,13 @@ class Symbol:
 
     def __call__(self, *args: Term) -> Term:
         return Term("app", (*args, *self.parameters[len(args) :]), self)
+
+
+def within_size(term: Term) -> Term:
+    """Refuse a term that doubles at each level, as tan(tan(...)) does, before anything writes it out."""
+    if term.size > MAX_SIZE:
+        raise InputError(f"Written out in full, the formula has more than {MAX_SIZE} operations, the limit.")
+    return term
 
 
 def num(value: int | Fraction) -> Term:

@@ -19,6 +19,10 @@ _HINTS = {
     "&": "Write 'and' between claims.",
     "\\": "Write plain text, not LaTeX: sqrt(x), a/b, <=.",
     "√": "Write sqrt(x).",
+    "%": "Write 5/100 for 5%, and a - b*floor(a/b) for a remainder.",
+    **dict.fromkeys(["=<", "=>"], "Write <= or >= for a relation, and 'implies' between claims."),
+    **dict.fromkeys(["<>", "/="], "Write != for 'is not equal to'."),
+    "//": "Write floor(a/b).",
     **dict.fromkeys("[]{}", "Use round brackets."),
 }
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -29,6 +33,7 @@ _TOKEN = re.compile(
     r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     rf"|(?P<raised>⁻?[{_RAISED}]+)"
     rf"|(?P<name>{NAME.pattern})"
+    r"|(?P<foreign>=[<>]|<>|/[/=])"
     rf"|(?P<symbol>\*\*|[<>=!]=|[-+*/^(),<>]|[{''.join(s for s in _SPELLINGS if len(s) == 1)}])"
 )
 KEYWORDS = frozenset({"and", "or", "not", "implies"})
@@ -45,25 +50,34 @@ def normal_name(name: str) -> str:
     return unicodedata.normalize("NFKC", name).replace("′", "'")
 
 
+def is_name(text: str) -> bool:
+    """Some characters, such as ①, count as letters but stand for digits or punctuation."""
+    return bool(NAME.fullmatch(text) and NAME.fullmatch(normal_name(text)))
+
+
 def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text)} characters; the limit is {MAX_LENGTH}.")
     tokens: list[Token] = []
-    position = 0
+    position, after_raised = 0, False
     while position < len(text):
         match = _TOKEN.match(text, position)
-        if match is None:
-            message = f"Unexpected character {text[position]!r}. {_HINTS.get(text[position], '')}"
+        if match is None or match.lastgroup == "foreign" or (match.lastgroup == "name" and not is_name(match.group())):
+            found = match.group() if match else text[position]
+            message = f"Unexpected character{'s' * (len(found) > 1)} {found!r}. {_HINTS.get(found, '')}"
             raise pointing_at(message.strip(), text, position)
         word = normal_name(match.group()).replace("−", "-")
         word = _SPELLINGS.get(word, word)
+        if after_raised and (word == "^" or match.lastgroup == "raised"):
+            raise pointing_at("A power of a raised power has two readings. Write (x^2)^3 or x^(2^3).", text, position)
+        after_raised = match.lastgroup == "raised" or (after_raised and match.lastgroup == "space")
         if match.lastgroup == "raised":
             sign = [Token("symbol", "-", position)] if word.startswith("-") else []
             tokens += [Token("symbol", "^", position), *sign, Token("number", word.lstrip("-"), position)]
         elif match.lastgroup == "number":
             tokens.append(Token("number", word, position))
         elif match.lastgroup != "space":
-            is_name = word == "oo" or (match.lastgroup == "name" and word not in KEYWORDS)
-            tokens.append(Token("name" if is_name else "symbol", word, position))
+            is_word = word == "oo" or (match.lastgroup == "name" and word not in KEYWORDS)
+            tokens.append(Token("name" if is_word else "symbol", word, position))
         position = match.end()
     return [*tokens, Token("end", "", len(text))]
