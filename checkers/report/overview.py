@@ -1,0 +1,199 @@
+"""What every report says about a result, whatever its format."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from checkers.results import DefinitionResult, ProofResult, StepResult, Table
+from checkers.status import Status
+
+MEANINGS = {
+    Status.DISCHARGED: "proved over the whole range by exact reasoning",
+    Status.VERIFIED: "proved over the whole range, with rigorous numerics",
+    Status.TESTED: "held on the instances tried, which is not a proof",
+    Status.CITED: "taken from the literature; its hypotheses are proved at each use",
+    Status.REFUTED: "false at the witness shown",
+    Status.GAP: "does not follow from its premises, though it may be true",
+    Status.UNDEFINED: "has no value somewhere in its range",
+    Status.VACUOUS: "its hypotheses cannot hold",
+    Status.UNKNOWN: "not decided",
+}
+_WEAKEST_FIRST = (*(s for s in Status if not s.passes), Status.TESTED, Status.CITED, Status.VERIFIED, Status.DISCHARGED)
+_MAX_LISTED = 8
+_SMALL_PROOF = 14  # steps; up to here none is treated as auxiliary
+# Control characters, lone surrogates, line separators and the marks that reorder text.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    definitions: tuple[DefinitionResult, ...]
+    steps: tuple[StepResult, ...]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What the encoding has for one label of the source."""
+
+    label: str
+    steps: tuple[StepResult, ...]
+    definitions: tuple[DefinitionResult, ...]
+    tables: tuple[Table, ...]
+
+    @property
+    def weakest(self) -> Status:
+        return min((step.status for step in self.steps), key=_WEAKEST_FIRST.index)
+
+    @property
+    def state(self) -> str:
+        """The weakest status among its steps; without steps, `definition`, `table` or `missing`."""
+        if self.steps:
+            return self.weakest.value
+        return "definition" if self.definitions else "table" if self.tables else "missing"
+
+
+class Overview:
+    def __init__(self, result: ProofResult) -> None:
+        self.result = result
+        self.steps = {step.id: step for step in result.steps}
+        self.dependants: dict[str, list[StepResult]] = {step.id: [] for step in result.steps}
+        for step in result.steps:
+            for premise in self.named(step.uses):
+                self.dependants[premise.id].append(step)
+        counts = Counter(step.status for step in result.steps)
+        self.totals = {status: counts[status] for status in Status if counts[status]}
+        # Root causes, which have no failing step beneath them, come first.
+        self.failures = sorted((s for s in result.steps if not s.status.passes), key=lambda s: len(s.blocked_by))
+        self.blocked = [s for s in result.steps if s.status.passes and s.blocked_by]
+        self.is_small = len(result.steps) <= _SMALL_PROOF
+        self.changed = [c for c in result.constants if c.value != c.declared]
+
+    def named(self, ids: Iterable[str]) -> list[StepResult]:
+        return [self.steps[name] for name in dict.fromkeys(ids) if name in self.steps]
+
+    @property
+    def conclusions(self) -> list[StepResult]:
+        """The declared conclusions; else the results, or failing that the last steps, that nothing uses."""
+        unused = [s for s in self.result.steps if not self.dependants[s.id]]
+        return self.named(self.result.conclusions) or [s for s in unused if s.is_result] or unused[-1:]
+
+    @property
+    def trust_base(self) -> list[StepResult]:
+        """The cited and tested steps beneath any conclusion."""
+        beneath = {name for step in self.conclusions for name in step.rests_on}
+        return sorted((s for s in self.result.steps if s.id in beneath), key=lambda s: s.status != Status.CITED)
+
+    @property
+    def headline(self) -> str:
+        total = len(self.result.steps)
+        if not self.failures:
+            return f"All {total} steps pass" if total > 1 else "The step passes" if total else "There are no steps"
+        blocked = f", blocking {len(self.blocked)} more" if self.blocked else ""
+        verb = "fails" if len(self.failures) == 1 else "fail"
+        return f"{len(self.failures)} of {counted(total, 'step')} {verb}{blocked}"
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count} {status}" for status, count in self.totals.items())
+
+    def verdict(self, step: StepResult) -> str:
+        """Whether the step and everything beneath it hold, in words."""
+        if not step.status.proved:
+            return f"{step.status}: {MEANINGS[step.status]}"
+        if step.blocked_by:
+            return f"not established: blocked by {listed(self.named(step.blocked_by))}"
+        kinds = Counter(s.status for s in self.named(step.rests_on))
+        nouns = {Status.CITED: "cited fact", Status.TESTED: "tested statement"}
+        assumed = " and ".join(counted(kinds[status], noun) for status, noun in nouns.items() if kinds[status])
+        return f"proved, given {assumed}" if assumed else "proved, with nothing cited or tested beneath it"
+
+    def blocks(self, failure: StepResult) -> list[StepResult]:
+        """The steps above a failing one: conclusions, then results, then those with labels."""
+        above = [s for s in self.result.steps if failure.id in s.blocked_by]
+        return sorted(above, key=lambda s: (s.id not in self.result.conclusions, not s.is_result, not s.refs))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        result = self.result
+        titles = [*result.sections, *(d.section for d in result.definitions), *(s.section for s in result.steps)]
+        found = (
+            Section(
+                title,
+                tuple(d for d in result.definitions if d.section == title),
+                tuple(s for s in result.steps if s.section == title),
+            )
+            for title in dict.fromkeys(titles)
+        )
+        return [section for section in found if section.steps or section.definitions]
+
+    @cached_property
+    def coverage(self) -> list[Coverage]:
+        """A row for each of the source's labels or, where none are declared, for each label in use."""
+        result = self.result
+        in_use = (ref for s in self.sections for refs in _refs(s) for ref in refs)
+        return [
+            Coverage(
+                label,
+                tuple(s for s in result.steps if label in s.refs),
+                tuple(d for d in result.definitions if label in d.refs),
+                tuple(t for t in result.tables if label in t.refs),
+            )
+            for label in dict.fromkeys(result.labels or in_use)
+        ]
+
+    @property
+    def missing(self) -> list[str]:
+        return [row.label for row in self.coverage if row.state == "missing"]
+
+
+def _refs(section: Section) -> list[tuple[str, ...]]:
+    return [d.refs for d in section.definitions] + [s.refs for s in section.steps]
+
+
+def label(step: StepResult | DefinitionResult) -> str:
+    """The source's first label and the id, since one label may cover several steps."""
+    if not step.refs:
+        return step.id
+    says_the_same = re.sub(r"\W", "", step.refs[0]).lower() == re.sub(r"[\W_]", "", step.id).lower()
+    return step.refs[0] if says_the_same else f"{step.refs[0]} {step.id}"
+
+
+def listed(steps: list[StepResult]) -> str:
+    more = len(steps) - _MAX_LISTED
+    return ", ".join(map(label, steps[:_MAX_LISTED])) + (f" and {more} more" if more > 0 else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def place(step: StepResult) -> str:
+    return f"{step.file}:{step.line}" if step.file and step.line else step.file
+
+
+def witness_text(step: StepResult) -> str:
+    """The values at which a step fails; empty if there are none."""
+    values = (step.failure and step.failure.witness) or {}
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def number(value: Fraction) -> str:
+    """An exact value, as a decimal where the denominator suggests that it was written as one."""
+    for places in range(2, 10):
+        if 10**places % value.denominator == 0 and value.denominator % 25 == 0:
+            digits = str(abs(value.numerator) * 10**places // value.denominator).rjust(places + 1, "0")
+            return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}"
+    return str(value)
+
+
+def one_line(text: str) -> str:
+    """The text with line breaks as spaces, and anything that could drive a terminal as a visible escape."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], re.sub(r"\s*[\r\n\t]\s*", " ", text))
+
+
+def columns(table: Table) -> list[str]:
+    return list(dict.fromkeys(name for row in table.rows for name in row))

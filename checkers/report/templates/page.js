@@ -1,0 +1,104 @@
+"use strict";
+const root = document.documentElement;
+const byId = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+root.classList.add("with-script");
+
+byId("theme").addEventListener("click", () => {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+});
+
+// Filter and search. NFKC turns typeset italic letters back into plain ones.
+const plain = (text) => text.normalize("NFKC").toLowerCase();
+const entries = all("#steps .entry");
+const texts = new Map();
+
+function ownText(entry) {
+  if (!texts.has(entry)) {
+    const own = entry.querySelectorAll(".head, .formula, .note, summary, code, dd:not(:has(a))");
+    texts.set(entry, plain([...own].map((part) => part.textContent).join(" ")));
+  }
+  return texts.get(entry);
+}
+
+function applyFilter() {
+  const kind = byId("filter").value;
+  const words = plain(byId("search").value).split(/\s+/).filter(Boolean);
+  for (const entry of entries) {
+    const isKind = !kind || entry.dataset.kinds.split(" ").includes(kind);
+    entry.hidden = !(isKind && words.every((word) => ownText(entry).includes(word)));
+  }
+  for (const part of all(".part")) part.hidden = !part.querySelector(".entry:not([hidden])");
+  const shown = entries.filter((entry) => !entry.hidden).length;
+  byId("count").value = shown ? `${shown} of ${entries.length} shown` : "Nothing matches";
+}
+
+for (const control of [byId("filter"), byId("search")]) {
+  control.addEventListener("input", () => {
+    applyFilter();
+    const first = document.querySelector(".part:not([hidden])");
+    if (first && first.getBoundingClientRect().top < 0) first.scrollIntoView();
+  });
+}
+
+byId("expand").addEventListener("click", ({ target }) => {
+  const open = target.getAttribute("aria-pressed") !== "true";
+  target.setAttribute("aria-pressed", open);
+  for (const details of all("#steps details")) details.open = open;
+});
+
+// A link to a step shows it even where the filter hid it.
+function reveal(hash) {
+  const target = byId(hash.slice(1));
+  if (!target?.matches(".entry, .part")) return;
+  if (target.hidden) {
+    byId("filter").value = byId("search").value = "";
+    applyFilter();
+  }
+  target.querySelector(":scope > details")?.setAttribute("open", "");
+  target.scrollIntoView();
+}
+
+addEventListener("hashchange", () => reveal(location.hash));
+addEventListener("click", (event) => {
+  const hash = event.target.closest("a")?.getAttribute("href");
+  if (hash === location.hash && !event.defaultPrevented) reveal(hash);
+});
+
+// The graph.
+function choose(node) {
+  const name = node?.dataset.step;
+  const lit = new Set(node ? [name, ...node.dataset.beneath.split(" ")] : []);
+  for (const other of all(".node")) {
+    other.classList.toggle("faded", Boolean(node) && !lit.has(other.dataset.step));
+    other.classList.toggle("chosen", other === node);
+  }
+  for (const edge of all(".edge")) {
+    edge.classList.toggle("lit", lit.has(edge.dataset.user));
+    edge.classList.toggle("faded", Boolean(node) && !lit.has(edge.dataset.user));
+  }
+  for (const card of all("#chosen > .card")) card.hidden = card.dataset.step !== name;
+}
+
+for (const node of all(".node")) {
+  node.addEventListener("click", (event) => {
+    event.preventDefault();
+    choose(node.classList.contains("chosen") ? null : node);
+  });
+}
+for (const button of all("#chosen button")) button.addEventListener("click", () => choose(null));
+addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
+
+// Paper has no way to unfold anything.
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = all("details:not([open])");
+  for (const details of folded) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of folded) details.open = false;
+});
+
+applyFilter();
+reveal(location.hash);

@@ -1,0 +1,54 @@
+"""The summary that a run prints."""
+
+from checkers.report.overview import Overview, label, listed, number, one_line, place, witness_text
+from checkers.results import ProofResult, StepResult
+
+
+def summary(result: ProofResult) -> str:
+    """Plain text without a final newline."""
+    overview = Overview(result)
+    lines = [f"{result.name}: {result.title}", f"{overview.headline}: {overview.tally}".removesuffix(": ")]
+    lines += [f"Changed: {c.name} = {number(c.value)} (declared {number(c.declared)})" for c in overview.changed]
+    if result.labels:
+        missing, total = overview.missing, len(overview.coverage)
+        gaps = f"; missing {', '.join(missing)}" if missing else ""
+        lines.append(f"Labels covered: {total - len(missing)} of {total}{gaps}")
+    for step in overview.failures:
+        lines += ["", *_failure(overview, step)]
+    warnings = [f"Warning: {label(step)}: {warning}" for step in result.steps for warning in step.warnings]
+    lines += ["", *warnings] if warnings else []
+    lines += ["", *_conclusions(overview)] if result.steps else []
+    return "\n".join(map(one_line, lines))
+
+
+def _conclusions(overview: Overview) -> list[str]:
+    lines: list[str] = []
+    first_with: dict[frozenset[str], StepResult] = {}
+    for step in overview.conclusions:
+        lines.append(f"{label(step)}: {overview.verdict(step)}")
+        if not (step.established and step.rests_on):
+            continue
+        first = first_with.setdefault(frozenset(step.rests_on), step)
+        if first is step:
+            for fact in overview.named(step.rests_on):
+                lines.append(f"  {fact.status:<7} {label(fact)}: {fact.title or fact.statement.text}")
+        else:
+            lines.append(f"  the same as {label(first)}")
+    return lines
+
+
+def _failure(overview: Overview, step: StepResult) -> list[str]:
+    failure = step.failure
+    claim = step.statement.text
+    fields = {
+        "claim": claim,
+        "given": ", ".join(g.text for g in step.given),
+        "broke": failure.where if failure and failure.where != claim else "",
+        "why": failure.message if failure else "",
+        "witness": witness_text(step),
+        "sides": f"left {failure.sides[0]}, right {failure.sides[1]}" if failure and failure.sides else "",
+        "beneath": listed(overview.named(step.blocked_by)),
+        "blocks": listed(overview.blocks(step)),
+    }
+    heading = f"{step.status.upper()}  {label(step)}  {place(step)}".rstrip()
+    return [heading, *(f"  {name + ':':<9}{text}" for name, text in fields.items() if text)]

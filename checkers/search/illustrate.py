@@ -1,0 +1,252 @@
+"""A picture of one inequality along one variable. It is an illustration: nothing is concluded from it."""
+
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+from flint import ctx, fmpq
+
+from checkers.kernel.certificate import Goal
+from checkers.kernel.evaluate import Evaluator
+from checkers.kernel.intervals import Undecided, Value, span
+from checkers.kernel.lowering import lower
+from checkers.language.numbers import to_flint
+from checkers.language.printer import show
+from checkers.language.terms import Term, conj, subterms, variables
+from checkers.results import Curve, Figure
+
+POINTS = 60
+_WORK = 6000  # operations for one picture; counted rather than timed, so that every run draws the same
+_BITS = 96
+_MAX_VARIABLES = 4
+_MAX_COUNT = 1 << 13  # factorials and binomials of more than this are slow
+_MAX_EXACT_POWER = 64
+_LONGEST_LABEL = 48
+_WIDE = 50  # a ratio of largest to smallest that calls for a log scale
+_LADDER = sorted({s * Fraction(4) ** k for k in range(-4, 13) for s in (-1, 0, 1)} | {Fraction(1, 2), Fraction(2)})
+_PLAIN_FIRST = sorted(_LADDER, key=lambda v: (v < 0, v == 0, max(abs(v.numerator), v.denominator), -v))
+
+Point = dict[Term, Value]
+
+
+class _OutOfWork(Exception):
+    """The picture would cost more than it is worth."""
+
+
+class _Metered(Evaluator):
+    """Shares one allowance of work with every evaluator that is made from it."""
+
+    allowance: Iterator[int]
+
+    def with_values(self, values: Mapping[Term, Value]) -> Self:
+        child = super().with_values(values)
+        child.allowance = self.allowance
+        return child
+
+    def compute(self, term: Term) -> Value:
+        if next(self.allowance, None) is None:
+            raise _OutOfWork
+        if term.op in ("factorial", "binomial") and abs(_float(self.value(term.args[0]))) > _MAX_COUNT:
+            raise Undecided
+        if term.op == "pow" and abs(_float(self.value(term.args[1]))) > _MAX_EXACT_POWER:
+            # An enclosure serves as well as an exact power of a million bits.
+            base = self.value(term.args[0])
+            return Evaluator({term.args[0]: span(base), term.args[1]: self.value(term.args[1])}).compute(term)
+        return super().compute(term)
+
+
+class _Sample(NamedTuple):
+    x: float
+    left: float
+    right: float
+
+    @property
+    def closeness(self) -> float:
+        return abs(self.right - self.left) / (max(abs(self.left), abs(self.right)) or 1)
+
+
+def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | None) -> Figure | None:
+    """Both sides of the goal's claim, with the counterexample or the tightest point; None if that says nothing."""
+    left, right = map(lower, sides)
+    varying = sorted(variables(left, right), key=lambda v: -_bends(v, left, right))
+    if not varying or not _bends(varying[0], left, right) or len(goal.variables) > _MAX_VARIABLES:
+        return None
+    if goal.claim.op == "eq" and not witness:
+        return None
+    origin = _Metered({})
+    origin.allowance = iter(range(_WORK))
+    try:
+        with ctx.workprec(_BITS):
+            names = [v for v in variables(*goal.terms, left, right) if v != varying[0]]
+            if witness:
+                point: Point | None = {v: origin.value(lower(witness[v])) for v in witness}
+            else:
+                point = _admissible(goal.hypotheses, origin, [*names, varying[0]])
+            if point is None or not point.keys() >= {varying[0], *names}:
+                return None
+            held = {v: show(witness[v]) if witness else str(point[v]) for v in names}
+            samples, mark = _sweep(goal, (left, right), origin.with_values(point), varying[0], bool(witness))
+    except (_OutOfWork, Undecided):
+        return None
+    return _draw(sides, varying[0], samples, mark, held)
+
+
+def _bends(variable: Term, *sides: Term) -> int:
+    """How many operations make the sides other than linear in the variable."""
+
+    def bends(term: Term) -> bool:
+        inside = [variable in arg.free for arg in term.args]
+        if term.op in ("mul", "div"):
+            return inside[1] and (inside[0] or term.op == "div")
+        return any(inside) and term.op not in ("add", "sub", "neg")
+
+    return sum(map(bends, subterms(*sides)))
+
+
+def _float(value: Value) -> float:
+    """The nearest float; not a number where the value is not known to several digits or is out of range."""
+    low, high = map(float, span(value))
+    is_lost = low == 0 and not (isinstance(value, fmpq) and value == 0)
+    return low if math.isfinite(low) and math.isclose(low, high, rel_tol=1e-7) and not is_lost else math.nan
+
+
+def _bounds(variable: Term, hypotheses: tuple[Term, ...], at: Evaluator) -> list[Fraction]:
+    """Values that the hypotheses compare the variable with."""
+    others = [b for h in hypotheses if len(h.args) == 2 for a, b in (h.args, h.args[::-1]) if a == variable]
+    found = []
+    for other in others:
+        if variable not in other.free and other.free <= at.values.keys():
+            value = at.value(other)
+            if isinstance(value, fmpq):
+                found.append(Fraction(int(value.p), int(value.q)))
+            elif math.isfinite(near := _float(value)):
+                found.append(Fraction(f"{near:.4g}"))
+    return found
+
+
+def _candidates(variable: Term, bounds: list[Fraction]) -> list[Fraction]:
+    values = [*_PLAIN_FIRST, *bounds, *((a + b) / 2 for a, b in pairwise(sorted(bounds)))]
+    return [v for v in dict.fromkeys(values) if variable.op == "real" or v.denominator == 1]
+
+
+def _admissible(hypotheses: tuple[Term, ...], at: Evaluator, names: list[Term]) -> Point | None:
+    """A plain point that satisfies the hypotheses and leaves the last variable room to move."""
+    variable, known = names[0], {*at.values, names[0]}
+    due = conj(*(h for h in hypotheses if variable in h.free and h.free <= known))
+    trials = (at.with_values({variable: to_flint(v)}) for v in _candidates(variable, _bounds(variable, hypotheses, at)))
+    allowed = (trial for trial in trials if trial.truth(due))
+    if len(names) == 1:
+        first, second = next(allowed, None), next(allowed, None)
+        return dict(first.values) if first and second else None
+    return next((point for trial in allowed if (point := _admissible(hypotheses, trial, names[1:]))), None)
+
+
+def _range(goal: Goal, at: Evaluator, variable: Term) -> tuple[float, float]:
+    """The admissible interval around the variable's value, with an unbounded end cut off."""
+    due = conj(*(h for h in goal.hypotheses if variable in h.free))
+    start = _float(at.values[variable])
+    bounds = [float(b) for b in _bounds(variable, goal.hypotheses, at) if abs(b) < 1e100]
+
+    def allows(x: float) -> bool:
+        return bool(at.with_values({variable: _exact(x, variable)}).truth(due))
+
+    def end(direction: int) -> float:
+        inside = start
+        for outside in sorted({*map(float, _LADDER), *bounds}, key=lambda x: direction * x):
+            if direction * (outside - inside) <= 0:
+                continue
+            if not allows(outside):
+                for _ in range(8):
+                    middle = (inside + outside) / 2
+                    inside, outside = (middle, outside) if allows(middle) else (inside, middle)
+                return inside
+            inside = outside
+        return direction * math.inf
+
+    low, high = end(-1), end(1)
+    reach = 4 * max(1, *(abs(x) for x in (low, high, start) if math.isfinite(x)))
+    return max(low, -reach), min(high, (4 if variable.op == "int" else 2 if low > -math.inf else 1) * reach)
+
+
+def _exact(x: float, variable: Term) -> Value:
+    return fmpq(round(x)) if variable.op == "int" else to_flint(Fraction(f"{x:.9g}"))
+
+
+def _sweep(
+    goal: Goal, sides: tuple[Term, Term], at: Evaluator, variable: Term, is_witness: bool
+) -> tuple[list[_Sample], _Sample | None]:
+    """The sides along the variable's range, and at the witness."""
+
+    def sample(value: Value) -> _Sample | None:
+        here = at.with_values({variable: value})
+        try:
+            found = _Sample(_float(value), *(_float(here.value(side)) for side in sides))
+        except Undecided:
+            return None
+        return found if all(map(math.isfinite, found)) and here.truth(conj(*goal.hypotheses)) is not False else None
+
+    if not math.isfinite(_float(at.values[variable])):
+        raise Undecided
+    low, high = _range(goal, at, variable)
+    shares = [i / (POINTS - 1) for i in range(POINTS)]
+    is_wide = low >= 1 and high > _WIDE * low
+    grid = [low * (high / low) ** s if is_wide else low + (high - low) * s for s in shares]
+    samples = [sample(value) for value in dict.fromkeys(_exact(x, variable) for x in grid)]
+    mark = sample(at.values[variable]) if is_witness else None
+    if is_witness and mark is None:
+        raise Undecided
+    return sorted({s.x: s for s in (*samples, mark) if s}.values()), mark
+
+
+def _draw(
+    sides: tuple[Term, Term], variable: Term, samples: list[_Sample], witness: _Sample | None, held: dict[Term, str]
+) -> Figure | None:
+    is_flat = len({(s.left, s.right) for s in samples}) == 1
+    if len(samples) < 4 or is_flat or all(s.closeness < 1e-9 for s in samples):
+        return None
+    values = [y for s in samples for y in s[1:]]
+    log_y = min(values) > 0 and max(values) > _WIDE * min(values)
+    mark = witness or min(samples, key=lambda s: (round(s.closeness, 9), abs(s.right - s.left)))
+    # Sides that would be drawn on top of each other say less than their difference.
+    scale = math.log if log_y else float
+    apart = max(abs(scale(s.right) - scale(s.left)) for s in samples) / (scale(max(values)) - scale(min(values)))
+    if apart > 0.02:
+        labels = [_label(side, name) for side, name in zip(sides, ("left side", "right side"), strict=True)]
+        curves = {labels[0]: [s.left for s in samples], labels[1]: [s.right for s in samples]}
+        title, y_label, y = "Both sides", "value", mark.left
+    else:
+        curves = {"right side − left side": [s.right - s.left for s in samples]}
+        title, y_label, y, log_y = "The margin", "margin", mark.right - mark.left, False
+    name = variable.value
+    fixed = ", ".join(f"{v.value} = {text}" for v, text in held.items())
+    return Figure(
+        f"{title} as {name} varies",
+        name,
+        y_label,
+        tuple(
+            Curve(label, tuple((_rounded(s.x), _rounded(y)) for s, y in zip(samples, ys, strict=True)))
+            for label, ys in curves.items()
+        ),
+        (
+            (
+                f"{'counterexample' if witness else 'tightest point shown'}, {name} = {mark.x:.5g}",
+                _rounded(mark.x),
+                _rounded(y),
+            ),
+        ),
+        log_x=samples[0].x >= 1 and samples[-1].x > _WIDE * samples[0].x,
+        log_y=log_y,
+        caption=f"At the marked point the sides are {mark.left:.6g} and {mark.right:.6g}."
+        + (f" Held fixed: {fixed}." if fixed else ""),
+    )
+
+
+def _label(side: Term, otherwise: str) -> str:
+    text = show(side)
+    return text if len(text) <= _LONGEST_LABEL else otherwise
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.6g}")
