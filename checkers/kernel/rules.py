@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from flint import ctx, fmpq
 
-from checkers.kernel import lemmas
+from checkers.kernel import lemmas, series
 from checkers.kernel.boxes import Box, evaluator_over, halves
 from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.canonical import canonical
@@ -120,6 +120,14 @@ def instance(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return [general, goal.assuming(implies(integers, substitute(formula, values)))]
 
 
+def substitution(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
+    """terms: a variable and a term. Leaves that they are equal, then the goal with the term for the variable."""
+    v, value = map(lower, step.terms)
+    require(v.is_variable and not value.is_formula, "not a substitution")
+    *hypotheses, claim = (substitute(t, {v: value}) for t in goal.terms)
+    return [goal.showing(eq(v, value)), Goal.of(hypotheses, claim)]
+
+
 def algebra(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Restate a relation as one whose sides have the same difference. terms: the new relation.
 
@@ -207,6 +215,6 @@ def _within(variable: Term, low: Fraction | None, high: Fraction | None) -> Term
 
 Rule = Callable[[Goal, Certificate, Trace], list[Goal]]
 
-_LOGIC = (assumption, keep, have, both, split, instance, induction)
+_LOGIC = (assumption, keep, have, both, split, instance, substitution, induction)
 _ARITHMETIC = (evaluate, smt, algebra, monotone, enumeration, enclose)
-RULES: dict[str, Rule] = {rule.__name__: rule for rule in _LOGIC + _ARITHMETIC}
+RULES: dict[str, Rule] = {rule.__name__: rule for rule in _LOGIC + _ARITHMETIC + series.RULES}
