@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import fmean
 from textwrap import wrap
 
-from checkers.report.overview import Overview
+from checkers.report.overview import Overview, label
 from checkers.results import StepResult
 
 WIDTH = 164
@@ -87,8 +87,7 @@ def layout(overview: Overview) -> Graph:
 
 
 def _lines(step: StepResult) -> tuple[str, ...]:
-    name = step.title or step.id
-    text = f"{step.refs[0]} {name}" if step.refs and not name.startswith(step.refs[0]) else name
+    text = ": ".join((*step.refs[:1], step.title)) if step.title else label(step)
     return tuple(wrap(text, _LINE_LENGTH, max_lines=2, placeholder="…"))
 
 

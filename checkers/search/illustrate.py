@@ -1,15 +1,16 @@
 """A picture of one inequality along one variable. It is an illustration: nothing is concluded from it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from itertools import pairwise
+from itertools import count, pairwise
+from operator import sub, truediv
 from typing import NamedTuple, Self
 
 from flint import ctx, fmpq
 
 from checkers.kernel.certificate import Goal
-from checkers.kernel.evaluate import Evaluator
+from checkers.kernel.evaluate import Evaluator, add
 from checkers.kernel.intervals import Undecided, Value, span
 from checkers.kernel.lowering import lower
 from checkers.language.numbers import to_flint
@@ -17,13 +18,16 @@ from checkers.language.printer import show
 from checkers.language.terms import Term, conj, subterms, variables
 from checkers.results import Curve, Figure
 
-POINTS = 60
+_POINTS = 61
 _WORK = 6000  # operations for one picture; counted rather than timed, so that every run draws the same
 _BITS = 96
 _MAX_VARIABLES = 4
 _MAX_COUNT = 1 << 13  # factorials and binomials of more than this are slow
 _MAX_EXACT_POWER = 64
 _LONGEST_LABEL = 48
+_NEGLIGIBLE = 1e-9
+_TINY, _LARGEST_END = 1e-290, 1e100
+_VISIBLE_GAP = 0.03  # of the picture's height
 _WIDE = 50  # a ratio of largest to smallest that calls for a log scale
 _LADDER = sorted({s * Fraction(4) ** k for k in range(-4, 13) for s in (-1, 0, 1)} | {Fraction(1, 2), Fraction(2)})
 _PLAIN_FIRST = sorted(_LADDER, key=lambda v: (v < 0, v == 0, max(abs(v.numerator), v.denominator), -v))
@@ -54,7 +58,18 @@ class _Metered(Evaluator):
             # An enclosure serves as well as an exact power of a million bits.
             base = self.value(term.args[0])
             return Evaluator({term.args[0]: span(base), term.args[1]: self.value(term.args[1])}).compute(term)
-        return super().compute(term)
+        return self.partial_sum(term) if term.op == "series" else super().compute(term)
+
+    def partial_sum(self, series: Term) -> Value:
+        """The terms up to the first that no longer shows, which is near enough for a picture."""
+        body, index, low = series.args
+        total: Value = fmpq(0)
+        for k in count(self.whole(self.value(low))):
+            term = span(self.with_values({index: fmpq(k)}).value(body))
+            total = span(add(total, term))
+            if 0 < max(map(abs, term)) < min(map(abs, total)) * _NEGLIGIBLE:
+                break
+        return total
 
 
 class _Sample(NamedTuple):
@@ -63,8 +78,8 @@ class _Sample(NamedTuple):
     right: float
 
     @property
-    def closeness(self) -> float:
-        return abs(self.right - self.left) / (max(abs(self.left), abs(self.right)) or 1)
+    def is_tie(self) -> bool:
+        return math.isclose(self.left, self.right, rel_tol=_NEGLIGIBLE)
 
 
 def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | None) -> Figure | None:
@@ -86,11 +101,12 @@ def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | 
                 point = _admissible(goal.hypotheses, origin, [*names, varying[0]])
             if point is None or not point.keys() >= {varying[0], *names}:
                 return None
-            held = {v: show(witness[v]) if witness else str(point[v]) for v in names}
+            held = ", ".join(f"{v} = {witness[v] if witness else point[v]}" for v in names)
             samples, mark = _sweep(goal, (left, right), origin.with_values(point), varying[0], bool(witness))
     except (_OutOfWork, Undecided):
         return None
-    return _draw(sides, varying[0], samples, mark, held)
+    is_reversed = goal.claim.args == (right, left)
+    return _draw(sides, is_reversed, varying[0].value, samples, mark, held)
 
 
 def _bends(variable: Term, *sides: Term) -> int:
@@ -108,7 +124,7 @@ def _bends(variable: Term, *sides: Term) -> int:
 def _float(value: Value) -> float:
     """The nearest float; not a number where the value is not known to several digits or is out of range."""
     low, high = map(float, span(value))
-    is_lost = low == 0 and not (isinstance(value, fmpq) and value == 0)
+    is_lost = abs(low) < _TINY and any(end != 0 for end in span(value))
     return low if math.isfinite(low) and math.isclose(low, high, rel_tol=1e-7) and not is_lost else math.nan
 
 
@@ -127,7 +143,7 @@ def _bounds(variable: Term, hypotheses: tuple[Term, ...], at: Evaluator) -> list
 
 
 def _candidates(variable: Term, bounds: list[Fraction]) -> list[Fraction]:
-    values = [*_PLAIN_FIRST, *bounds, *((a + b) / 2 for a, b in pairwise(sorted(bounds)))]
+    values = [*_PLAIN_FIRST, *bounds, *(a + (b - a) / d for a, b in pairwise(sorted(bounds)) for d in (2, 4))]
     return [v for v in dict.fromkeys(values) if variable.op == "real" or v.denominator == 1]
 
 
@@ -143,11 +159,13 @@ def _admissible(hypotheses: tuple[Term, ...], at: Evaluator, names: list[Term]) 
     return next((point for trial in allowed if (point := _admissible(hypotheses, trial, names[1:]))), None)
 
 
-def _range(goal: Goal, at: Evaluator, variable: Term) -> tuple[float, float]:
+def _range(goal: Goal, at: Evaluator, variable: Term, is_witness: bool) -> tuple[float, float]:
     """The admissible interval around the variable's value, with an unbounded end cut off."""
     due = conj(*(h for h in goal.hypotheses if variable in h.free))
     start = _float(at.values[variable])
-    bounds = [float(b) for b in _bounds(variable, goal.hypotheses, at) if abs(b) < 1e100]
+    if not abs(start) < _LARGEST_END:
+        raise Undecided
+    bounds = [float(b) for b in _bounds(variable, goal.hypotheses, at) if abs(b) < _LARGEST_END]
 
     def allows(x: float) -> bool:
         return bool(at.with_values({variable: _exact(x, variable)}).truth(due))
@@ -158,16 +176,18 @@ def _range(goal: Goal, at: Evaluator, variable: Term) -> tuple[float, float]:
             if direction * (outside - inside) <= 0:
                 continue
             if not allows(outside):
-                for _ in range(8):
+                for _ in range(10):
                     middle = (inside + outside) / 2
                     inside, outside = (middle, outside) if allows(middle) else (inside, middle)
-                return inside
+                # An open end stays open: its sample is dropped, rather than drawn next to a pole.
+                return outside if outside in (0, *bounds) else inside
             inside = outside
         return direction * math.inf
 
     low, high = end(-1), end(1)
-    reach = 4 * max(1, *(abs(x) for x in (low, high, start) if math.isfinite(x)))
-    return max(low, -reach), min(high, (4 if variable.op == "int" else 2 if low > -math.inf else 1) * reach)
+    size = max((abs(x) for x in (low, high) if math.isfinite(x)), default=0)
+    reach = max(24 if variable.op == "int" else 6 if low >= 0 else 3, 8 * size, 3 * abs(start) * is_witness)
+    return max(low, -reach), min(high, reach)
 
 
 def _exact(x: float, variable: Term) -> Value:
@@ -178,6 +198,7 @@ def _sweep(
     goal: Goal, sides: tuple[Term, Term], at: Evaluator, variable: Term, is_witness: bool
 ) -> tuple[list[_Sample], _Sample | None]:
     """The sides along the variable's range, and at the witness."""
+    due = conj(*(h for h in goal.hypotheses if variable in h.free))
 
     def sample(value: Value) -> _Sample | None:
         here = at.with_values({variable: value})
@@ -185,61 +206,61 @@ def _sweep(
             found = _Sample(_float(value), *(_float(here.value(side)) for side in sides))
         except Undecided:
             return None
-        return found if all(map(math.isfinite, found)) and here.truth(conj(*goal.hypotheses)) is not False else None
+        return found if all(map(math.isfinite, found)) and here.truth(due) is not False else None
 
-    if not math.isfinite(_float(at.values[variable])):
-        raise Undecided
-    low, high = _range(goal, at, variable)
-    shares = [i / (POINTS - 1) for i in range(POINTS)]
-    is_wide = low >= 1 and high > _WIDE * low
-    grid = [low * (high / low) ** s if is_wide else low + (high - low) * s for s in shares]
-    samples = [sample(value) for value in dict.fromkeys(_exact(x, variable) for x in grid)]
+    def across(low: float, high: float) -> list[_Sample]:
+        shares = [i / (_POINTS - 1) for i in range(_POINTS)]
+        grid = [low * (high / low) ** s if _is_wide(low, high, 1) else low + (high - low) * s for s in shares]
+        return [found for value in dict.fromkeys(_exact(x, variable) for x in grid) if (found := sample(value))]
+
+    samples = across(*_range(goal, at, variable, is_witness))
+    if 1 < len(samples) < _POINTS // 3:
+        # Most of the range may have been beyond floating point.
+        samples = across(samples[0].x, samples[-1].x)
     mark = sample(at.values[variable]) if is_witness else None
     if is_witness and mark is None:
         raise Undecided
     return sorted({s.x: s for s in (*samples, mark) if s}.values()), mark
 
 
+def _is_wide(low: float, high: float, least: float) -> bool:
+    return low >= least and high > _WIDE * low
+
+
 def _draw(
-    sides: tuple[Term, Term], variable: Term, samples: list[_Sample], witness: _Sample | None, held: dict[Term, str]
+    sides: tuple[Term, Term], is_reversed: bool, name: str, samples: list[_Sample], witness: _Sample | None, held: str
 ) -> Figure | None:
-    is_flat = len({(s.left, s.right) for s in samples}) == 1
-    if len(samples) < 4 or is_flat or all(s.closeness < 1e-9 for s in samples):
+    """`is_reversed` says that the claim has its larger side on the left."""
+    if len(samples) < 4 or len({s[1:] for s in samples}) == 1 or all(s.is_tie for s in samples):
         return None
     values = [y for s in samples for y in s[1:]]
-    log_y = min(values) > 0 and max(values) > _WIDE * min(values)
-    mark = witness or min(samples, key=lambda s: (round(s.closeness, 9), abs(s.right - s.left)))
-    # Sides that would be drawn on top of each other say less than their difference.
+    log_y = _is_wide(min(values), max(values), _TINY)
     scale = math.log if log_y else float
-    apart = max(abs(scale(s.right) - scale(s.left)) for s in samples) / (scale(max(values)) - scale(min(values)))
-    if apart > 0.02:
-        labels = [_label(side, name) for side, name in zip(sides, ("left side", "right side"), strict=True)]
-        curves = {labels[0]: [s.left for s in samples], labels[1]: [s.right for s in samples]}
-        title, y_label, y = "Both sides", "value", mark.left
+
+    def gap(s: _Sample) -> float:
+        return round(abs(scale(s.right) - scale(s.left)) / (scale(max(values)) - scale(min(values))), 9)
+
+    heights: dict[str, Callable[[_Sample], float]]
+    if max(map(gap, samples)) > _VISIBLE_GAP:
+        title, y_label = "Both sides", "value"
+        heights = {_label(sides[0], "left side"): lambda s: s.left, _label(sides[1], "right side"): lambda s: s.right}
     else:
-        curves = {"right side − left side": [s.right - s.left for s in samples]}
-        title, y_label, y, log_y = "The margin", "margin", mark.right - mark.left, False
-    name = variable.value
-    fixed = ", ".join(f"{v.value} = {text}" for v, text in held.items())
+        # Sides that would be drawn on top of each other say less than their ratio or difference.
+        title, y_label, sign = ("The ratio", "ratio", "/") if log_y else ("The margin", "margin", "−")
+        compare, order = truediv if log_y else sub, 1 if is_reversed else -1
+        heights = {f" {sign} ".join(("left side", "right side")[::order]): lambda s: compare(*s[1:][::order])}
+    mark = witness or min(samples, key=gap)
+    remark = f"{'counterexample' if witness else 'tightest point shown'}, {name} = {mark.x:.5g}"
     return Figure(
         f"{title} as {name} varies",
         name,
         y_label,
-        tuple(
-            Curve(label, tuple((_rounded(s.x), _rounded(y)) for s, y in zip(samples, ys, strict=True)))
-            for label, ys in curves.items()
-        ),
-        (
-            (
-                f"{'counterexample' if witness else 'tightest point shown'}, {name} = {mark.x:.5g}",
-                _rounded(mark.x),
-                _rounded(y),
-            ),
-        ),
-        log_x=samples[0].x >= 1 and samples[-1].x > _WIDE * samples[0].x,
-        log_y=log_y,
-        caption=f"At the marked point the sides are {mark.left:.6g} and {mark.right:.6g}."
-        + (f" Held fixed: {fixed}." if fixed else ""),
+        tuple(Curve(label, tuple(_rounded(s.x, y(s)) for s in samples)) for label, y in heights.items()),
+        ((remark, *_rounded(mark.x, next(iter(heights.values()))(mark))),),
+        log_x=_is_wide(samples[0].x, samples[-1].x, 1),
+        log_y=log_y and len(heights) == 2,
+        caption=f"There the sides are {mark.left:.6g} and {mark.right:.6g}."
+        + (f" Held fixed: {held}." if held else ""),
     )
 
 
@@ -248,5 +269,5 @@ def _label(side: Term, otherwise: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else otherwise
 
 
-def _rounded(value: float) -> float:
-    return float(f"{value:.6g}")
+def _rounded(x: float, y: float) -> tuple[float, float]:
+    return float(f"{x:.6g}"), float(f"{y:.6g}")
