@@ -10,7 +10,8 @@ that make it true under that reading. That a claim never leaves its domain is a 
     intervals, evaluate, boxes     exact and Arb arithmetic; enclosures over a box
     field         identities of rational functions
     calculus      derivatives, and where they are valid
-    lemmas        true statements about each function
+    lemmas, sums  true statements about each function
+    series        rules that compare sums and decide convergence
     smt           the encoding for z3
     rules         the certificate rules and `check`
     obligations, verdict           from a claim to goals; from evidence to a status

@@ -54,7 +54,7 @@ _CORE: dict[str, Callable[..., Term]] = {
     "neg": operator.neg,
     "pow": _power,
     "e": lambda: _E,
-    "sqrt": lambda x: x ** Fraction(1, 2),
+    "sqrt": lambda x: _power(x, num(Fraction(1, 2))),
     "log2": lambda x: call("log", x) / call("log", 2),
     "log10": lambda x: call("log", x) / call("log", 10),
     "tan": lambda x: call("sin", x) / call("cos", x),

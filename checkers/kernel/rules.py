@@ -157,11 +157,12 @@ def monotone(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     below = lt if step.data[0] else le
     closed, inside = goal.assuming(lt(a, b), le(a, x), le(x, b)), goal.assuming(lt(a, x), lt(x, b))
     smooth = regularity(f, x, smooth=True)
+    start, end = substitute(f, {x: a}), substitute(f, {x: b})
     return [
         closed.showing(regularity(f, x, smooth=False)),
         inside.showing(smooth),
         inside.assuming(smooth).showing(below(0, derivative(f, x))),
-        goal.assuming(implies(lt(a, b), below(substitute(f, {x: a}), substitute(f, {x: b})))),
+        goal.assuming(implies(lt(a, b), below(start, end)), implies(eq(a, b), eq(start, end))),
     ]
 
 
