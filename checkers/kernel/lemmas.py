@@ -41,6 +41,7 @@ STATEMENTS = {
     "pow_exp a b": "a > 0 implies a^b == exp(b*log(a))",
     "exp_pow a b": "a > 0 implies exp(b*log(a)) == a^b",
     "pow_sign a b": "(a > 0 implies a^b > 0) and (a == 0 and b > 0 implies a^b == 0) and (b == 0 implies a^b == 1)",
+    "pow_equal a b c": "b == c implies a^b == a^c",
     "pow_next a n": "n >= 0 or a != 0 implies a^(n + 1) == a*a^n",
     "pow_order a b c": "0 <= a < b and c > 0 implies a^c < b^c",
     "pow_exponent_order a b c": "b <= c implies (a >= 1 implies a^b <= a^c) and (0 < a <= 1 implies a^c <= a^b)",
@@ -56,11 +57,16 @@ STATEMENTS = {
     "cos_slope a b": "abs(cos(a) - cos(b)) <= abs(a - b)",
     "sin_add a b": "sin(a + b) == sin(a)*cos(b) + cos(a)*sin(b)",
     "cos_add a b": "cos(a + b) == cos(a)*cos(b) - sin(a)*sin(b)",
+    "sin_negated a": "sin(-a) == -sin(a)",
+    "cos_negated a": "cos(-a) == cos(a)",
     "sin_turns n": "sin(n*pi) == 0",
     "cos_turns n": "cos(n*pi) == (-1)^n",
     "sin_quarter": "sin(pi/2) == 1",
     "cos_quarter": "cos(pi/2) == 0",
     "atan_zero": "atan(0) == 0",
+    "atan_one": "atan(1) == pi/4",
+    "atan_negated a": "atan(-a) == -atan(a)",
+    "atan_inverse a": "a > 0 implies atan(1/a) == pi/2 - atan(a)",
     "atan_bounds a": "-pi/2 < atan(a) < pi/2",
     "atan_slope a b": "(a < b implies 0 < atan(b) - atan(a) < b - a) and (a == b implies atan(a) == atan(b))",
     **sums.STATEMENTS,
@@ -84,7 +90,7 @@ def _enclosure(term: Term, low: Term, high: Term) -> Term:
 
 def _exact(term: Term, value: Term) -> Term:
     """The exact value of a term without variables, such as binomial(6, 3) or 8^(1/3)."""
-    require(truth_at(eq(term, value), {})[0], f"cannot confirm that {term} is {value}")
+    require(truth_at(eq(term, value), {}) == (True, False), f"cannot confirm that {term} is {value}")
     return eq(term, value)
 
 

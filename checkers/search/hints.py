@@ -50,9 +50,14 @@ def constant_bounds(term: Term, bits: int = 48) -> Lemma | None:
     """The exact value of a term without variables, or else an enclosure of it."""
     try:
         with ctx.workprec(bits + 32):
-            value = Evaluator({}).value(term)
+            evaluator = Evaluator({})
+            value = evaluator.value(term)
             if not isinstance(value, Span):
-                return lemma("exact", term, from_flint(value)) if value.height_bits() < 1 << 13 else None
+                if value.height_bits() > 1 << 13:
+                    return None
+                if any(isinstance(v, Span) for v in evaluator.known.values()):
+                    return lemma("enclosure", term, from_flint(value), from_flint(value))
+                return lemma("exact", term, from_flint(value))
             ball = value.ball
         with ctx.workprec(bits):
             low, high = (+ball).lower(), (+ball).upper()

@@ -118,12 +118,18 @@ def by_linear(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: boo
 
 
 def by_smt(
-    goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), rounds: int = 6, lean: bool = False, effort: int = EFFORT
+    goal: Goal,
+    budget: Budget,
+    extra: Iterable[Lemma] = (),
+    rounds: int = 6,
+    lean: bool = False,
+    effort: int = EFFORT,
+    linear_first: bool = True,
 ) -> Certificate | None:
     """A linear query, then up to `rounds` of refinement. The `extra` lemmas are given to z3 from the start."""
     extra = tuple(extra)
     small = goal if extra else relevant(goal)
-    if (small != goal or degree(goal.terms) > 1) and (proof := by_linear(goal, budget, extra, lean)):
+    if linear_first and (small != goal or degree(goal.terms) > 1) and (proof := by_linear(goal, budget, extra, lean)):
         return proof
     refinement = Refinement(small, budget, extra, lean, effort)
     for _ in refinement.models(rounds):

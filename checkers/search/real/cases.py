@@ -1,0 +1,125 @@
+"""Moves of logic: connectives, equations, and case splits that remove abs, min, max, floor and zero bases."""
+
+from collections.abc import Iterator
+
+from checkers.kernel.certificate import Goal
+from checkers.kernel.lowering import is_integer
+from checkers.language.terms import BINDERS, FALSE, Term, call, conj, conjuncts, fresh, le, lt, negate
+from checkers.search.hints import free_subterms, function_atoms, lemma
+from checkers.search.real.forms import Range, is_relation, is_root, replaced, weight
+from checkers.search.real.normal import branches
+from checkers.search.real.plans import MAIN, SIDE, Plan, generalise, glue, have, only, rewrite, split
+from checkers.search.real.samples import difference
+
+OPAQUE = BINDERS | {"factorial", "binomial"}
+
+
+def connectives(goal: Goal, over: Range, hole: Plan) -> Iterator[Plan]:
+    """Reduce a claim that is no inequality to inequalities."""
+    claim = goal.claim
+    if claim.op == "and":
+        parts = conjuncts(claim)
+        yield Plan("both", children=tuple(only(goal.hypotheses, hole) for _ in parts))
+    elif claim.op == "eq":
+        a, b = claim.args
+        yield have(conj(le(a, b), le(b, a)), hole, glue([le(a, b), le(b, a)]))
+    elif claim.op == "not" and claim.args[0].op == "eq":
+        a, b = claim.args[0].args
+        yield from (have(fact, hole, glue([fact])) for fact in (lt(a, b), lt(b, a)) if over.cloud.allows(fact))
+        for x in goal.variables:
+            yield from (split(le(x, z)) for z in over.zeros(a - b, x) if over.cloud.divides(le(x, z)))
+    elif claim.op == "or" and claim.args:
+        yield from (have(part, hole, glue([part])) for part in claim.args if over.cloud.allows(part))
+        first, *rest = claim.args
+        others = rest[0] if len(rest) == 1 else call("or", *rest)
+        yield split(first, glue([first]), have(others, hole, glue([others])))
+    elif claim.op == "not" and claim.args[0].op == "and":
+        *first, last = claim.args[0].args
+        yield split(conj(*first), have(negate(last), hole, glue([negate(last)])), glue([negate(conj(*first))]))
+
+
+def _refuting(goal: Goal, h: Term) -> Plan:
+    others = [g for g in goal.hypotheses if g != h]
+    denial = [] if goal.claim == FALSE else [negate(goal.claim)]
+    contradiction = have(negate(h), only([*others, *denial], MAIN), glue([h, negate(h)]))
+    return split(goal.claim, SIDE, contradiction) if denial else contradiction
+
+
+def contraposed(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Deny the claim and refute a hypothesis that is harder than it."""
+    floor = weight(difference(goal.claim)) if is_relation(goal.claim) and over.cloud else -1
+    hard = [h for h in goal.hypotheses[::-1] if is_relation(h) and weight(difference(h)) > floor]
+    for h in sorted(hard, key=lambda h: -weight(difference(h)))[:2]:
+        yield _refuting(goal, h)
+
+
+def alternatives(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Take apart a hypothesis that is a disjunction or an implication."""
+    for h in goal.hypotheses:
+        if h.op in ("or", "implies") and h.args:
+            first, rest = h.args[0], call("or", *h.args[1:]) if len(h.args) > 2 else h.args[1]
+            others = [g for g in goal.hypotheses if g != h]
+            chosen = first if h.op == "or" else negate(first)
+            second = have(rest, glue([h, negate(chosen)]), only([*others, negate(chosen), rest], MAIN))
+            yield split(chosen, only([*others, chosen], MAIN), second)
+            return
+
+
+def fixed_variables(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Replace a variable that can have only one value."""
+    for x in goal.variables:
+        for value in over.marks(x):
+            if over.cloud.sign(x - value) == 0 and (x.op == "real" or is_integer(value)):
+                yield Plan("substitution", (x, value), (SIDE, MAIN))
+                return
+
+
+def zero_bases(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Set aside the points at which a power cannot be written with exp and log."""
+    for atom in function_atoms([goal.claim]):
+        if atom.op == "pow" and not is_root(atom) and over.cloud.strict_sign(atom.args[0]) != 1:
+            base, exponent = atom.args
+            for condition in (lt(0, base), lt(0, exponent)):
+                if over.cloud.divides(condition):
+                    yield split(condition)
+                    return
+
+
+def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Remove the innermost abs, min, max or ite that takes both of its branches."""
+    claim, cloud = goal.claim, over.cloud
+    atoms = [t for t in free_subterms(claim) if t.op in ("abs", "min", "max", "ite")]
+    for atom in [t for t in atoms if all(cloud.sign(t - b) != 0 for b in branches(t))][:1]:
+        a, b = branches(atom)
+        condition = atom.args[0] if atom.op == "ite" else le(a, b) if atom.op == "min" else le(b, a)
+        first, second = (replaced(claim, atom, branch) for branch in (a, b))
+
+        def case(restated: Term, branch: Term, then: Plan, atom: Term = atom) -> Plan:
+            return rewrite(claim, restated, cloud, then, [lemma("assumed", atom, branch)])
+
+        if cloud.allows(conj(first, second)):
+            yield have(conj(first, second), MAIN, split(condition, case(first, a, SIDE), case(second, b, SIDE)))
+        else:
+            yield from (have(part, MAIN, SIDE) for part in (first, second) if cloud.allows(part))
+        yield split(condition, case(first, a, MAIN), case(second, b, MAIN))
+
+
+def named_atoms(goal: Goal, over: Range, kinds: frozenset[str]) -> Iterator[Plan]:
+    """Stand a new variable in for the outermost atom of these kinds, keeping what z3 would know of it."""
+    for atom in [t for t in function_atoms(goal.terms) if t.op in kinds][-1:]:
+        name = fresh("k", "int" if is_integer(atom) else "real", goal.terms)
+        facts = []
+        if atom.op == "floor":
+            facts = [le(atom, atom.args[0]), lt(atom.args[0], atom + 1)]
+            facts += [fact for fact in (le(1, atom), le(0, atom)) if over.cloud.allows(fact)][:1]
+        *hypotheses, claim = (replaced(t, atom, name) for t in (*goal.hypotheses, *facts, goal.claim))
+        yield generalise(Goal.of(hypotheses, claim), {name: atom}, SIDE)
+
+
+def least_integers(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Treat an integer's first value apart, since the claim may fail between it and the next."""
+    for n in goal.variables:
+        for bound in over.bounds(n) if n.op == "int" else ():
+            if is_integer(bound.value):
+                further = bound._replace(value=bound.value + bound.side).formula(n)
+                yield split(further) if over.cloud.divides(further) else have(further, SIDE, MAIN)

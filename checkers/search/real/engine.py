@@ -1,0 +1,133 @@
+"""Fills the holes of plans by limited discrepancy search: first only the best move at each goal, then more."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from flint import ctx
+
+from checkers.kernel.certificate import Certificate, Goal, Rejected, require
+from checkers.kernel.rules import Trace, apply
+from checkers.search.budget import Budget
+from checkers.search.real import moves
+from checkers.search.real.forms import Atlas
+from checkers.search.real.plans import Plan
+from checkers.search.real.samples import PRECISION
+from checkers.search.refine import confirm
+from checkers.search.relevance import keeping, relevant
+from checkers.search.trivial import by_inspection
+
+_MAX_DEPTH = 22
+_MAX_ALLOWANCE = 12
+_HOLES = ("main", "side", "glue")  # in the order in which they are filled
+
+
+@dataclass
+class Step:
+    """A plan laid over a goal."""
+
+    goal: Goal
+    plan: Plan
+    children: list[Step] = field(default_factory=list)
+    proof: Certificate | None = None
+
+    def holes(self) -> list[Step]:
+        return [self] if self.plan.rule in _HOLES else [hole for child in self.children for hole in child.holes()]
+
+    def certificate(self) -> Certificate:
+        if self.plan.rule == "only":
+            return keeping(self.goal, self.children[0].goal.hypotheses, self.children[0].certificate())
+        return self.proof or replace(self.plan, children=tuple(child.certificate() for child in self.children))
+
+
+@dataclass
+class Node:
+    """One goal, with the moves made so far. None among them is a pause: what follows needs more allowance."""
+
+    moves: Iterator[Plan | None]
+    steps: list[Step | None] = field(default_factory=list)
+    proof: Certificate | None = None
+    tried: int = -1
+    is_open: bool = False
+
+
+class Search:
+    def __init__(self, budget: Budget, lean: bool = False) -> None:
+        self.budget, self.lean, self.atlas = budget, lean, Atlas(budget)
+        self.nodes: dict[Goal, Node] = {}
+        self.left: dict[tuple[Goal, Plan], list[Goal]] = {}
+
+    def run(self, goal: Goal, most: int = _MAX_ALLOWANCE) -> Certificate | None:
+        with ctx.workprec(PRECISION):
+            for allowance in range(most + 1):
+                if proof := self._solve(goal, allowance, 0, is_side=False):
+                    return proof
+        return None
+
+    def goals_left(self, goal: Goal, plan: Plan) -> list[Goal]:
+        key = (goal, replace(plan, children=()))
+        if key not in self.left:
+            self.budget.spend(0.3 + 0.15 * len(plan.lemmas))
+            self.left[key] = apply(goal, plan, Trace())
+        return self.left[key]
+
+    def _laid(self, goal: Goal, plan: Plan) -> Step:
+        if plan.rule in _HOLES:
+            return Step(goal, plan)
+        if plan.rule == "done":
+            return Step(goal, plan, proof=plan.children[0])
+        if plan.rule == "only":
+            goals = [Goal(tuple(h for h in plan.terms if h in goal.hypotheses), goal.claim)]
+        else:
+            goals = self.goals_left(goal, plan)
+        require(len(goals) == len(plan.children), "the plan does not fit")
+        return Step(goal, plan, list(map(self._laid, goals, plan.children)))
+
+    def _solve(self, goal: Goal, allowance: int, depth: int, is_side: bool) -> Certificate | None:
+        if proof := by_inspection(goal):
+            return proof
+        small = relevant(goal)
+        if small != goal and not is_side and not self.atlas.range(goal).cloud:
+            small = goal
+        if small not in self.nodes:
+            self.nodes[small] = Node(moves.for_goal(small, self.atlas, is_side, self.lean))
+        node = self.nodes[small]
+        if not node.proof and not node.is_open and node.tried < allowance and depth <= _MAX_DEPTH:
+            node.is_open = True
+            node.proof = self._try_moves(small, node, allowance, depth)
+            node.is_open, node.tried = False, allowance
+        return node.proof and keeping(goal, small.hypotheses, node.proof)
+
+    def _try_moves(self, goal: Goal, node: Node, allowance: int, depth: int) -> Certificate | None:
+        for rank in range(allowance + 1):
+            if self.budget.left <= 0 or (rank == len(node.steps) and not self._add_move(goal, node)):
+                break
+            step = node.steps[rank]
+            if step and all(self._fill(hole, allowance - rank, depth + 1) for hole in self._in_order(step)):
+                return step.certificate()
+        return None
+
+    @staticmethod
+    def _in_order(step: Step) -> list[Step]:
+        return sorted(step.holes(), key=lambda hole: _HOLES.index(hole.plan.rule))
+
+    def _add_move(self, goal: Goal, node: Node) -> bool:
+        """Take the next move that the kernel accepts and whose main goals look true."""
+        for plan in node.moves:
+            with suppress(Rejected):
+                step = plan and self._laid(goal, plan)
+                mains = [hole.goal for hole in step.holes() if hole.plan.rule == "main"] if step else []
+                if all(self.atlas.range(main).cloud.allows(main.claim) for main in mains):
+                    node.steps.append(step)
+                    return True
+        return False
+
+    def _fill(self, hole: Step, allowance: int, depth: int) -> bool:
+        if hole.proof is None and hole.plan.rule == "glue":
+            hole.proof = confirm(hole.goal, self.budget, lemmas=hole.plan.lemmas, hidden=hole.plan.terms)
+        elif hole.proof is None:
+            is_side = hole.plan.rule == "side"
+            hole.proof = self._solve(hole.goal, allowance + is_side, depth, is_side)
+        return hole.proof is not None

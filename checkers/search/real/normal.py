@@ -1,0 +1,285 @@
+"""Rewrites logs of products, exponentials of sums, powers and roots until the atoms left are independent.
+
+Every rewrite is a lemma, recorded so that the kernel's `algebra` rule can repeat it. Sample points say which sign a
+factor has; the rule leaves that to be proved.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+
+from flint import fmpq_mpoly, fmpz
+
+from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.field import MAX_ATOMS, RING, Field, Ratio, is_field_operation
+from checkers.kernel.lemmas import instance
+from checkers.kernel.lowering import lower
+from checkers.language.numbers import from_flint
+from checkers.language.terms import ONE, PI, ZERO, Operand, Term, call, num
+from checkers.search.hints import lemma
+from checkers.search.real.samples import Cloud
+
+Factors = list[tuple[fmpq_mpoly, int]]
+Scales = dict[Hashable, tuple[Fraction, ...]]
+
+_MAX_FACTORED_DEGREE = 48
+_MAX_MULTIPLE = {"exp": 32, "wave": 4}
+
+
+def _gcd(values: Iterable[Fraction]) -> Fraction:
+    return reduce(
+        lambda a, b: Fraction(math.gcd(a.numerator, b.numerator), math.lcm(a.denominator, b.denominator)),
+        values,
+        Fraction(0),
+    )
+
+
+def factorised(p: fmpq_mpoly) -> tuple[Fraction, Factors]:
+    if len(p) > 1 and (p.total_degree() > _MAX_FACTORED_DEGREE or len(p) > 400):
+        common = p.term_content()
+        return Fraction(1), [*factorised(common)[1], (p / common, 1)]
+    content, factors = p.factor()
+    return from_flint(content), [(f, int(k)) for f, k in factors]
+
+
+def _constant(value: Ratio) -> Fraction | None:
+    if not (value.top.is_constant() and value.bottom.is_one()):
+        return None
+    return Fraction(0) if value.top.is_zero() else from_flint(value.top.leading_coefficient())
+
+
+def _prime_powers(value: Fraction) -> list[tuple[Term, int]]:
+    if max(value.numerator, value.denominator) > 10**12:
+        return [(num(value), 1)]
+    parts = ((value.numerator, 1), (value.denominator, -1))
+    return [(num(int(p)), sign * int(k)) for n, sign in parts for p, k in fmpz(n).factor()]
+
+
+def product(pieces: Iterable[tuple[Term, int]]) -> Term:
+    pieces = list(pieces)
+    top, bottom = (reduce(Term.__mul__, (f ** (s * k) for f, k in pieces if s * k > 0), ONE) for s in (1, -1))
+    return lower(top / bottom)
+
+
+class Normal(Field):
+    """A field that picks its own rewrites. The `extra` lemmas are equations, learnt first. Build one with `over`."""
+
+    def __init__(self, cloud: Cloud, extra: Sequence[Lemma], scales: Scales) -> None:
+        super().__init__()
+        self.cloud, self.scales = cloud, scales
+        self.seen: Scales = dict(scales)
+        self.lemmas: dict[Lemma, None] = {}
+        self.roots: list[tuple[fmpq_mpoly, int, fmpq_mpoly]] = []
+        self.rewriting: set[Hashable] = set()
+        for equation in extra:
+            self.use(equation)
+
+    @staticmethod
+    def over(terms: Sequence[Term], cloud: Cloud, extra: Sequence[Lemma] = ()) -> Normal:
+        """A field in which, say, exp(x/2) and exp(x/3) among these terms are powers of one atom."""
+        normal = Normal(cloud, extra, {})
+        for _ in range(3):
+            for term in terms:
+                normal.ratio(term)
+            if all(len(found) == 1 or found == normal.scales.get(key) for key, found in normal.seen.items()):
+                break
+            normal = Normal(cloud, extra, normal.seen)
+        return normal
+
+    def use(self, equation: Lemma) -> None:
+        if equation not in self.lemmas:
+            self.learn(*Goal.of((), instance(equation)).claim.args)
+            self.lemmas[equation] = None
+
+    def _rewrite(self, name: str, *terms: Operand) -> None:
+        self.use(lemma(name, *terms))
+
+    def polynomial_term(self, p: fmpq_mpoly) -> Term:
+        used = [(i, self.atoms[MAX_ATOMS - 1 - i]) for i, degree in enumerate(p.degrees()) if degree > 0][::-1]
+        total = ZERO
+        for powers, coefficient in p.terms():
+            size = from_flint(coefficient)
+            monomial = reduce(Term.__mul__, (atom ** int(powers[i]) for i, atom in used), num(abs(size)))
+            total = total + monomial if size > 0 else total - monomial
+        return lower(total)
+
+    def term(self, value: Ratio) -> Term:
+        return self.polynomial_term(value.top) / self.polynomial_term(value.bottom)
+
+    def atom(self, term: Term) -> Ratio:
+        key = self.key(term)
+        if key not in self.values and key not in self.rewriting and term.op in _REWRITES:
+            self.rewriting.add(key)
+            written = term
+            if term.op != "ite":
+                term = term.with_args(self.term(self.ratio(a)) for a in term.args)
+            if term.op == "pow" and is_field_operation(term):
+                self._rewrite("pow_equal", *written.args, term.args[1])
+            else:
+                _REWRITES[term.op](self, term)
+        return self.values[key] if key in self.values else super().atom(term)
+
+    def _pieces(self, argument: Term, strict: bool) -> list[tuple[Term, int]]:
+        """Positive factors of a positive term. Those that change sign stay together."""
+        value = self.ratio(argument)
+        (a, above), (b, below) = factorised(value.top), factorised(value.bottom)
+        content, pieces, mixed = a / b, [], []
+        for p, k in [*above, *((p, -k) for p, k in below)]:
+            f = self.polynomial_term(p)
+            sign = self.cloud.strict_sign(f) if strict or k < 0 else self.cloud.sign(f)
+            if sign:
+                content *= sign ** abs(k)
+                pieces.append((f if sign > 0 else self.polynomial_term(-p), k))
+            else:
+                mixed.append((f, k))
+        if mixed:
+            pieces.append((product(mixed) if content > 0 else -product(mixed), 1))
+        elif content <= 0:
+            return [(argument, 1)]
+        return [*pieces, *_prime_powers(abs(content))]
+
+    def _log(self, term: Term) -> None:
+        [argument] = term.args
+        if argument == ONE:
+            return self._rewrite("log_one")
+        if argument == ZERO:
+            return None
+        (f, k), *rest = self._pieces(argument, strict=True)
+        if rest:
+            self._rewrite("log_mul", product([(f, k)]), product(rest))
+        elif k != 1:
+            self._rewrite("log_pow", f, k)
+        elif f.op == "exp":
+            self._rewrite("log_exp", *f.args)
+        elif f.op == "pow" and self.cloud.strict_sign(f.args[0]) == 1:
+            self._rewrite("log_pow", *f.args)
+
+    def _summands(self, value: Ratio) -> list[Ratio]:
+        """Monomials if the denominator is one; else the parts that share their logarithms."""
+        logs = [MAX_ATOMS - 1 - i for i, atom in enumerate(self.atoms) if atom.op == "log"]
+        groups: dict[Hashable, fmpq_mpoly] = {}
+        for powers, coefficient in value.top.terms():
+            key = powers if len(value.bottom) == 1 else tuple(powers[i] for i in logs)
+            groups[key] = groups.get(key, 0) + RING.term(coefficient, powers)
+        return [Ratio.of(top, value.bottom) for top in groups.values()]
+
+    def _multiple(self, kind: str, value: Ratio) -> tuple[Term, int]:
+        """The argument as an integer multiple of a unit that it shares with its like."""
+        size = from_flint(value.top.leading_coefficient())
+        shape = Ratio(value.top / value.top.leading_coefficient(), value.bottom)
+        sizes = self._noted((kind, self.term(shape)), size)
+        unit = _gcd(sizes)
+        if max(map(abs, sizes)) > _MAX_MULTIPLE[kind] * unit:
+            unit = abs(size)
+        if kind == "exp" and max(sizes) < 0:
+            unit = -unit
+        return self.term(self.ratio(unit * self.term(shape))), int(size / unit)
+
+    def _noted(self, key: Hashable, size: Fraction) -> tuple[Fraction, ...]:
+        self.seen[key] = tuple(sorted({*self.seen.get(key, ()), size}))
+        return (*self.scales.get(key, ()), size)
+
+    def _exp(self, term: Term) -> None:
+        value = self.ratio(term.args[0])
+        if value.top.is_zero():
+            return self._rewrite("exp_zero")
+        first, *rest = self._summands(value)
+        if rest:
+            return self._rewrite("exp_add", self.term(first), self.term(value.plus(first, -1)))
+        size = value.top.leading_coefficient()
+        shape = self.term(Ratio(value.top / size, value.bottom))
+        if shape.op == "log" and self.cloud.strict_sign(shape.args[0]) == 1:
+            return self._rewrite("exp_pow", shape.args[0], from_flint(size))
+        unit, n = self._multiple("exp", value)
+        if unit == ONE:  # the kernel reads exp(1)^n as exp(n)
+            unit, n = ONE / 2, 2 * n
+        if n != 1:
+            self._rewrite("exp_times", unit, n)
+
+    def _pow(self, term: Term) -> None:
+        base, exponent = term.args
+        if base == ZERO:
+            if self.cloud.strict_sign(exponent) == 1:
+                self._rewrite("assumed", term, 0)
+        elif exponent.op == "num":
+            self._root(base, exponent.value)
+        elif self.cloud.strict_sign(base) == 1:
+            self._rewrite("pow_exp", base, exponent)
+
+    def _root(self, base: Term, c: Fraction) -> None:
+        if self.cloud.sign(base) != 1:
+            return
+        pieces = self._pieces(base, strict=c < 0)
+        is_simple = len(pieces) == 1 and pieces[0][1] == 1 and pieces[0][0].op != "exp"
+        if is_simple and not (base.op == "pow" and self.cloud.sign(base.args[0]) == 1):
+            index = math.lcm(*(size.denominator for size in self._noted(("root", base), c)))
+            if c * index != 1:
+                self._rewrite("pow_times", base, Fraction(1, index), c * index)
+            elif index <= 1 << 14:
+                root = super().atom(base**c)
+                self.roots.append((root.top, index, self.ratio(base).top))
+                self._rewrite("root_power", base, index)
+        elif self.cloud.strict_sign(base) == 1 and all(self.cloud.strict_sign(f) for f, _ in pieces):
+            self._rewrite("pow_exp", base, c)
+        elif c > 0 and len(pieces) > 1:
+            self._rewrite("pow_mul", product(pieces[:1]), product(pieces[1:]), c)
+        elif c > 0:
+            self._rewrite("pow_pow", *(base.args if is_simple else pieces[0]), c)
+
+    def _wave(self, term: Term) -> None:
+        [argument] = term.args
+        value = self.ratio(argument)
+        if argument == ZERO:
+            return self._rewrite("exact", term, int(term.op == "cos"))
+        turns = _constant(self.ratio(argument / PI)) if PI in self.atoms and not argument.free else None
+        if turns is not None and turns.denominator == 1:
+            return self._rewrite(f"{term.op}_turns", turns)
+        if turns == Fraction(1, 2):
+            return self._rewrite(f"{term.op}_quarter")
+        if turns is not None and turns.denominator == 2:
+            return self._rewrite(f"{term.op}_add", (turns - Fraction(1, 2)) * PI, PI / 2)
+        first, *rest = self._summands(value)
+        if rest and len(rest) <= 2 and (not argument.free or all(_constant(s) is None for s in (first, *rest))):
+            return self._rewrite(f"{term.op}_add", self.term(first), self.term(value.plus(first, -1)))
+        unit, n = self._multiple("wave", value)
+        if n < 0:
+            self._rewrite(f"{term.op}_negated", -argument)
+        elif n > 1:
+            self._rewrite(f"{term.op}_add", unit, (n - 1) * unit)
+        else:
+            for op in ("cos", "sin"):
+                super().atom(call(op, argument))
+            self._rewrite("circle", argument)
+
+    def _atan(self, term: Term) -> None:
+        [argument] = term.args
+        value = self.ratio(argument)
+        if argument in (ZERO, ONE):
+            self._rewrite("atan_zero" if argument == ZERO else "atan_one")
+        elif value.top.leading_coefficient() < 0:
+            self._rewrite("atan_negated", -argument)
+        elif value.top.is_constant() and argument.free and self.cloud.strict_sign(argument) == 1:
+            self._rewrite("atan_inverse", self.term(value.power(-1)))
+
+    def _branch(self, term: Term) -> None:
+        """An abs, min, max or ite that takes one branch throughout."""
+        for branch in branches(term):
+            if self.cloud.sign(term - branch) == 0:
+                return self._rewrite("assumed", term, branch)
+
+
+def branches(term: Term) -> tuple[Term, ...]:
+    return (term.args[0], -term.args[0]) if term.op == "abs" else term.args[-2:]
+
+
+_REWRITES = {
+    "log": Normal._log,
+    "exp": Normal._exp,
+    "pow": Normal._pow,
+    "atan": Normal._atan,
+    **dict.fromkeys(("sin", "cos"), Normal._wave),
+    **dict.fromkeys(("abs", "min", "max", "ite"), Normal._branch),
+}

@@ -1,0 +1,239 @@
+"""Points that satisfy some hypotheses. They rule out false subgoals and pick signs; they prove nothing."""
+
+from __future__ import annotations
+
+import operator
+import random
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from flint import arb
+
+from checkers.kernel.evaluate import connect
+from checkers.kernel.lowering import literal_integer
+from checkers.language.numbers import to_flint
+from checkers.language.terms import Term, le, variables
+from checkers.search.real.roots import linear_parts, roots
+
+PRECISION = 256
+_POINTS = 40
+_ATTEMPTS = 7
+_NAN, _TINY = arb.nan(), arb(2) ** -100
+Point = dict[Term, arb]
+
+
+def _power(a: arb, b: arb) -> arb:
+    return a**b if a.is_finite() else _NAN
+
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
+    **{name: getattr(arb, name) for name in ("exp", "log", "sin", "cos", "atan", "floor", "min", "max")},
+    "div": operator.truediv,
+    "pow": _power,
+}
+
+
+class Cloud:
+    """The values of terms at each of some points, as balls. Use it at `PRECISION`."""
+
+    def __init__(self, points: Sequence[Point]) -> None:
+        self.points = points
+        self.known: dict[Term, list[arb]] = {x: [p[x] for p in points] for x in (points[0] if points else ())}
+        self._signs: dict[Term, list[int | None]] = {}
+        # Far out, rounding can hide a difference such as 1 - tanh(x), so a ball around 0 there says nothing.
+        self.tame = [all(v.is_zero() or 0.01 < abs(float(v)) <= 12 for v in p.values()) for p in points]
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def values(self, term: Term) -> list[arb]:
+        found = self.known.get(term)
+        if found is None:
+            found = self.known[term] = self._compute(term)
+        return found
+
+    def _compute(self, term: Term) -> list[arb]:
+        op, args = term.op, term.args
+        if op in ("num", "pi"):
+            return [arb.pi() if op == "pi" else arb(to_flint(term.value))] * len(self)
+        if op == "pow" and (k := literal_integer(args[1])) is not None:
+            return [v * v if k == 2 else v**k for v in self.values(args[0])]
+        if op in _OPERATIONS:
+            if not term.free and self.points:
+                return [_OPERATIONS[op](*(self.values(a)[0] for a in args))] * len(self)
+            return list(map(_OPERATIONS[op], *map(self.values, args)))
+        if op == "ite":
+            cases = zip(self.truths(args[0]), self.values(args[1]), self.values(args[2]), strict=True)
+            return [_NAN if holds is None else a if holds else b for holds, a, b in cases]
+        return [_NAN] * len(self)
+
+    def signs(self, term: Term) -> list[int | None]:
+        if term not in self._signs:
+            self._signs[term] = [
+                1 if v > 0 else -1 if v < 0 else 0 if v.is_zero() or (tame and v.rad() < _TINY) else None
+                for v, tame in zip(self.values(term), self.tame, strict=True)
+            ]
+        return self._signs[term]
+
+    def sign(self, term: Term) -> int | None:
+        """1 or -1 if the term never has the other sign, 0 if it seems to vanish, else None."""
+        seen = set(self.signs(term)) - {0, None}
+        if not seen:
+            return 0 if any(v.rad() < _TINY for v in self.values(term)) else None
+        return seen.pop() if len(seen) == 1 else None
+
+    def strict_sign(self, term: Term) -> int | None:
+        return None if 0 in self.signs(term) else self.sign(term) or None
+
+    def is_finite(self, term: Term) -> bool:
+        """Whether the term is defined, overflow far out aside."""
+        finite = [v.is_finite() for v in self.values(term)]
+        return 2 * sum(finite) > len(finite) and all(f or not t for f, t in zip(finite, self.tame, strict=True))
+
+    def truths(self, formula: Term) -> list[bool | None]:
+        op, args = formula.op, formula.args
+        if op in ("lt", "le", "eq"):
+            allowed = {"lt": (1,), "le": (0, 1), "eq": (0,)}[op]
+            return [None if s is None else s in allowed for s in self.signs(args[1] - args[0])]
+        if op == "not":
+            return [None if t is None else not t for t in self.truths(args[0])]
+        if op == "implies":
+            return self.truths(Term("or", (Term("not", args[:1]), args[1])))
+        if op in ("and", "or"):
+            parts = [self.truths(a) for a in args]
+            return [connect(op == "or", (part[i] for part in parts)) for i in range(len(self))]
+        return [None] * len(self)
+
+    def allows(self, formula: Term) -> bool:
+        """Whether no point is a counterexample."""
+        if formula.op == "lt" and self.sign(formula.args[1] - formula.args[0]) == 0:
+            return False
+        return False not in self.truths(formula)
+
+    def divides(self, formula: Term) -> bool:
+        return {True, False} <= set(self.truths(formula))
+
+
+def difference(relation: Term) -> Term:
+    """What the relation says is positive, or zero."""
+    return relation.args[1] - relation.args[0]
+
+
+def relations(formula: Term) -> Iterable[Term]:
+    if formula.op in ("lt", "le", "eq"):
+        return [formula]
+    return [r for part in formula.args if part.is_formula for r in relations(part)]
+
+
+def _levels(hypotheses: Sequence[Term], names: list[Term]) -> list[tuple[Term, list[Term]]]:
+    """An order for drawing the variables, each with the hypotheses that it completes."""
+    pool, levels = [h for h in hypotheses if h.free], []
+
+    def difficulty(x: Term) -> tuple[bool, int, int]:
+        mentions = [r for h in pool if x in h.free for r in relations(h) if x in r.free]
+        linked = [r for r in mentions if len(r.free) > 1]
+        is_defined = any(r.op == "eq" and linear_parts(difference(r), x) for r in linked) and x.op == "real"
+        hard = sum(0 if linear_parts(difference(r), x) else 1 if roots(difference(r), x) else 3 for r in linked)
+        unsolved = sum(r.op == "eq" and not linear_parts(difference(r), x) for r in linked)
+        return not is_defined, hard + 9 * unsolved + (x.op == "int" and bool(linked)), len(linked)
+
+    while names:
+        x = min(reversed(names), key=difficulty)
+        names = [v for v in names if v != x]
+        own, pool = [h for h in pool if x in h.free], [h for h in pool if x not in h.free]
+        levels.append((x, own))
+        lines = [p for h in own if h.op in ("lt", "le") and (p := linear_parts(difference(h), x)) and p[0].op == "num"]
+        lows, highs = ([-b / a for a, b in lines if (a.value > 0) == side] for side in (True, False))
+        pool += [le(low, high) for low in lows for high in highs if low.free or high.free][:6]
+    return levels[::-1]
+
+
+def _offset(chance: random.Random) -> float:
+    return float(10 ** chance.choice([chance.uniform(-1, 0.7), chance.uniform(-2, 2), chance.uniform(-5, 7)]))
+
+
+def _draw(chance: random.Random, low: arb | None, high: arb | None, marks: list[arb], point: Point) -> arb:
+    roll = chance.random()
+    ends = [end for end in (low, high) if end is not None]
+    if marks and roll < 0.4:
+        mark = chance.choice(marks)
+        return (
+            mark if roll < 0.1 else mark + (abs(mark) if roll < 0.2 else 1) * chance.choice([-1, 1]) * _offset(chance)
+        )
+    roll = chance.random()
+    if ends and roll < 0.2:
+        return chance.choice(ends)
+    if roll < 0.27:
+        return chance.choice([arb(0), arb(1), arb(0.5), *point.values()])
+    if low is not None and high is not None:
+        width = high - low
+        step = width * chance.random() if roll < 0.75 else width / (1 + 30 / _offset(chance))
+        if width > 100 and roll < 0.5:
+            step = arb(_offset(chance))
+        return low + step if chance.random() < 0.55 else high - step
+    step = _offset(chance) * (max(1, abs(ends[0]).mid()) if ends and roll < 0.6 else 1)
+    return low + step if low is not None else high - step if high is not None else arb(step * chance.choice([-1, 1]))
+
+
+def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Random) -> list[Point]:
+    """Give each point a value of x that satisfies these hypotheses, or drop it."""
+    base = Cloud(points)
+    lows: list[arb | None] = [None] * len(points)
+    highs = list(lows)
+    marks: list[list[arb]] = []
+    fixed = None
+    for h in own:
+        parts = linear_parts(difference(h), x) if h.op in ("lt", "le", "eq") else None
+        if parts is None:
+            marks += [base.values(root) for r in relations(h) for root in roots(difference(r), x)]
+        elif h.op == "eq":
+            fixed = base.values(-parts[1] / parts[0])
+        else:
+            for i, (sign, end) in enumerate(zip(base.signs(parts[0]), base.values(-parts[1] / parts[0]), strict=True)):
+                if sign == 1 and end.is_finite() and (lows[i] is None or end > lows[i]):
+                    lows[i] = end
+                elif sign == -1 and end.is_finite() and (highs[i] is None or end < highs[i]):
+                    highs[i] = end
+    strict = [difference(h) for h in own if h.op == "lt"] + [
+        difference(h.args[0]) for h in own if h.op == "not" and h.args[0].op == "eq"
+    ]
+    done, pending = [], list(range(len(points)))
+    for _ in range(1 if fixed else _ATTEMPTS):
+        trial = []
+        for i in pending:
+            near = [m[i] for m in marks if m[i].is_finite()]
+            value = fixed[i] if fixed else _draw(chance, lows[i], highs[i], near, points[i])
+            if x.op == "int":
+                value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()
+            trial.append({**points[i], x: value})
+        cloud = Cloud(trial)
+        tests = [[t is not False for t in cloud.truths(h)] for h in own]
+        tests += [
+            [bool(s) or not v.is_finite() for s, v in zip(cloud.signs(f), cloud.values(f), strict=True)] for f in strict
+        ]
+        tests += [[v.is_finite() for v in cloud.values(difference(h))] for h in own if h.op in ("lt", "le", "eq")]
+        passed = [all(column) for column in zip([p[x].is_finite() for p in trial], *tests, strict=True)]
+        done += [p for p, ok in zip(trial, passed, strict=True) if ok]
+        pending = [i for i, ok in zip(pending, passed, strict=True) if not ok]
+        if 8 * len(pending) <= len(points):
+            break
+    return done
+
+
+def sample(hypotheses: Sequence[Term], names: Sequence[Term] = ()) -> Cloud:
+    """The same points on every run. There are none if the hypotheses seem to contradict each other."""
+    levels = _levels(hypotheses, variables(*hypotheses, *names))
+    if not all(Cloud([{}]).allows(h) for h in hypotheses if not h.free):
+        return Cloud([])
+    chance = random.Random(0)
+    found: list[Point] = []
+    for size in (_POINTS, 2 * _POINTS, 4 * _POINTS):
+        points: list[Point] = [{}]
+        for x, own in levels:
+            if points:
+                points = _extended([points[i % len(points)] for i in range(size)], x, own, chance)
+        found += points
+        if 2 * len(found) >= _POINTS or not levels:
+            break
+    return Cloud(found[: 2 * _POINTS])

@@ -1,0 +1,131 @@
+"""Moves of algebra: the sign of a product from its factors, and logarithms or powers of both sides."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from checkers.kernel.canonical import Polynomial, canonical, polynomial, polynomial_term
+from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.lowering import lower
+from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variables
+from checkers.search.hints import lemma
+from checkers.search.real.forms import Form, Range, weight
+from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, glue, have, only, restate, split
+from checkers.search.real.samples import difference
+from checkers.search.refine import degree
+
+
+def is_normal(goal: Goal, form: Form) -> bool:
+    """Whether factoring would change nothing."""
+    return [k for _, k in form.factors] == [1] and canonical(le(0, form.term)) == canonical(le(*goal.claim.args))
+
+
+def identity(goal: Goal, over: Range) -> Iterator[Plan]:
+    form = over.form(difference(goal.claim))
+    if form and not form.content:
+        yield restate(call(goal.claim.op, 0, 0), form.lemmas, SIDE)
+
+
+def sign_change(f: Term, over: Range) -> Iterator[Plan]:
+    """Split where f changes sign, at a value of a variable if there is one."""
+    for x in variables(f):
+        for zero in over.zeros(f, x):
+            if over.cloud.divides(le(x, zero)) and over.cloud.divides(lt(x, zero)) and over.cloud.is_finite(zero):
+                yield split(le(x, zero))
+                return
+    yield split(lt(0, f))
+
+
+def by_factors(goal: Goal, over: Range) -> Iterator[Plan]:
+    form, cloud, op = over.form(difference(goal.claim)), over.cloud, goal.claim.op
+    if form is None:
+        return
+    mixed = [f for f, k in form.factors if k % 2 and cloud.sign(f) is None]
+    if len(mixed) > 1:
+        yield from sign_change(min(mixed, key=weight), over)
+        return
+    if all(k == 1 for _, k in form.factors) and len(form.factors) <= 1:
+        yield restate(call(op, 0, form.term), form.lemmas, MAIN)
+        return
+    facts: dict[Term, float] = {}
+    lemmas: list[Lemma] = []
+    powers = []
+    for f, k in form.factors:
+        is_strict = op == "lt" or k < 0
+        if k % 2 == 0 and (cloud.sign(f) is None or not is_strict):
+            lemmas.append(lemma("square_sign", f))
+            facts |= {call("not", call("eq", f, 0)): weight(f)} if is_strict else {}
+            f, k = f**2, k // 2
+        else:
+            facts[lt(0, f) if is_strict else le(0, f)] = weight(f)
+        lemmas += [lemma("pow_sign", f, k)] if k != 1 else []
+        powers.append(lower(f**k))
+    partial = [reduce(Term.__mul__, powers[: i + 1]) for i in range(len(powers))]
+    lemmas += [lemma("product_sign", a, b) for a, b in zip(partial, powers[1:], strict=False)]
+    plan = glue(facts, lemmas, [*powers, *partial, *(f for f, _ in form.factors), *(f**2 for f, _ in form.factors)])
+    hardest = max(facts.values(), default=0)
+    hard = [fact for fact, size in facts.items() if size and (size == hardest or size > 12)]
+    for fact in hard:
+        plan = have(fact, only(goal.hypotheses, MAIN), plan)
+    plan = have(conj(*(fact for fact in facts if fact not in hard)), SIDE, plan)
+    yield restate(call(op, 0, num(form.content) * partial[-1]), form.lemmas, plan)
+
+
+def _sides(claim: Term) -> Iterator[tuple[Term, Term]]:
+    """Ways to write the claim with something on each side."""
+    parts = polynomial(difference(claim))
+
+    def apart(right: Polynomial) -> tuple[Term, Term]:
+        left = {m: -c for m, c in parts.items() if m not in right}
+        return lower(polynomial_term(left)), lower(polynomial_term(right))
+
+    if ZERO not in claim.args:
+        yield claim.args[0], claim.args[1]
+    for atom in dict.fromkeys(atom for m in parts for atom, _ in m if atom.op in ("exp", "pow") and atom.free):
+        having = {m: c for m, c in parts.items() if atom in dict(m)}
+        yield apart(having)
+        yield apart({m: c for m, c in parts.items() if m not in having})
+    yield apart({m: c for m, c in parts.items() if c > 0})
+
+
+def logarithms(goal: Goal, over: Range) -> Iterator[Ranked]:
+    claim, cloud = goal.claim, over.cloud
+    has_powers = degree([claim]) > 12
+    for a, b in dict.fromkeys(_sides(claim)):
+        forms = [over.form(side) for side in (a, b)] if cloud.sign(b) == 1 and a != ZERO else []
+        if not has_powers and not any(f.op in ("exp", "pow") and f.free for x in forms if x for f, _ in x.factors):
+            continue
+        logs = call(claim.op, call("log", a), call("log", b))
+        if cloud.strict_sign(a) == 1:
+            order = [lemma("log_order", a, b), lemma("log_order", b, a)]
+            facts = [lt(0, a), lt(0, b)]
+            plan = have(logs, MAIN, have(conj(*facts), SIDE, glue([logs, *facts], order)))
+            yield Ranked(over.weight(difference(logs)), plan)
+        elif cloud.divides(lt(0, a)):
+            yield Ranked(1.3 * over.weight(difference(claim)), split(lt(0, a)))
+
+
+def exponentials(goal: Goal, over: Range) -> Iterator[Ranked]:
+    """Turn a sum of logarithms into a product."""
+    f = difference(goal.claim)
+    parts = polynomial(f)
+    logs = [m for m in parts if any(atom.op == "log" for atom, _ in m)]
+    if len(logs) > 1 and all(len(m) == 1 and m[0][1] == 1 for m in logs):
+        unit = min(abs(parts[m]) for m in logs)
+        if all((parts[m] / unit).denominator <= 4 and abs(parts[m]) <= 8 * unit for m in logs):
+            power = call("exp", f / num(unit))
+            raised = call(goal.claim.op, 1, power)
+            order = [lemma("exp_zero"), lemma("exp_order", 0, *power.args), lemma("exp_order", *power.args, 0)]
+            if (size := over.weight(power - 1)) < weight(f):
+                yield Ranked(size, have(raised, MAIN, glue([raised], order)))
+
+
+def squares(goal: Goal, over: Range) -> Iterator[Ranked]:
+    """Square both sides, where that leaves fewer roots."""
+    claim = goal.claim
+    for a, b in dict.fromkeys(_sides(claim)):
+        if over.cloud.sign(a) == over.cloud.sign(b) == 1 and over.weight(b**2 - a**2) < weight(difference(claim)):
+            squared = call(claim.op, a**2, b**2)
+            facts = [squared, le(0, b)]
+            order = [lemma("pow_order", b, a, 2), lemma("congruent", a**2, b**2)]
+            plan = have(squared, MAIN, have(facts[1], SIDE, glue(facts, order)))
+            yield Ranked(over.weight(b**2 - a**2) + 1, plan)

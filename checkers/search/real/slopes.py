@@ -1,0 +1,173 @@
+"""Moves of calculus: slide a variable to an anchor along which the difference of the sides only falls."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from checkers.kernel.calculus import derivative, regularity
+from checkers.kernel.certificate import Goal, Rejected
+from checkers.kernel.lowering import lower
+from checkers.language.terms import ONE, PI, ZERO, Term, call, eq, fresh, implies, le, lt, variables
+from checkers.search.hints import lemma
+from checkers.search.real.forms import Bound, Range, at, transcendentals
+from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, glue, have, restate, split, under
+from checkers.search.real.roots import atoms_of, coefficients, roots
+from checkers.search.real.samples import difference
+from checkers.search.real.signs import sign_change
+
+
+def divisors(f: Term, x: Term) -> list[Term]:
+    """Coefficients of f's atoms. Once f is divided by one, differentiation removes that atom."""
+    found = [ONE]
+    for atom in atoms_of(f) if transcendentals(f) else ():
+        if x in atom.free and atom.op != "div":
+            parts = coefficients(f, atom)
+            found += [parts[max(parts)], *([parts[min(parts)]] if atom.op == "exp" else [])]
+    return [d for d in dict.fromkeys(map(lower, found)) if d == ONE or x in d.free]
+
+
+def slope(g: Term, x: Term) -> Term | None:
+    try:
+        return lower(derivative(g, x))
+    except Rejected:
+        return None
+
+
+def landmarks(f: Term, x: Term, over: Range) -> list[Term]:
+    """Values of x at which f may well touch zero."""
+    found = [*over.marks(x), ZERO, ONE, *(y for y in variables(f) if y != x)]
+    for atom in transcendentals(f):
+        if x in atom.free and atom.op != "pow":
+            turns = [PI / 2, PI, -PI / 2, -PI] if atom.op in ("sin", "cos") else []
+            found += [
+                z for value in (ONE if atom.op == "log" else ZERO, *turns) for z in roots(atom.args[0] - value, x)
+            ]
+    return list(dict.fromkeys(map(lower, found)))
+
+
+def is_anchor(g: Term, x: Term, a: Term, over: Range) -> bool:
+    """Whether g is continuous at a, and not negative there."""
+    cloud, value = over.cloud, at(g, x, a)
+    return cloud.is_finite(value) and cloud.allows(le(0, value)) and cloud.allows(at(regularity(g, x, False), x, a))
+
+
+def _narrowed(claim: Term, hypotheses: list[Term], over: Range) -> Plan:
+    """Go on with just these hypotheses, if they seem to be enough."""
+    goal = Goal.of(hypotheses, claim)
+    return under(goal.hypotheses) if over.atlas.range(goal).cloud.allows(goal.claim) else MAIN
+
+
+def _rising(g: Term, x: Term, t: Term, bound: Bound, strict: bool, slope_plan: Plan, start: Term) -> Plan:
+    """0 <= g, or 0 < g, from the fact `start` about g at the bound. `slope_plan` shows that g grows away from it."""
+    f = lower(bound.side * at(g, x, t))
+    a, b = (bound.value, x)[:: bound.side]
+    fa, fb = at(f, t, a), at(f, t, b)
+    growth = [implies(lt(a, b), (lt if strict else le)(fa, fb)), implies(eq(a, b), eq(fa, fb))]
+    beyond = bound.formula(x, strict)
+    finish = have(beyond, SIDE, glue([*growth, beyond, start]))
+    return Plan("monotone", (f, t, a, b), (SIDE, SIDE, slope_plan, finish), data=(int(strict),))
+
+
+def _inside(x: Term, t: Term, bound: Bound, over: Range) -> list[Term]:
+    """Hypotheses on a point t between the bound and x, which do not mention x."""
+    far = [b.formula(t, strict=True) for b in over.bounds(x) if b.side != bound.side]
+    return [*over.without(x), bound.formula(t, strict=True), *far]
+
+
+def _undivided(goal: Goal, g: Term, divisor: Term, plan: Plan) -> Plan:
+    if divisor == ONE:
+        return have(call(goal.claim.op, 0, g), plan, SIDE)
+    facts = [call(goal.claim.op, 0, g), lt(0, divisor)]
+    finish = glue(facts, [lemma("product_sign", g, divisor)], [g, divisor, g * divisor])
+    return have(facts[0], plan, have(facts[1], SIDE, restate(call(goal.claim.op, 0, g * divisor), (), finish)))
+
+
+def _from_anchor(goal: Goal, over: Range, g: Term, divisor: Term, x: Term, bound: Bound) -> Plan:
+    t, value = fresh(x.value, "real", goal.terms), at(g, x, bound.value)
+    strict = goal.claim.op == "lt" and over.cloud.strict_sign(value) != 1
+    start = call("le" if strict else goal.claim.op, 0, value)
+    growth = (lt if strict else le)(0, derivative(lower(bound.side * at(g, x, t)), t))
+    rise = _rising(g, x, t, bound, strict, _narrowed(growth, _inside(x, t, bound, over), over), start)
+    return _undivided(goal, g, divisor, have(start, _narrowed(start, over.without(x), over), rise))
+
+
+def _from_both_ends(goal: Goal, over: Range, g: Term, x: Term, ends: list[Bound]) -> Plan:
+    """A concave function is least at an end: the one from which it rises towards x."""
+    t = fresh(x.value, "real", goal.terms)
+    s, dg = fresh(x.value, "real", [*goal.terms, t]), lower(derivative(g, x))
+    starts = [call(goal.claim.op, 0, at(g, x, end.value)) for end in ends]
+    inside = [*over.without(x), *(end.formula(s, strict=True) for end in ends)]
+    cases = []
+    for end, start in zip(ends, starts, strict=True):
+        rate = lower(end.side * at(dg, x, t))
+        bend = le(0, derivative(lower(-end.side * at(rate, t, s)), s))
+        falls = _rising(rate, t, s, Bound(x, -end.side), False, _narrowed(bend, inside, over), le(0, at(rate, t, x)))
+        slope_plan = have(le(0, at(rate, t, x)), SIDE, have(le(0, rate), falls, SIDE))
+        cases.append(
+            have(start, _narrowed(start, over.without(x), over), _rising(g, x, t, end, False, slope_plan, start))
+        )
+    return split(le(0, ends[0].side * dg), *cases)
+
+
+def quotients(goal: Goal, over: Range, x: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """The claim's difference over each positive divisor: the quotient, the divisor, and the quotient's slope."""
+    f = difference(goal.claim)
+    for divisor in divisors(f, x):
+        if sign := over.cloud.strict_sign(divisor):
+            divisor = divisor if sign > 0 else -divisor
+            if (dg := slope(f / divisor, x)) is not None:
+                yield f / divisor, divisor, dg
+
+
+def slides(goal: Goal, over: Range) -> Iterator[Ranked]:
+    cloud, f = over.cloud, difference(goal.claim)
+    for x in variables(f):
+        bounds = over.bounds(x)
+        for g, divisor, dg in quotients(goal, over, x):
+            over.budget.spend(1.5)
+            anchors = [b.value for b in bounds] + landmarks(f, x, over)
+            if cloud.sign(dg) is None:
+                anchors += over.zeros(dg, x)
+            for a in _distinct([a for a in anchors if cloud.sign((x - a) * dg) in (0, 1)], over):
+                if not is_anchor(g, x, a, over):
+                    continue
+                value, side = at(g, x, a), cloud.sign(x - a)
+                size = over.weight(dg) + (0 if cloud.sign(value) == 0 else 0.5 + over.weight(value))
+                if side:
+                    is_bound = any(b.value == a for b in bounds)
+                    plan = partial(_from_anchor, goal, over, g, divisor, x, Bound(a, side))
+                    yield Ranked(size + (0 if is_bound else 1), plan)
+                else:
+                    yield Ranked(size + 1, split(le(x, a)))
+            if divisor == ONE and cloud.sign(dg) is None and sorted(b.side for b in bounds) == [-1, 1]:
+                bend = slope(dg, x)
+                if bend is not None and cloud.sign(bend) == -1 and all(is_anchor(g, x, b.value, over) for b in bounds):
+                    size = 2 + over.weight(bend) + sum(over.weight(at(g, x, b.value)) for b in bounds)
+                    yield Ranked(size, partial(_from_both_ends, goal, over, g, x, bounds))
+
+
+def _distinct(terms: list[Term], over: Range) -> list[Term]:
+    found: list[Term] = []
+    for term in terms:
+        if all(over.cloud.sign(term - other) != 0 for other in found):
+            found.append(term)
+    return found
+
+
+def turning_points(goal: Goal, over: Range) -> Iterator[Ranked]:
+    """Splits after which a variable may slide: where a slope or a divisor changes sign, or where two bounds cross."""
+    cloud, f = over.cloud, difference(goal.claim)
+    for x in variables(f):
+        for g, _, dg in quotients(goal, over, x):
+            if cloud.sign(dg) is None:
+                for z in over.zeros(dg, x):
+                    if cloud.is_finite(z) and cloud.sign(x - z) is None:
+                        yield Ranked(over.weight(dg) + over.weight(at(g, x, z)) / 4, split(le(x, z)))
+            for a in over.bounds(x):
+                for b in over.bounds(x):
+                    if a.side == b.side == cloud.sign(dg) and cloud.sign(a.value - b.value) is None:
+                        order = le(*sorted((a.value, b.value), key=str))
+                        yield Ranked(over.weight(dg), split(order))
+        for divisor in divisors(f, x):
+            if cloud.divides(lt(0, divisor)) or cloud.divides(lt(divisor, 0)):
+                size = over.weight(slope(f / divisor, x) or f) + 2
+                yield Ranked(size, next(sign_change(divisor if cloud.sign(divisor) != -1 else -divisor, over)))
