@@ -1,0 +1,86 @@
+"""Each rule accepts an honest use, and lets no forged one through."""
+
+import json
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+from checkers.kernel.certificate import Certificate, Rejected
+from checkers.kernel.rules import RULES, Trace, apply, check
+from checkers.language.terms import call, conj, var
+from tests.kernel.rule_uses import FORGED, HONEST, Z3
+from tests.kernel.written import goal, step
+from tests.soundness.oracle import Oracle, Unsure
+
+GRID = {"int": [0, 1, 2, 3, -1], "real": [Fraction(x) for x in (0, 1, "1/2", -1, 2, "3/2", "-1/2")]}
+
+
+def is_false(claim):
+    """A malformed goal counts, since no rule accepts one."""
+    if not all(t.is_formula for t in claim.terms):
+        return True
+    for values in product(*(GRID[v.op] for v in claim.variables)):
+        with suppress(Unsure):
+            if not Oracle(dict(zip(claim.variables, values, strict=True))).truth(claim.formula):
+                return True
+    return False
+
+
+def named(uses):
+    return [pytest.param(goal(text), use, id=f"{use.rule}: {text}") for text, use in uses]
+
+
+@pytest.mark.parametrize("uses", [HONEST, FORGED], ids=["honest", "forged"])
+def test_no_rule_is_left_out(uses):
+    assert {use.rule for _, use in uses} == set(RULES)
+
+
+@pytest.mark.parametrize(("claim", "certificate"), named(HONEST))
+def test_an_honest_use_is_accepted_after_a_trip_through_json(claim, certificate):
+    stored = Certificate.from_json(json.loads(json.dumps(certificate.to_json())))
+    assert certificate.rule in check(claim, stored).rules
+
+
+@pytest.mark.parametrize(("claim", "use"), named(FORGED))
+def test_a_forged_use_is_rejected_or_leaves_a_false_goal(claim, use):
+    assert is_false(claim)
+    with suppress(Rejected):
+        assert any(map(is_false, apply(claim, use, Trace())))
+
+
+@pytest.mark.parametrize("children", [[], [Z3], [Z3, Z3, Z3]])
+def test_each_goal_that_a_rule_leaves_needs_its_own_proof(children):
+    with pytest.raises(Rejected, match="leaves 2 goals"):
+        check(goal("x > 0"), step("split", "x > 0", then=children))
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        call("exp"),
+        call("add", 1, 2, 3),
+        call("sqrt", 2),
+        call("sum", 1, var("x"), 0, 1),
+        call("neg", conj()),
+        call("mystery", 1),
+    ],
+    ids=lambda term: term.op,
+)
+def test_a_malformed_term_is_rejected(term):
+    with pytest.raises(Rejected, match="malformed"):
+        check(goal("1 < 2"), Certificate("split", (call("lt", term, 0),), (Z3, Z3)))
+
+
+@pytest.mark.parametrize(
+    ("text", "numeric"), [("1/3 < 1/2", False), ("pi > 3", True), ("sum(floor(k*pi), k, 1, 2) == 9", True)]
+)
+def test_a_proof_that_needed_an_enclosure_says_so(text, numeric):
+    assert check(goal(text), step("evaluate")).numeric is numeric
+
+
+@pytest.mark.parametrize("effort", [-1, 0, 2**30, 2**64])
+def test_no_effort_makes_the_solver_accept_a_false_goal(effort):
+    with pytest.raises(Rejected, match="z3 does not confirm"):
+        check(goal("x^2 > 0"), step("smt", data=["nlsat", effort]))

@@ -1,0 +1,72 @@
+"""The boundaries that keep the trusted code small, read from the source."""
+
+import ast
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import checkers
+
+ROOT = Path(checkers.__file__).parent.parent
+MAY_IMPORT = {
+    "language": set(),
+    "kernel": {"language", "status"},
+    "search": {"language", "kernel", "status", "results"},
+    "proof": {"language", "kernel", "status", "results"},
+    "runner": {"language", "kernel", "search", "proof", "status", "results"},
+    "constants": {"language", "kernel", "search", "proof", "runner", "status", "results"},
+    "report": {"status", "results"},
+}
+
+
+@cache
+def nodes(folder):
+    """Every syntax node under the folder, with its file."""
+    files = sorted((ROOT / folder).rglob("*.py"))
+    assert files
+    return [(str(f.relative_to(ROOT)), n) for f in files for n in ast.walk(ast.parse(f.read_text(encoding="utf-8")))]
+
+
+def imports(folder):
+    for file, node in nodes(folder):
+        if isinstance(node, ast.Import):
+            yield from ((file, alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{file} has a relative import"
+            yield from ((file, [*node.module.split("."), alias.name]) for alias in node.names)
+
+
+def calls(folder, name):
+    called = ((file, node.func) for file, node in nodes(folder) if isinstance(node, ast.Call))
+    return {file for file, f in called if name in (getattr(f, "id", None), getattr(f, "attr", None))}
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_a_layer_imports_only_those_beneath_it(layer):
+    allowed = {layer, *MAY_IMPORT[layer]}
+    ours = [(file, path) for file, path in imports(f"checkers/{layer}") if path[0] in ("checkers", "proofsteps")]
+    assert not [(file, path) for file, path in ours if path[0] != "checkers" or path[1] not in allowed]
+
+
+@pytest.mark.parametrize("layer", ["language", "kernel", "proof"])
+def test_trusted_code_uses_no_library_but_flint_and_z3(layer):
+    libraries = {path[0] for _, path in imports(f"checkers/{layer}")} - sys.stdlib_module_names
+    assert libraries <= {"checkers", "flint", "z3"}
+
+
+def test_the_kernel_computes_with_no_float():
+    assert not calls("checkers/kernel", "float")
+    assert not [file for file, node in nodes("checkers/kernel") if isinstance(getattr(node, "value", None), float)]
+    from_math = {path[-1] for _, path in imports("checkers/kernel") if path[0] == "math"}
+    assert from_math <= {"comb", "factorial", "gcd", "isqrt", "lcm", "prod"}
+
+
+def test_only_the_kernel_makes_verdicts():
+    assert calls("checkers", "Verdict") | calls("proofsteps", "Verdict") == {"checkers/kernel/verdict.py"}
+
+
+def test_the_encoded_proofs_use_only_the_public_interface():
+    ours = [(file, path) for file, path in imports("proofsteps") if path[0] == "checkers"]
+    assert not [(file, path) for file, path in ours if len(path) > 1 and path[1] not in checkers.__all__]
