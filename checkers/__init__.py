@@ -5,6 +5,7 @@ from checkers.language.errors import InputError
 from checkers.proof.proof import Proof
 from checkers.proof.steps import Definition, Premise, Step
 from checkers.results import Curve, Figure
+from checkers.runner.api import check, prove
 from checkers.status import Status
 
-__all__ = ["Curve", "Definition", "Figure", "InputError", "Premise", "Proof", "Status", "Step", "by", "facts"]
+__all__ = ["Curve", "Definition", "Figure", "InputError", "Premise", "Proof", "Status", "Step", "by", "check", "facts", "prove"]

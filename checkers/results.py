@@ -1,7 +1,7 @@
 """What a run found, as frozen data. Reports are made from these alone."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from checkers.status import Status
@@ -84,6 +84,39 @@ class StepResult:
         """The step passes, and so does everything beneath it."""
         return self.status.passes and not self.blocked_by
 
+    @property
+    def witness(self) -> Mapping[str, str] | None:
+        return self.failure.witness if self.failure else None
+
+    def _repr_html_(self) -> str:
+        from checkers.report.notebook import step_html
+
+        return step_html(self)
+
+
+@dataclass(frozen=True)
+class ClaimResult(StepResult):
+    """The result on a single claim. It is true only if the claim is proved."""
+
+    accounts: tuple[tuple[str, ...], ...] = ()  # for each link, how it was proved
+    seconds: float = field(default=0, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.status.proved
+
+
+def linked(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
+    """The steps, premises first, with `rests_on` and `blocked_by` worked out from `uses`."""
+    done: dict[str, StepResult] = {}
+    order: dict[str, int] = {}
+    for step in steps:
+        premises = [done[id] for id in step.uses]
+        below = sorted({id for p in premises for id in (p.id, *p.rests_on, *p.blocked_by)}, key=order.__getitem__)
+        rests_on = tuple(id for id in below if done[id].status.trusted)
+        blocked_by = tuple(id for id in below if not done[id].status.passes)
+        done[step.id], order[step.id] = replace(step, rests_on=rests_on, blocked_by=blocked_by), len(order)
+    return tuple(done.values())
+
 
 @dataclass(frozen=True)
 class DefinitionResult:
@@ -139,7 +172,20 @@ class ProofResult:
     tables: tuple[Table, ...] = ()
     figures: tuple[Figure, ...] = ()
     slack: Mapping[str, Slack] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()  # about tables and figures that could not be made
 
     @property
     def passes(self) -> bool:
         return all(step.status.passes for step in self.steps)
+
+    def step(self, id: str) -> StepResult:
+        return {step.id: step for step in self.steps}[id]
+
+    def __bool__(self) -> bool:
+        """So that `assert check(proof)` fails when the proof does."""
+        return self.passes
+
+    def _repr_html_(self) -> str:
+        from checkers.report.notebook import proof_html
+
+        return proof_html(self)

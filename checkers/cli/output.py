@@ -1,0 +1,42 @@
+"""Printing. Results go to standard output; progress, warnings and errors to standard error."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from checkers.report.overview import one_line
+
+
+def say(text: str = "") -> None:
+    print(_harmless(text), flush=True)
+
+
+def complain(text: str) -> None:
+    print(_harmless(text), file=sys.stderr, flush=True)
+
+
+def emit(data: object) -> None:
+    """One line of JSON."""
+    print(json.dumps(data), flush=True)
+
+
+def _harmless(text: str) -> str:
+    return "\n".join(map(one_line, text.split("\n")))
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """A function to call with the work done and the total. It draws only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    # No thread refreshes the bar, because workers are forked while it shows.
+    options = {"auto_refresh": False, "transient": True, "redirect_stdout": False, "redirect_stderr": False}
+    with Progress(*columns, console=Console(stderr=True), **options) as bar:  # type: ignore[arg-type]
+        task = bar.add_task(one_line(title), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

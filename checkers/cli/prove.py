@@ -1,0 +1,121 @@
+"""`prove`: one claim, or a file of problems."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from checkers.cli import options
+from checkers.cli.output import complain, emit, say
+from checkers.language.errors import InputError
+from checkers.report.overview import MEANINGS, witness_text
+from checkers.results import ClaimResult
+from checkers.runner.claims import decide, read_claim, read_problems, unused_integers
+from checkers.runner.settings import CLAIM_TIMEOUT, check_limits
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("claim", nargs="?", metavar="CLAIM", help='such as "log(1 + x) <= x"')
+    parser.add_argument("--given", action="append", default=[], metavar="TEXT", help="a hypothesis; repeatable")
+    parser.add_argument("--int", action="append", default=[], metavar="NAME", help="an integer variable; repeatable")
+    parser.add_argument("--file", type=Path, metavar="F.jsonl", help="decide the problem on each line")
+    options.add_limits(parser, CLAIM_TIMEOUT, "one claim")
+    options.add_queries(parser)
+
+
+def run(arguments: Namespace) -> int:
+    check_limits(arguments.timeout, arguments.jobs)
+    if arguments.file and (arguments.claim or arguments.given or arguments.int):
+        raise InputError("With --file, the claims, hypotheses and integers all come from the file.")
+    if arguments.file is None and arguments.claim is None:
+        raise InputError('Give a claim, as in: prove "log(1 + x) <= x" --given "x > -1"; or a file, with --file.')
+    return _file(arguments) if arguments.file else _claim(arguments)
+
+
+def _claim(arguments: Namespace) -> int:
+    integers = [name for names in arguments.int for name in names.replace(",", " ").split()]
+    step = read_claim(arguments.claim, arguments.given, dict.fromkeys(integers, "int"))
+    [(result, finding)] = decide([step], arguments.timeout, wants_queries=options.wants_queries(arguments))
+    result = replace(result, warnings=(*unused_integers(step, integers), *result.warnings))
+    second = options.use_queries(arguments, ((step.id, query) for query in finding.queries))
+    if arguments.json:
+        emit({**_brief(result), **_details(result), **options.opinion_json(second)})
+    else:
+        say("\n".join(_lines(result)))
+        options.say_opinion(second)
+    return int(not result.status.passes or bool(second and second.disagreed))
+
+
+def _file(arguments: Namespace) -> int:
+    problems = read_problems(arguments.file)
+    steps = [problem.step for problem in problems if problem.step]
+    counts: Counter[str] = Counter()
+    queries: list[tuple[str, str]] = []
+    fails = False
+    with closing(decide(steps, arguments.timeout, arguments.jobs, options.wants_queries(arguments))) as results:
+        for problem in problems:
+            if problem.step is None:
+                counts["unreadable"] += 1
+                complain(f"error: {arguments.file}, line {problem.line}: {problem.error}")
+                if arguments.json:
+                    blank = {"status": "unknown", "witness": None, "seconds": 0}
+                    emit({"id": problem.id, **blank, "line": problem.line, "error": problem.error})
+                continue
+            result, finding = next(results)
+            counts[result.status] += 1
+            fails |= not result.status.passes
+            queries += ((str(problem.id), query) for query in finding.queries)
+            if arguments.json:
+                emit({"id": problem.id, **_brief(result)})
+            else:
+                say(f"{result.status:<11}{problem.id}  {witness_text(result)}".rstrip())
+    second = options.use_queries(arguments, queries)
+    if not arguments.json:
+        say(", ".join(f"{count} {status}" for status, count in counts.most_common()))
+        options.say_opinion(second)
+    elif second:
+        emit(options.opinion_json(second))
+    return 2 if counts["unreadable"] else int(fails or bool(second and second.disagreed))
+
+
+def _brief(result: ClaimResult) -> dict[str, Any]:
+    brief = {"status": result.status, "witness": result.witness, "seconds": round(result.seconds, 4)}
+    return brief | ({"warnings": result.warnings} if result.warnings else {})
+
+
+def _details(result: ClaimResult) -> dict[str, Any]:
+    failure = result.failure
+    return {
+        "statement": result.statement.text,
+        "given": [g.text for g in result.given],
+        "integers": result.integers,
+        "method": result.method,
+        "links": [
+            {"statement": link.formula.text, "status": link.status, "method": link.method, "account": account}
+            for link, account in zip(result.links, result.accounts, strict=True)
+        ],
+        "failure": failure and {"where": failure.where, "message": failure.message, "sides": failure.sides},
+    }
+
+
+def _lines(result: ClaimResult) -> list[str]:
+    failure, claim = result.failure, result.statement.text
+    fields = {
+        "claim": claim,
+        "given": ", ".join(g.text for g in result.given),
+        "integer": ", ".join(result.integers),
+        "broke": failure.where if failure and failure.where != claim else "",
+        "why": failure.message if failure else "",
+        "witness": witness_text(result),
+        "sides": f"left {failure.sides[0]}, right {failure.sides[1]}" if failure and failure.sides else "",
+    }
+    lines = [f"{result.status}: {MEANINGS[result.status]}"]
+    lines += [f"  {name + ':':<9}{text}" for name, text in fields.items() if text]
+    for link, account in zip(result.links, result.accounts, strict=True):
+        if len(result.links) > 1:
+            lines.append(f"  {link.formula.text}: {link.status}")
+        if link.status.proved:
+            lines += [f"  {'' if i else 'how:':<9}{line}" for i, line in enumerate(account)]
+    return lines + [f"Warning: {warning}" for warning in result.warnings]

@@ -1,0 +1,106 @@
+"""From findings on single steps to results: labels, places, and what each step rests on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from checkers.language.errors import InputError, suggestion
+from checkers.language.latex import latex
+from checkers.language.terms import Term
+from checkers.proof.plan import constants_of, step_links
+from checkers.proof.proof import Proof
+from checkers.proof.steps import Definition, Step
+from checkers.results import ConstantResult, DefinitionResult, Formula, LinkResult, ProofResult, StepResult, linked
+from checkers.runner.examine import Finding
+from checkers.runner.loading import INSTALLED, Loaded
+
+
+def no_such_step(id: str, proofs: Iterable[Proof]) -> InputError:
+    steps = [step for proof in proofs for step in proof.steps.values()]
+    labelled = ", ".join(step.id for step in steps if id in step.label.refs)
+    hint = f" Steps with that label: {labelled}." if labelled else suggestion(str(id), (step.id for step in steps))
+    return InputError(f"There is no step '{id}'.{hint}")
+
+
+def beneath(proof: Proof, ids: Iterable[str]) -> list[str]:
+    """These steps and all that they use, premises first."""
+    wanted = set()
+    for id in ids:
+        if id not in proof.steps:
+            raise no_such_step(id, [proof])
+        wanted.add(id)
+    for step in reversed(proof.steps.values()):
+        if step.id in wanted:
+            wanted.update(step.premises)
+    return [id for id in proof.steps if id in wanted]
+
+
+def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mapping[str, Finding]) -> ProofResult:
+    proof = loaded.proof
+    steps = (step_result(s, findings[id], loaded.root) for id, s in proof.steps.items() if id in findings)
+    return ProofResult(
+        name=loaded.name,
+        title=str(proof.title),
+        source=str(proof.source_text),
+        steps=linked(steps),
+        constants=tuple(ConstantResult(n, values[n], c.value, c.role) for n, c in proof.names.constants.items()),
+        definitions=tuple(map(_definition, proof.definitions)),
+        sections=tuple(proof.sections),
+        labels=proof.labels,
+        conclusions=tuple(proof.conclusions),
+    )
+
+
+def narrowed(result: ProofResult, only: Iterable[str]) -> ProofResult:
+    """Part of a proof claims no coverage of the source, and concludes with the steps asked for."""
+    return replace(result, labels=(), conclusions=tuple(dict.fromkeys(only)))
+
+
+def step_result(step: Step, finding: Finding, root: Path = INSTALLED) -> StepResult:
+    label, parts = step.label, step_links(step)
+    verdicts = finding.links or ((finding.status, ""),) * len(parts)
+    return StepResult(
+        id=step.id,
+        statement=_formula(step.claim),
+        status=finding.status,
+        given=tuple(map(_formula, step.given)),
+        integers=tuple(v.value for v in step.names.free_variables(*step.given, step.claim) if v.op == "int"),
+        refs=label.refs,
+        title=label.title,
+        section=label.section,
+        is_result=step.is_result,
+        method=finding.method,
+        source=step.source,
+        notes=label.notes,
+        warnings=finding.warnings,
+        links=tuple(LinkResult(_formula(part), *verdict) for part, verdict in zip(parts, verdicts, strict=True)),
+        uses=step.premises,
+        unneeded=finding.unneeded,
+        constants=constants_of(step),
+        obligations=tuple(record.fingerprint for record in finding.records),
+        failure=finding.failure,
+        file=_relative(Path(label.file), root),
+        line=label.line,
+        figure=finding.figure,
+    )
+
+
+def _relative(file: Path, root: Path) -> str:
+    inside = [file.relative_to(folder) for folder in (root, INSTALLED) if file.is_relative_to(folder)]
+    return min(inside, key=lambda path: len(path.parts)).as_posix() if inside else file.name
+
+
+def _formula(term: Term) -> Formula:
+    return Formula(str(term), latex(term))
+
+
+def _definition(definition: Definition) -> DefinitionResult:
+    head, label = _formula(definition.symbol()), definition.label
+    if definition.description:
+        statement, notes = head, (definition.description, *label.notes)
+    else:
+        body = _formula(definition.statement)
+        statement, notes = Formula(f"{head.text} := {body.text}", f"{head.latex} := {body.latex}"), label.notes
+    given = tuple(map(_formula, definition.given))
+    return DefinitionResult(definition.symbol.name, statement, given, label.refs, label.title, label.section, notes)

@@ -1,0 +1,125 @@
+"""Explains a verdict that fails: where, why, at which values."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from flint import ctx, fmpq
+
+from checkers.kernel.certificate import Goal
+from checkers.kernel.evaluate import Evaluator, truth_at
+from checkers.kernel.intervals import Undecided, Value, span
+from checkers.kernel.obligations import Kind
+from checkers.kernel.verdict import Evidence, Shows, Verdict
+from checkers.language.terms import RELATIONS, Term, conjuncts, substitute
+from checkers.proof.plan import Check, step_links
+from checkers.proof.steps import Step
+from checkers.results import Failure
+from checkers.status import Status
+
+_DIGITS = (12, 30, 60)
+_SHORT_EXACT_BITS = 64
+_SHORT_NAME, _MOST_VALUES = 40, 12
+
+
+def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
+    evidence = verdict.evidence
+    if verdict.status == Status.VACUOUS:
+        with_premises = check.obligation.literal != check.obligation.goal and step.uses
+        message = f"No values satisfy the hypotheses{' together with the premises' if with_premises else ''}."
+        return Failure(", ".join(map(str, step.given)), f"{message} The step would hold whatever it claimed.")
+    kind, need = check.obligation.kind, _need(check, evidence)
+    where = f"{check.label}: {need}" if check.link is None else str(step_links(step)[check.link])
+    if evidence is None:
+        opening = f"It is not shown to be defined, which needs {need}. " if kind == Kind.DEFINED else ""
+        return Failure(where, opening + verdict.reason)
+    sides = _sides(check, evidence) if kind == Kind.LINK else None
+    return Failure(where, _message(step, kind, verdict.status, need), _witness(step, check, evidence), sides)
+
+
+def _message(step: Step, kind: Kind, status: Status, need: str) -> str:
+    if status == Status.REFUTED:
+        return "False at the witness, which satisfies the hypotheses."
+    if status == Status.UNDEFINED:
+        return f"It is defined only where {need}, and that fails at the witness, which satisfies the hypotheses."
+    if kind == Kind.CONDITION:
+        return "This is needed here, but does not follow from the step's hypotheses and the premises before it."
+    subject = f"It is defined only where {need}, which" if kind == Kind.DEFINED else "It"
+    named = "the premises named" if step.uses or step.unfolds else "the hypotheses alone"
+    return f"{subject} does not follow from {named}, though it may be true. The witness satisfies them and breaks it."
+
+
+def broken_goal(check: Check, evidence: Evidence) -> Goal:
+    literal = check.obligation.literal
+    return literal if literal and evidence.shows == Shows.COUNTEREXAMPLE else check.obligation.goal
+
+
+def _need(check: Check, evidence: Evidence | None) -> str:
+    """The part of a condition that the witness breaks, or else all of it."""
+    needs = conjuncts(check.formula)
+    if evidence and len(parts := conjuncts(broken_goal(check, evidence).claim)) == len(needs):
+        for need, part in zip(needs, parts, strict=True):
+            if truth_at(substitute(part, evidence.witness), {})[0] is False:
+                return str(_as_spoken(need))
+    return str(_as_spoken(check.formula))
+
+
+def _as_spoken(term: Term) -> Term:
+    """Undo the lowering of `x > 0` and `x != 0`."""
+    if term.op == "not" and term.args[0].op == "eq":
+        return Term("ne", term.args[0].args)
+    if term.op in ("lt", "le") and term.args[0].op == "num":
+        return Term("gt" if term.op == "lt" else "ge", term.args[::-1])
+    return term.with_args(map(_as_spoken, term.args))
+
+
+def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
+    """Every variable, the named quantities in the claim, and as many of the others as are easy to read."""
+    values, legend = evidence.witness, check.legend
+    # The link that broke need not mention every variable of the step; any value will do for the rest.
+    shown = {v.value: "1" for v in step.names.free_variables(*step.given, step.claim)}
+    shown |= {v.value: str(value) for v, value in values.items() if v not in legend}
+    in_claim = broken_goal(check, evidence).claim.free
+    for v in sorted((v for v in legend if v in values), key=lambda v: v not in in_claim):
+        name = str(_as_spoken(legend[v]))
+        if v in in_claim or (len(name) <= _SHORT_NAME and len(shown) < _MOST_VALUES):
+            is_true = truth_at(Term("lt", (-values[v], values[v])), {})[0]
+            shown[name] = str(bool(is_true)).lower() if legend[v].is_formula else str(values[v])
+    return shown
+
+
+def written_sides(link: Term, claim: Term) -> tuple[Term, Term] | None:
+    """The sides of a goal's claim, in the order in which the author wrote the link that it comes from."""
+    while link.op == "implies":
+        link = link.args[1]
+    relation = claim.args[0] if claim.op == "not" else claim
+    if link.op not in RELATIONS or relation.op not in RELATIONS:
+        return None
+    left, right = relation.args
+    return (right, left) if link.op in ("gt", "ge") else (left, right)
+
+
+def _sides(check: Check, evidence: Evidence) -> tuple[str, str] | None:
+    sides = written_sides(check.formula, broken_goal(check, evidence).claim)
+    with suppress(Undecided):
+        return sides and _told_apart(*sides, evidence.witness)
+    return None
+
+
+def _told_apart(left: Term, right: Term, witness: Mapping[Term, Term]) -> tuple[str, str]:
+    """Both values, to as many digits as it takes to see them differ."""
+    with ctx.workprec(2048):
+        a, b = (Evaluator({}).value(substitute(side, witness)) for side in (left, right))
+        rounded = [(_decimal(a, digits), _decimal(b, digits)) for digits in _DIGITS]
+    return next((pair for pair in rounded if pair[0] != pair[1]), rounded[0])
+
+
+def _decimal(value: Value, digits: int) -> str:
+    if isinstance(value, fmpq) and value.q == 1 and value.height_bits() <= _SHORT_EXACT_BITS:
+        return str(value)
+    ball = span(value).ball
+    if ball.contains(0):
+        if not abs(ball) < fmpq(1, 10**100):
+            raise Undecided
+        return "0"
+    mantissa, e, exponent = str(ball.str(digits, radius=False)).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent

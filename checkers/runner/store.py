@@ -1,0 +1,88 @@
+"""The certificates beside a report: gzipped JSON that holds each step's goals and the evidence on them."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from checkers.kernel.certificate import Goal
+from checkers.kernel.obligations import Kind, Obligation
+from checkers.kernel.verdict import Evidence
+from checkers.results import ProofResult, StepResult
+
+FORMAT = 1
+FILE_NAME = "certificates.json.gz"
+# What reading well-formed JSON of the wrong shape can raise.
+DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Record:
+    """An obligation and the evidence on it, still as JSON data. Nothing in it is believed."""
+
+    fingerprint: str
+    kind: str
+    goal: list[str]
+    literal: list[str] | bool  # True if it is the goal, False if there is none
+    evidence: dict[str, Any] | None
+
+    @staticmethod
+    def of(obligation: Obligation, evidence: Evidence | None) -> "Record":
+        goal, literal = obligation.goal, obligation.literal
+        written = literal.to_json() if literal and literal != goal else literal is not None
+        found = evidence.to_json() if evidence else None
+        return Record(obligation.fingerprint, obligation.kind.value, goal.to_json(), written, found)
+
+    def obligation(self) -> Obligation:
+        goal = Goal.from_json(self.goal)
+        literal = (goal if self.literal else None) if isinstance(self.literal, bool) else Goal.from_json(self.literal)
+        return Obligation(Kind(self.kind), goal, literal)
+
+
+Records = Mapping[str, Sequence[Record]]  # by step
+
+
+@dataclass(frozen=True)
+class Store:
+    constants: Mapping[str, str]
+    statements: Mapping[str, list[Any]]
+    records: Records
+
+
+def statement(step: StepResult) -> list[Any]:
+    """What the report said of the step when its certificates were stored."""
+    return [step.statement.text, [g.text for g in step.given], list(step.integers), list(step.uses)]
+
+
+def render(result: ProofResult, records: Records) -> bytes:
+    steps = {s.id: {"statement": statement(s), "obligations": [vars(r) for r in records[s.id]]} for s in result.steps}
+    data = {"format": FORMAT, "constants": {c.name: str(c.value) for c in result.constants}, "steps": steps}
+    return gzip.compress(json.dumps(data, separators=(",", ":")).encode(), compresslevel=6, mtime=0)
+
+
+def load(folder: Path) -> Store:
+    """Raises ValueError, naming the cause."""
+    path = folder / FILE_NAME
+    try:
+        data = json.loads(gzip.decompress(path.read_bytes()))
+        if (found := data["format"]) == FORMAT:
+            steps = data["steps"].items()
+            records = {id: [Record(**record) for record in step["obligations"]] for id, step in steps}
+            return Store(data["constants"], {id: step["statement"] for id, step in steps}, records)
+    except FileNotFoundError:
+        raise ValueError(f"{path} is missing.") from None
+    except (*DAMAGE, OSError, EOFError, zlib.error) as error:
+        raise ValueError(f"{path} is damaged: {error}.") from None
+    raise ValueError(f"{path} has format {found}, but this version of proofsteps reads only format {FORMAT}.")
+
+
+def cached(*folders: Path) -> Records:
+    """The records in the first of the folders that has any. They only save time, so damage is passed over."""
+    for folder in folders:
+        with suppress(ValueError):
+            return load(folder).records
+    return {}
