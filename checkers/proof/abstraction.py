@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, is_core
-from checkers.kernel.lowering import is_integer
+from checkers.kernel.lowering import integral, is_integer
 from checkers.language.terms import (
     BINDERS,
     OVER_OUTCOMES,
@@ -57,6 +57,8 @@ class Abstraction:
         if atom.op == "app" and atom.value in self.unfolds:
             yield self.meanings.equation(atom)
         entry = atom.args[0] if atom.op == "E" else atom
+        if atom.op == "E" and entry.op == "sum" and not any(end.random for end in entry.args[2:]):
+            yield eq(atom, call("sum", call("E", entry.args[0]), *entry.args[1:]))
         source = self.meanings.names.sources.get(entry.value) if entry.op == "app" else None
         if source is None or (atom.op == "E" and any(a.random for a in entry.args)):
             return
@@ -65,7 +67,8 @@ class Abstraction:
         elif source.parameter is not None:
             x = self.meanings.at(source.parameter, entry)
             if source.law == "uniform":
-                yield implies(le(1, x), eq(atom, (x + 1) / 2) if atom.op == "E" else conj(le(1, atom), le(atom, x)))
+                fact = eq(atom, (x + 1) / 2) if atom.op == "E" else conj(le(1, atom), le(atom, x))
+                yield implies(conj(integral(x), le(1, x)), fact)
             else:
                 yield (
                     implies(conj(le(0, x), le(x, 1)), eq(atom, x)) if atom.op == "E" else disj(eq(atom, 0), eq(atom, 1))

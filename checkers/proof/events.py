@@ -3,6 +3,7 @@
 from functools import reduce
 from itertools import combinations
 
+from checkers.kernel.lowering import integral
 from checkers.language.errors import InputError, suggestion
 from checkers.language.terms import BINDERS, ZERO, Symbol, Term, call, conj, disj, eq, implies, le, negate
 from checkers.proof import independence
@@ -89,7 +90,8 @@ def uniform(entry: Written, value: Written) -> Premise:
         if source is None or source.law != "uniform" or not source.parameter or any(a.random for a in draw.args):
             raise InputError(f"{draw} is not a fixed entry of a uniform source.")
         size = w.meanings.at(source.parameter, draw)
-        return le(_chance(eq(draw, other)), 1 / size), [le(1, size), independence.independent([draw, other], w.names)]
+        conditions = [integral(size), le(1, size), independence.independent([draw, other], w.names)]
+        return le(_chance(eq(draw, other)), 1 / size), conditions
 
     return rule("that the value is independent of the entry", work)
 
@@ -119,7 +121,8 @@ def _flip(term: Term, source: Symbol, row: Term) -> tuple[Term, Term]:
     """The term with the row's visible entries negated, and the term with those entries gone."""
     if term.op == "app" and term.value == source and term.args[0] == row and not any(a.random for a in term.args):
         return -term, ZERO
-    if term.op in ("average", "app") or not term.random or (term.op in BINDERS and term.args[1] in row.free):
+    hides_row = term.op in BINDERS and (term.args[1] in row.free or any(end.random for end in term.args[2:]))
+    if term.op in ("average", "app") or not term.random or hides_row:
         return term, term
     parts = [_flip(arg, source, row) for arg in term.args]
     return term.with_args(p[0] for p in parts), term.with_args(p[1] for p in parts)

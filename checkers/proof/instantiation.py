@@ -9,10 +9,10 @@ from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import assumptions
 from checkers.language.errors import InputError, suggestion
-from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, conj, substitute, subterms, var, variables
+from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, conj, substitute, var, variables
 from checkers.language.tokens import normal_name
 from checkers.proof.independence import independent_terms
-from checkers.proof.names import Meanings, Names
+from checkers.proof.names import Meanings, Names, symbols_in
 from checkers.proof.reading import Written
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
     """The step's claim at these values, and the conditions under which it holds. `names` are the user's."""
     statement = (*step.given, step.claim)
     free = {v.value: v for v in step.names.free_variables(*statement)}
-    functions = {s.name: s for s in _symbols(*statement) if s in step.names.arbitrary}
+    functions = {s.name: s for s in symbols_in(*statement) if s in step.names.arbitrary}
     values: dict[Term, Term] = {}
     bodies: dict[Symbol, Term] = {}
     for name, text in ((normal_name(name), text) for name, text in written.items()):
@@ -35,7 +35,7 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
             raise InputError(f"Step '{step.id}' has no variable '{name}'.{suggestion(name, [*free, *functions])}")
     if step.names is not names and (missing := sorted(functions.keys() - written.keys())):
         raise InputError(f"Say what '{missing[0]}' is in '{step.id}', as in .at({missing[0]}=\"...\").")
-    for hidden in _symbols(*step.names.beneath(*statement)[len(statement) :]):
+    for hidden in symbols_in(*step.names.beneath(*statement)[len(statement) :]):
         if hidden in bodies:
             raise InputError(f"'{hidden.name}' cannot be replaced: a definition in '{step.id}' is built on it.")
 
@@ -47,13 +47,11 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
     needs += map(instance, assumptions(step.given, domain))
     if step.independent is not None:
         needs.append(independent_terms(instance(step.independent), names))
+    if step.shape is not None:
+        needs.append(step.shape[0](instance(step.shape[1]), names))
     # The step has also been checked to be defined, which for a series says that it converges.
     converges = [c.formula for c in conditions(step.claim) if c.formula.op == "converges" and not c.bound]
     return instance(conj(*converges, step.claim)), tuple(needs)
-
-
-def _symbols(*terms: Term) -> list[Symbol]:
-    return list(dict.fromkeys(t.value for t in subterms(*terms) if t.op == "app"))
 
 
 def _substitute_all(term: Term, values: Mapping[Term, Term], bodies: Mapping[Symbol, Term]) -> Term:

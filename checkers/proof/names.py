@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from checkers.kernel.lowering import integral, lower
 from checkers.language.errors import InputError, suggestion
 from checkers.language.parser import Scope, checked_name, parse, parse_claim, parse_expression
-from checkers.language.terms import Symbol, Term, conj, eq, implies, substitute, subterms, var, variables
+from checkers.language.terms import Symbol, Term, conj, eq, implies, substitute, var, variables
 from checkers.proof.reading import Written, exact_number, text_of
 
 _SIGNATURE = re.compile(r"\s*([^\s(]+)\s*(?:\((.*)\))?\s*")
@@ -112,9 +113,10 @@ class Names:
 
     def beneath(self, *terms: Term) -> list[Term]:
         """The terms, and the text of each definition and law that they reach."""
-        found, seen = list(terms), set()
+        found = list(terms)
+        seen: set[Symbol] = set()
         for term in found:
-            for symbol in (t.value for t in subterms(term) if t.op == "app" and t.value not in seen):
+            for symbol in (s for s in _symbols(term) if s not in seen):
                 seen.add(symbol)
                 if symbol in self.meanings:
                     found += (self.meanings[symbol].body, *self.meanings[symbol].domain)
@@ -148,6 +150,15 @@ class Meanings:
     def equation(self, application: Term) -> Term:
         """The definition as a fact."""
         return implies(self.domain(application), same(application, self.body(application)))
+
+
+def symbols_in(*terms: Term) -> list[Symbol]:
+    return list(dict.fromkeys(symbol for term in terms for symbol in _symbols(term)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _symbols(term: Term) -> tuple[Symbol, ...]:
+    return (*symbols_in(*term.args), term.value) if term.op == "app" else tuple(symbols_in(*term.args))
 
 
 def same(a: Term, b: Term) -> Term:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from checkers.kernel.certificate import Goal, is_core
+from checkers.kernel.certificate import Goal
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, lower
 from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals, links, range_goal, unsettled
@@ -39,6 +39,7 @@ class Check:
     formula: Term  # what it has to show, in the proof's own names
     link: int | None = None  # None if it bears on every link
     owners: tuple[str | None, ...] = ()  # for each hypothesis of the goal, the step that supplied it
+    quoted: frozenset[str | None] = frozenset()  # the steps whose facts met earlier conditions word for word
     legend: Mapping[Term, Term] = field(default_factory=dict)  # what each stand-in variable stands for
 
 
@@ -49,9 +50,7 @@ def step_links(step: Step) -> tuple[Term, ...]:
 
 def constants_of(step: Step) -> tuple[str, ...]:
     """The constants that can change the step's status."""
-    terms = [step.claim, *step.given, *(step.induction or ())]
-    terms += (t for use in step.uses for t in (use.fact, *use.conditions))
-    mentioned = {v.value for t in step.names.beneath(*terms) for v in t.free if step.names.is_constant(v)}
+    mentioned = {v.value for t in step.names.beneath(*step.terms) for v in t.free if step.names.is_constant(v)}
     return tuple(name for name in step.names.constants if name in mentioned or name in step.audit_reads)
 
 
@@ -73,6 +72,7 @@ def unneeded(step: Step, checks: Sequence[Check], verdicts: Sequence[Verdict]) -
         if verdict.evidence is None or verdict.evidence.shows != Shows.PROOF:
             return ()
         root = verdict.evidence.certificate
+        needed |= check.quoted
         needed.update([check.owners[int(i)] for i in root.data] if root.rule == "keep" else check.owners)
     return tuple(dict.fromkeys(use.step.id for use in step.uses if use.step and use.step.id not in needed))
 
@@ -104,6 +104,7 @@ class _Planner:
         self.assumed = assumptions(map(self.valued, step.given), meanings.domain)
         self.context = self.assumed  # what restricts the variables and the outcome
         self.facts: dict[Term, str | None] = {}
+        self.quoted: frozenset[str | None] = frozenset()
 
     def valued(self, term: Term) -> Term:
         return substitute(term, self.meanings.constants)
@@ -128,10 +129,13 @@ class _Planner:
             yield from self.link(position, link)
         if self.assumed and not step.may_be_empty:
             empty = range_goal(self.assumed)
-            yield self.check(Kind.EMPTY, empty, "", conj(*step.given), with_facts=not all(map(is_core, empty.terms)))
+            literal = computable(empty, self.meanings)
+            yield self.check(Kind.EMPTY, literal or empty, "", conj(*step.given), with_facts=literal is None)
 
     def condition(self, label: str, formulas: list[Term]) -> Iterator[Check]:
-        if needs := unsettled(map(lower, formulas), [*self.assumed, *self.facts]):
+        needs = unsettled(map(lower, formulas), self.assumed)
+        self.quoted |= {self.facts[need] for need in needs if need in self.facts}
+        if needs := [need for need in needs if need not in self.facts]:
             yield self.check(Kind.CONDITION, Goal.of(self.assumed, conj(*needs)), label, conj(*needs))
 
     def link(self, position: int, link: Term) -> Iterator[Check]:
@@ -140,7 +144,8 @@ class _Planner:
         goals = link_goals(self.assumed, term, self.meanings.domain)
         if Kind.DEFINED in goals:
             # What is needed inside P(...) is needed at every outcome, not only at those that the hypotheses allow.
-            is_leaky = _any_random(self.context) and any(c.bound and c.formula.random for c in conditions(term))
+            needs = conditions(term, named=self.meanings.domain)
+            is_leaky = _any_random(self.context) and any(c.bound and c.formula.random for c in needs)
             goal = goals[Kind.DEFINED]
             if is_leaky and any(t.op in OVER_OUTCOMES for t in subterms(term)):
                 goal = Goal.of((h for h in goal.hypotheses if not h.random), goal.claim)
@@ -164,4 +169,6 @@ class _Planner:
         abstract = Goal.of([*owners, *abstraction.facts], claim)
         literal = None if kind == Kind.CONDITION else computable(goal, self.meanings)
         supplied = tuple(map(owners.get, abstract.hypotheses))
-        return Check(Obligation(kind, abstract, literal), label, formula, link, supplied, abstraction.legend)
+        return Check(
+            Obligation(kind, abstract, literal), label, formula, link, supplied, self.quoted, abstraction.legend
+        )

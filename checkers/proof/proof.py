@@ -14,12 +14,12 @@ from checkers.kernel.obligations import assumptions, unsettled
 from checkers.language.errors import InputError, suggestion
 from checkers.language.parser import declare
 from checkers.language.terms import Sort, Symbol, Term, call, eq
+from checkers.proof.ledger import Ledger, Using, well_defined
 from checkers.proof.names import Constant, Meaning, Meanings, Names, Source
 from checkers.proof.reading import Written, exact_number, several
-from checkers.proof.steps import Audit, Definition, Label, Premise, Step, Use
+from checkers.proof.steps import Audit, Definition, Label, Step
 from checkers.results import Figure
 
-Using = Sequence[Step | Premise | Definition | str]
 Row = Mapping[str, int | str]
 
 
@@ -48,7 +48,8 @@ class Proof:
         self.title, self.source_text = title, source
         self.labels, self.sections = several(labels), list(several(sections))
         self.names = Names()
-        self.steps: dict[str, Step] = {}
+        self._ledger = Ledger(self.names)
+        self.steps: Mapping[str, Step] = self._ledger.steps
         self.definitions: list[Definition] = []
         self.conclusions: list[str] = []
         self.tables: list[TableSpec] = []
@@ -116,7 +117,7 @@ class Proof:
         self.names.meanings[symbol] = Meaning(term, assumed)
         if needs or (integer and not is_integer(lower(term))):
             label = replace(self._label({}), title=f"{name} is well defined")
-            self._add(Step(_well_defined(symbol), "definition", statement, hypotheses, self.names, label), using)
+            self._ledger.add(Step(well_defined(symbol), "definition", statement, hypotheses, self.names, label), using)
         return self._register(Definition(symbol, term, hypotheses, self._label(labels)))
 
     def source(
@@ -187,7 +188,7 @@ class Proof:
             if index.op != "int" or index in start.free:
                 raise InputError("Induction needs an integer variable, and a lower bound that does not mention it.")
             step = replace(step, induction=(index, start))
-        step = self._add(step, using)
+        step = self._ledger.add(step, using)
         self.conclusions += [id] * conclusion
         return step
 
@@ -208,7 +209,7 @@ class Proof:
         if total is not None and lower(total).op != "sum":
             raise InputError("'independent' takes a finite sum, such as sum(Y(i), i, 1, n).")
         step = self._draft(id, "cited", claim, given, labels, source=source, independent=total)
-        return self._add(self._with_instances(step, instances), using)
+        return self._ledger.add(self._with_instances(step, instances), using)
 
     def test(
         self,
@@ -230,7 +231,7 @@ class Proof:
             raise InputError("A tested step needs either instances or an audit.")
         self.values({name: self.values().get(name) for name in several(reads)})
         step = self._draft(id, "tested", claim, given, labels, audit=audit, audit_reads=several(reads))
-        return self._add(self._with_instances(step, instances), using)
+        return self._ledger.add(self._with_instances(step, instances), using)
 
     def table(self, name: str, rows: Callable[[], Iterable[Row]], **labels: Unpack[Labels]) -> None:
         """A table for the report, computed by `rows`."""
@@ -276,53 +277,3 @@ class Proof:
                 raise InputError(f"An instance of '{step.id}' gives no value for '{name}'.")
         exact = ({name: known[name].checked(x) for name, x in instance.items()} for instance in several(instances))
         return replace(step, instances=tuple(exact))
-
-    def _add(self, step: Step, using: Using) -> Step:
-        if not isinstance(step.id, str) or not step.id.strip():
-            raise InputError("A step's first argument is its id, a short text.")
-        unfolds = [p.symbol for p in several(using) if isinstance(p, Definition)]
-        for symbol in unfolds:
-            if symbol not in self.names.meanings:
-                raise InputError(f"'{symbol.name}' has no defining formula in this proof.")
-        uses = [use for p in several(using) if not isinstance(p, Definition) for use in self._resolve(p, step.id)]
-        named = [self._adopt(use.step) for use in uses if use.step]
-        defined = map(_well_defined, [*unfolds, *(symbol for use in uses for symbol in use.definitions)])
-        premises = tuple(dict.fromkeys([*named, *(id for id in defined if id in self.steps)]))
-        return self._store(replace(step, uses=tuple(uses), unfolds=tuple(unfolds), premises=premises))
-
-    def _resolve(self, premise: object, user: str) -> list[Use]:
-        if isinstance(premise, str):
-            if premise == user:
-                raise InputError(f"Step '{user}' uses itself. For an induction, write induction=(variable, start).")
-            if premise not in self.steps:
-                raise InputError(f"No earlier step is called '{premise}'.{suggestion(premise, self.steps)}")
-            premise = self.steps[premise]
-        if not isinstance(premise, Step | Premise):
-            raise InputError(f"'using' takes steps, definitions and rules, not {type(premise).__name__}.")
-        return (premise.at() if isinstance(premise, Step) else premise).resolve(self.names)
-
-    def _adopt(self, premise: Step) -> str:
-        """A fact from the library joins the proof when it is first used."""
-        if self.steps.get(premise.id) is not premise:
-            foreign = premise.names
-            if (
-                premise.kind != "cited"
-                or premise.premises
-                or foreign.constants
-                or foreign.meanings
-                or foreign.sources
-                or foreign.reads
-            ):
-                raise InputError(f"Step '{premise.id}' belongs to another proof.")
-            self._store(premise)
-        return premise.id
-
-    def _store(self, step: Step) -> Step:
-        if step.id in self.steps:
-            raise InputError(f"Two steps have the id '{step.id}'.")
-        self.steps[step.id] = step
-        return step
-
-
-def _well_defined(symbol: Symbol) -> str:
-    return f"define-{symbol.name}"

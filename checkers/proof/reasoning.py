@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError
-from checkers.language.terms import Symbol, Term, call, conj, eq, negate
+from checkers.language.terms import Term, call, conj, eq, negate
 from checkers.proof.names import Meanings, Names
 from checkers.proof.reading import Written
 from checkers.proof.steps import Premise, Use
@@ -15,7 +15,7 @@ class Working:
 
     def __init__(self, names: Names) -> None:
         self.names, self.meanings = names, Meanings(names, {})
-        self.equations: dict[Term, Symbol] = {}
+        self.equations: list[Term] = []
 
     def read(self, written: Written) -> Term:
         return lower(self.names.read(written))
@@ -31,7 +31,7 @@ class Working:
         if term.op == "not":
             term = negate(self.head(term.args[0]))
         elif self.meanings.is_defined(term):
-            self.equations[self.meanings.equation(term)] = term.value
+            self.equations.append(self.meanings.equation(term))
             term = self.head(self.meanings.body(term))
         if ops and term.op not in ops:
             raise InputError(f"This rule needs {' or '.join(f'{op}(...)' for op in ops)}, but got {term}.")
@@ -44,8 +44,7 @@ def rule(label: str, work: Callable[[Working], tuple[Term, list[Term]]]) -> Prem
     def resolve(names: Names) -> list[Use]:
         working = Working(names)
         fact, conditions = work(working)
-        symbols = tuple(dict.fromkeys(working.equations.values()))
-        meanings = [Use("a definition", conj(*working.equations), definitions=symbols)] if symbols else []
+        meanings = [Use("a definition", conj(*working.equations))] if working.equations else []
         return [*meanings, Use(label, fact, tuple(conditions))]
 
     return Premise(resolve)

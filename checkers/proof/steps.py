@@ -24,7 +24,6 @@ class Use:
     fact: Term
     conditions: tuple[Term, ...] = ()
     step: Step | None = None
-    definitions: tuple[Symbol, ...] = ()  # those whose meaning the fact relies on
 
     def under(self, guard: Term) -> Use:
         return replace(
@@ -76,9 +75,16 @@ class Step:
     may_be_empty: bool = False
     source: str = ""
     independent: Term | None = None  # a sum whose terms must be independent wherever the step is used
+    shape: tuple[Callable[[Term, Names], Term], Term] | None = None  # a condition from `rows`, and what it is about
     instances: tuple[Mapping[str, Fraction], ...] = ()
     audit: Audit | None = None
     audit_reads: tuple[str, ...] = ()
+
+    @property
+    def terms(self) -> list[Term]:
+        """Every formula that checking the step involves."""
+        supplied = (t for use in self.uses for t in (use.fact, *use.conditions))
+        return [self.claim, *self.given, *(self.induction or ()), *supplied]
 
     def at(self, /, **values: Written) -> Premise:
         """This step with terms for its variables and functions. Its hypotheses must then be proved."""

@@ -1,0 +1,101 @@
+"""A.8: the moments of the gap, Corollary 2, and the minimax law (7)."""
+
+from checkers import by, facts
+from proofsteps.sharp_tail import centering, stability, theorem, tools
+from proofsteps.sharp_tail import construction as learner
+from proofsteps.sharp_tail.paper import A8, INTRODUCTION, RATE, RESULT, STANDING, proof
+
+proof.section(A8)
+
+_ORDERS = [*STANDING, "2 <= p <= c0*n"]
+_MOMENT = "E(abs(G)^p)"
+
+_power_order = proof.step("power-order", "0 <= x^p <= y^p", given=["0 <= x <= y", "p >= 1"])
+_NONNEGATIVE = [_power_order.at(x="abs(G)", y="abs(G)"), by.termwise(f"{_MOMENT} >= E(0)")]
+norm = proof.define("norm(p)", f"{_MOMENT}^(1/p)", given=[*STANDING, "p >= 1"], using=_NONNEGATIVE, title="||G||_p")
+u_p = proof.define("u_p", f"c1*{RATE}", given=[*STANDING, "p >= 1"], refs=["A.8"])
+
+_moment = proof.step(
+    "moment",
+    f"{_MOMENT} >= u_p^p*exp(-p) and u_p > 0",
+    given=_ORDERS,
+    using=[
+        *[u_p, theorem.theorem1, _power_order.at(x="abs(G)", y="abs(G)"), _power_order.at(x="u_p", y="u_p")],
+        *[_power_order.at(x="u_p", y="abs(G)").when(), by.inclusion(theorem.LARGE_GAP, "abs(G)^p >= u_p^p")],
+        facts.markov.at(Y="abs(G)^p", t="u_p^p"),
+        tools.two_factors.at(u="u_p^p", x="u_p^p", v="exp(-p)", y="P(abs(G)^p >= u_p^p)"),
+    ],
+    refs=["A.8"],
+)
+_lower_root = proof.step("lower-root", "x^(1/p) >= u/e", given=["p >= 1", "u > 0", "x >= u^p*exp(-p)"], refs=["A.8"])
+
+proof.section(RESULT)
+
+corollary2 = proof.step(
+    "corollary2",
+    f"norm(p) >= c1/e*{RATE}",
+    given=_ORDERS,
+    using=[norm, u_p, _moment, _lower_root.at(x=_MOMENT, u="u_p")],
+    conclusion=True,
+    refs=["Corollary 2", "(6)"],
+    title="Moment sharpness, with c2 = c1/e",
+)
+
+proof.section(INTRODUCTION)
+
+# What a theorem about all stable learners asks of this one.
+STABLE_AND_BOUNDED = [f"P({theorem.STABLE.replace('z', 'n + 1')}) == 1", "P(0 <= loss(n + 1) <= L) == 1"]
+UPPER = "33*p*gamma + L*sqrt(2*p/n)"
+_upper_bound = proof.cite(
+    "moment-upper-bound",
+    f"norm(p) <= {UPPER}",
+    given=[*STANDING, "p >= 2", *STABLE_AND_BOUNDED],
+    source="Nguyen-Cung and Nguyen (2026), arXiv:2608.09870, as the paper quotes it",
+    refs=["(1)"],
+    title="The upper bound for every stable learner, applied to this one",
+)
+
+proof.section(A8)
+
+_gap_range = proof.step(
+    "gap-range",
+    "abs(G) <= L",
+    given=STANDING,
+    using=[
+        *[learner.G, learner.R_S, centering.risk, stability.bounded.at(z="i")],
+        by.termwise("sum(loss(i), i, 1, n) >= sum(0, i, 1, n)"),
+        by.termwise("sum(loss(i), i, 1, n) <= sum(L, i, 1, n)"),
+    ],
+    refs=["A.8"],
+)
+_upper_root = proof.step("upper-root", "x^(1/p) <= u", given=["p >= 1", "u > 0", "0 <= x <= u^p"])
+_norm_range = proof.step(
+    "norm-range",
+    "norm(p) <= L",
+    given=_ORDERS,
+    using=[
+        *[norm, *_NONNEGATIVE, _gap_range, _power_order.at(x="abs(G)", y="L")],
+        *[by.termwise(f"{_MOMENT} <= E(L^p)"), _upper_root.at(x=_MOMENT, u="L")],
+    ],
+)
+_upper_rate = proof.step("upper-rate", f"min(L, {UPPER}) <= 33*{RATE}", given=[*STANDING, "p >= 2"])
+
+proof.section(RESULT)
+
+proof.step(
+    "minimax-law",
+    f"c1/e*{RATE} <= norm(p) <= min(L, {UPPER}) <= 33*{RATE}",
+    given=_ORDERS,
+    using=[
+        *[corollary2, _norm_range, _upper_rate],
+        *[stability.stable.at(z="n + 1").when(), stability.bounded.at(z="n + 1"), _upper_bound],
+    ],
+    result=True,
+    refs=["(7)"],
+    title="The minimax law, with its constants",
+    notes=[
+        "(7) omits n >= n0, which its lower direction needs.",
+        "Checked for this learner, which attains the supremum up to a constant. For any other, the upper direction "
+        "is (1) and the range bound with the step upper-rate.",
+    ],
+)
