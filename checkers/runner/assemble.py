@@ -30,7 +30,7 @@ def beneath(proof: Proof, ids: Iterable[str]) -> list[str]:
         if id not in proof.steps:
             raise no_such_step(id, [proof])
         wanted.add(id)
-    for step in reversed(proof.steps.values()):
+    for step in reversed(list(proof.steps.values())):
         if step.id in wanted:
             wanted.update(step.premises)
     return [id for id in proof.steps if id in wanted]

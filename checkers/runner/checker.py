@@ -110,7 +110,8 @@ class Checker:
         figures = [
             Call(_figure, (i, values), seconds) for i in range(len(proof.figures)) if extras.figures and not only
         ]
-        jobs = (replace(self._job(id, values), wants_figure=extras.figures, wants_queries=extras.queries) for id in ids)
+        wanted = {"wants_figure": extras.figures, "wants_queries": extras.queries, "wants_open_part": True}
+        jobs = (replace(self._job(id, values), **wanted) for id in ids)  # type: ignore[arg-type]
         queue = deque([*tables, *figures, *map(self._call, ids, jobs)])
         total, ended = len(queue), {}
         for call, value in self._ended(queue):

@@ -89,7 +89,7 @@ def decide(
     steps: Sequence[Step], timeout: float, jobs: int | None = None, wants_queries: bool = False
 ) -> Generator[tuple[ClaimResult, Finding], None, None]:
     """The result on each claim, in order, as soon as it and those before it are known."""
-    job = Job({}, timeout, is_shared=True, wants_queries=wants_queries)
+    job = Job({}, timeout, is_shared=True, wants_open_part=len(steps) == 1, wants_queries=wants_queries)
     queue = deque(Call(_decide, (i, job), with_grace(timeout)) for i in range(len(steps)))
     ended: dict[int, tuple[Finding, tuple[tuple[str, ...], ...]]] = {}
     given_out = 0

@@ -12,7 +12,7 @@ from checkers.proof.plan import Check, plan, step_links, unneeded
 from checkers.proof.steps import Step
 from checkers.proof.trials import challenge, trial
 from checkers.results import Failure, Figure
-from checkers.runner.failure import explain
+from checkers.runner.failure import explain, picture, with_open_part
 from checkers.runner.pool import Lost, extend
 from checkers.runner.store import DAMAGE, Record
 from checkers.search.account import account, method
@@ -33,6 +33,7 @@ class Job:
     spent: float = 0  # by earlier attempts, whose workers were lost
     abandoned: Mapping[str, str] = field(default_factory=dict)  # why not to try these fingerprints again
     wants_figure: bool = False
+    wants_open_part: bool = False
     wants_queries: bool = False
 
 
@@ -56,7 +57,7 @@ class Finding:
 class _Stage:
     """A note for the parent: what the worker is about to do, and what it has just settled."""
 
-    task: str  # a fingerprint, "trial" or "report"
+    task: str  # a fingerprint, "trial", "extras" or "report"
     is_replay: bool
     settled: tuple[Record, str] | None  # with the reason, if it stayed open
 
@@ -113,6 +114,9 @@ class _Examiner:
         finding = _summed_up(step, checks, verdicts)
         if finding.status.passes and step.kind in ("cited", "tested"):
             finding = self.tried(finding)
+        elif "extras" not in self.job.abandoned:
+            self.begin("extras", self.job.seconds)
+            finding = self.with_extras(finding, list(zip(checks, verdicts, strict=True)))
         queries = tuple(q for verdict in verdicts for q in verdict.queries) if self.job.wants_queries else ()
         return replace(finding, records=tuple(self.records), queries=queries, seconds=self.spent)
 
@@ -149,6 +153,19 @@ class _Examiner:
                 if same or (evidence.shows == Shows.PROOF) != (obligation.kind == Kind.EMPTY):
                     return evidence
         return None
+
+    def with_extras(self, finding: Finding, pairs: Sequence[tuple[Check, Verdict]]) -> Finding:
+        """Add a picture of the link that decides the step, and the part of its range that stays open."""
+        job = self.job
+        links = [(c, v) for c, v in pairs if c.obligation.kind == Kind.LINK]
+        decisive = links if finding.status.proved else [(c, v) for c, v in links if v.status == finding.status][:1]
+        if job.wants_figure:
+            pictures = (picture(self.step, job.values, *pair) for pair in reversed(decisive))
+            finding = replace(finding, figure=next(filter(None, pictures), None))
+        if job.wants_open_part and finding.status == Status.UNKNOWN and finding.failure and decisive:
+            seconds = job.seconds - self.spent if job.is_shared else job.seconds
+            finding = replace(finding, failure=with_open_part(finding.failure, decisive[0][0], seconds))
+        return finding
 
     def tried(self, finding: Finding) -> Finding:
         """A cited or tested step whose obligations pass takes its status from instances and a search."""

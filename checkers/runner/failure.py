@@ -1,24 +1,31 @@
-"""Explains a verdict that fails: where, why, at which values."""
+"""Explains a verdict that fails: where, why, at which values; and draws a link, whether or not it fails."""
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 
 from flint import ctx, fmpq
 
-from checkers.kernel.certificate import Goal
+from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.evaluate import Evaluator, truth_at
 from checkers.kernel.intervals import Undecided, Value, span
+from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import Evidence, Shows, Verdict
 from checkers.language.terms import RELATIONS, Term, conjuncts, substitute
-from checkers.proof.plan import Check, step_links
+from checkers.proof.plan import Check, meanings_at, step_links
 from checkers.proof.steps import Step
-from checkers.results import Failure
+from checkers.results import Failure, Figure
+from checkers.search.budget import Budget, OutOfTime
+from checkers.search.illustrate import figure
+from checkers.search.strategy import open_part
 from checkers.status import Status
 
 _DIGITS = (12, 30, 60)
 _SHORT_EXACT_BITS = 64
 _SHORT_NAME, _MOST_VALUES = 40, 12
+_OPEN_PART_UNITS = 1000
 
 
 def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
@@ -36,6 +43,27 @@ def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
     return Failure(where, _message(step, kind, verdict.status, need), _witness(step, check, evidence), sides)
 
 
+def with_open_part(failure: Failure, check: Check, seconds: float) -> Failure:
+    """Add the part of the range on which a link is still open, where that can be said in the author's names."""
+    part = " and ".join(map(str, check.obligation.goal.hypotheses))
+    if check.legend or failure.where != str(check.formula):
+        return failure
+    with suppress(OutOfTime):
+        part = open_part(check.obligation.goal, Budget.of(seconds, _OPEN_PART_UNITS))
+    return replace(failure, message=f"{failure.message} Still open: {part or 'the whole range'}.")
+
+
+def picture(step: Step, values: Mapping[str, Fraction], check: Check, verdict: Verdict) -> Figure | None:
+    """Both sides of a link that can be computed."""
+    literal, evidence = check.obligation.literal, verdict.evidence
+    if literal is None or (sides := _written_sides(check.formula, literal.claim)) is None:
+        return None
+    written = substitute(check.formula, meanings_at(step, values).constants)
+    if written.op in RELATIONS and is_core(lower(written)):
+        sides = written.args[0], written.args[1]
+    return figure(literal, sides, evidence.witness if evidence and evidence.shows == Shows.COUNTEREXAMPLE else None)
+
+
 def _message(step: Step, kind: Kind, status: Status, need: str) -> str:
     if status == Status.REFUTED:
         return "False at the witness, which satisfies the hypotheses."
@@ -48,7 +76,7 @@ def _message(step: Step, kind: Kind, status: Status, need: str) -> str:
     return f"{subject} does not follow from {named}, though it may be true. The witness satisfies them and breaks it."
 
 
-def broken_goal(check: Check, evidence: Evidence) -> Goal:
+def _broken_goal(check: Check, evidence: Evidence) -> Goal:
     literal = check.obligation.literal
     return literal if literal and evidence.shows == Shows.COUNTEREXAMPLE else check.obligation.goal
 
@@ -56,7 +84,7 @@ def broken_goal(check: Check, evidence: Evidence) -> Goal:
 def _need(check: Check, evidence: Evidence | None) -> str:
     """The part of a condition that the witness breaks, or else all of it."""
     needs = conjuncts(check.formula)
-    if evidence and len(parts := conjuncts(broken_goal(check, evidence).claim)) == len(needs):
+    if evidence and len(parts := conjuncts(_broken_goal(check, evidence).claim)) == len(needs):
         for need, part in zip(needs, parts, strict=True):
             if truth_at(substitute(part, evidence.witness), {})[0] is False:
                 return str(_as_spoken(need))
@@ -78,7 +106,7 @@ def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
     # The link that broke need not mention every variable of the step; any value will do for the rest.
     shown = {v.value: "1" for v in step.names.free_variables(*step.given, step.claim)}
     shown |= {v.value: str(value) for v, value in values.items() if v not in legend}
-    in_claim = broken_goal(check, evidence).claim.free
+    in_claim = _broken_goal(check, evidence).claim.free
     for v in sorted((v for v in legend if v in values), key=lambda v: v not in in_claim):
         name = str(_as_spoken(legend[v]))
         if v in in_claim or (len(name) <= _SHORT_NAME and len(shown) < _MOST_VALUES):
@@ -87,7 +115,7 @@ def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
     return shown
 
 
-def written_sides(link: Term, claim: Term) -> tuple[Term, Term] | None:
+def _written_sides(link: Term, claim: Term) -> tuple[Term, Term] | None:
     """The sides of a goal's claim, in the order in which the author wrote the link that it comes from."""
     while link.op == "implies":
         link = link.args[1]
@@ -99,7 +127,7 @@ def written_sides(link: Term, claim: Term) -> tuple[Term, Term] | None:
 
 
 def _sides(check: Check, evidence: Evidence) -> tuple[str, str] | None:
-    sides = written_sides(check.formula, broken_goal(check, evidence).claim)
+    sides = _written_sides(check.formula, _broken_goal(check, evidence).claim)
     with suppress(Undecided):
         return sides and _told_apart(*sides, evidence.witness)
     return None

@@ -55,7 +55,8 @@ class Store:
 
 def statement(step: StepResult) -> list[Any]:
     """What the report said of the step when its certificates were stored."""
-    return [step.statement.text, [g.text for g in step.given], list(step.integers), list(step.uses)]
+    statuses = [step.status.value, *(link.status.value for link in step.links)]
+    return [step.statement.text, [g.text for g in step.given], list(step.integers), list(step.uses), statuses]
 
 
 def render(result: ProofResult, records: Records) -> bytes:

@@ -1,0 +1,63 @@
+"""`new`: writes a small working proof to start from."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from checkers.cli.output import emit, say
+from checkers.language.errors import InputError
+
+STARTER = '''"""A proof to start from. This file is Python, and checking it runs it."""
+
+from checkers import Proof
+
+proof = Proof("How many tries are enough", source="Lemma 1 of my draft")
+
+# Declare each constant once. To see what another value breaks: --set factor=1/2
+proof.constant("factor", "1", "tries for each unit of log(1/delta)/p")
+proof.variables(x="real", p="real", delta="real", n="int")
+
+# A step is proved for all values of its variables that satisfy `given`.
+tangent = proof.step("tangent", "1 - x <= exp(-x)", refs=["(1)"])
+
+# A step sees only the premises in `using`. Their hypotheses are proved, not assumed.
+power = proof.step(
+    "power",
+    "(1 - p)^n <= exp(-p*n)",
+    given=["0 < p < 1", "n >= 1"],
+    using=[tangent.at(x="p")],
+    refs=["(2)"],
+)
+
+# Each link of a chain gets its own verdict.
+proof.step(
+    "enough-tries",
+    "(1 - p)^n <= exp(-p*n) <= delta",
+    given=["0 < p < 1", "0 < delta < 1", "n >= 1", "p*n >= factor*log(1/delta)"],
+    using=[power],
+    refs=["Lemma 1"],
+    conclusion=True,
+)
+'''
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="such as draft.py; it must not exist yet")
+
+
+def run(arguments: Namespace) -> int:
+    path: Path = arguments.file
+    if path.suffix != ".py":
+        raise InputError(f"A proof file is Python, so its name must end in .py, as in {path.stem or 'draft'}.py.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(STARTER)
+    except OSError as error:
+        cause = "it exists already, and is left as it is" if path.exists() else error.strerror
+        raise InputError(f"Cannot write {path}: {cause}.") from None
+    if arguments.json:
+        emit({"file": str(path)})
+    else:
+        say(f"Wrote {path}. Check it with: python -m checkers.run_all {shlex.quote(str(path))}")
+    return 0

@@ -1,0 +1,44 @@
+"""`replay`: re-checks a report's certificates with the kernel alone."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from checkers.cli import options
+from checkers.cli.output import emit, progress_bar, say
+from checkers.language.errors import InputError, suggestion
+from checkers.report.overview import Overview, counted
+from checkers.runner.replay import replay
+from checkers.runner.reports import REPORT
+from checkers.runner.settings import REPORTS, check_limits
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="REPORT_DIR", help="such as reports/draft")
+    options.add_queries(parser)
+    options.add_limits(parser)
+
+
+def run(arguments: Namespace) -> int:
+    check_limits(arguments.timeout, arguments.jobs)
+    options.wants_queries(arguments)
+    folder = arguments.folder.parent if arguments.folder.name == REPORT else arguments.folder
+    if not (folder / REPORT).is_file():
+        near = [str(path.parent) for place in (folder, folder.parent, REPORTS) for path in place.glob(f"*/{REPORT}")]
+        raise InputError(f"There is no {REPORT} in '{folder}'.{suggestion(str(folder), near)}")
+    with progress_bar(str(folder)) as progress:
+        outcome = replay(folder, arguments.timeout, arguments.jobs, progress)
+    second, report = options.use_queries(arguments, outcome.queries), outcome.report
+    if arguments.json:
+        faults = [{"step": step or None, "message": message} for step, message in outcome.faults]
+        verdict = {"confirmed": not faults, "passes": report.passes, "certificates": outcome.accepted}
+        emit({"proof": report.name, **verdict, "faults": faults, **options.opinion_json(second)})
+    else:
+        say(f"{report.name}: the kernel accepts {counted(outcome.accepted, 'certificate')}")
+        for step, message in outcome.faults:
+            say(f"FAULT  {step}: {message}" if step else f"FAULT  {message}")
+        overview = Overview(report)
+        trusted = " Cited and tested steps are not tried again." * any(s.status.trusted for s in report.steps)
+        confirmed = f"The report is confirmed. {overview.headline}: {overview.tally}.{trusted}"
+        say("The report is NOT confirmed." if outcome.faults else confirmed)
+        options.say_opinion(second)
+    return int(bool(outcome.faults or not report.passes or (second and second.disagreed)))
