@@ -42,6 +42,8 @@ def _floor(x: Term) -> Term:
 
 def _in_pairs(op: str, *xs: Term) -> Term:
     """A balanced tree, so that a long list of arguments is not a deep term."""
+    if all(x.op == "num" for x in xs):
+        return num((min if op == "min" else max)(x.value for x in xs))
     half = (len(xs) + 1) // 2
     return xs[0] if len(xs) == 1 else call(op, _in_pairs(op, *xs[:half]), _in_pairs(op, *xs[half:]))
 

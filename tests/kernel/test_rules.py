@@ -2,8 +2,6 @@
 
 import json
 from contextlib import suppress
-from fractions import Fraction
-from itertools import product
 
 import pytest
 
@@ -12,20 +10,7 @@ from checkers.kernel.rules import RULES, Trace, apply, check
 from checkers.language.terms import call, conj, var
 from tests.kernel.rule_uses import FORGED, HONEST, Z3
 from tests.kernel.written import goal, step
-from tests.soundness.oracle import Oracle, Unsure
-
-GRID = {"int": [0, 1, 2, 3, -1], "real": [Fraction(x) for x in (0, 1, "1/2", -1, 2, "3/2", "-1/2")]}
-
-
-def is_false(claim):
-    """A malformed goal counts, since no rule accepts one."""
-    if not all(t.is_formula for t in claim.terms):
-        return True
-    for values in product(*(GRID[v.op] for v in claim.variables)):
-        with suppress(Unsure):
-            if not Oracle(dict(zip(claim.variables, values, strict=True))).truth(claim.formula):
-                return True
-    return False
+from tests.soundness.properties import is_false
 
 
 def named(uses):

@@ -1,6 +1,5 @@
 """Each way in which the kernel computes with terms, against the oracle on random terms."""
 
-from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -11,27 +10,18 @@ from gmpy2 import mpq
 from checkers.kernel.boxes import MEAN_VALUE, PLAIN, evaluator_over
 from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Goal, Rejected, is_core
+from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.domain import conditions
 from checkers.kernel.evaluate import Evaluator
 from checkers.kernel.field import MAX_ATOMS, Field
-from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import is_integer, lower
 from checkers.kernel.smt import ENGINES, Query
 from checkers.language.numbers import to_flint
 from checkers.language.terms import call, conj, negate, substitute, subterms
 from tests.soundness import cases
-from tests.soundness.cases import SCALE, M, N, X, Y, count, seeds
-from tests.soundness.oracle import NOISE, Oracle, Undefined, Unsure, same
-
-
-def holds_on_random_cases(name, quick, check, share=0.5):
-    """`check` asserts the property, and returns whether the case put it to the test."""
-    checked = 0
-    for rng in seeds(name, quick):
-        with suppress(Unsure, Undecided, Rejected):
-            checked += bool(check(rng))
-    count(name, checked, share * quick * SCALE)
+from tests.soundness.cases import M, N, X, Y
+from tests.soundness.oracle import NOISE, Oracle, Undefined, same
+from tests.soundness.properties import holds_on_random_cases
 
 
 def contains(found, value):
