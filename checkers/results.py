@@ -127,6 +127,7 @@ class DefinitionResult:
     title: str = ""
     section: str = ""
     notes: tuple[str, ...] = ()
+    description: str = ""  # for a name that has no defining formula
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _defined(definition: DefinitionResult | None) -> str:
     if definition is None:
         return "absent"
     domain = " and ".join(sorted(g.text for g in definition.given))
-    return definition.statement.text + (f" where {domain}" if domain else "")
+    return f"{definition.statement.text} {definition.description}".rstrip() + (f" where {domain}" if domain else "")
 
 
 def _steps(stored: ProofResult, current: ProofResult) -> Iterator[Change]:

@@ -96,11 +96,11 @@ def _formula(term: Term) -> Formula:
 
 
 def _definition(definition: Definition) -> DefinitionResult:
-    head, label = _formula(definition.symbol()), definition.label
-    if definition.description:
-        statement, notes = head, (definition.description, *label.notes)
-    else:
-        body = _formula(definition.statement)
-        statement, notes = Formula(f"{head.text} := {body.text}", f"{head.latex} := {body.latex}"), label.notes
-    given = tuple(map(_formula, definition.given))
-    return DefinitionResult(definition.symbol.name, statement, given, label.refs, label.title, label.section, notes)
+    statement, label = _formula(definition.symbol()), definition.label
+    if not definition.description:
+        body, sign = _formula(definition.statement), r":\iff" if definition.statement.is_formula else ":="
+        statement = Formula(f"{statement.text} := {body.text}", f"{statement.latex} {sign} {body.latex}")
+    name, given = definition.symbol.name, tuple(map(_formula, definition.given))
+    return DefinitionResult(
+        name, statement, given, label.refs, label.title, label.section, label.notes, definition.description
+    )

@@ -13,7 +13,7 @@ from checkers.proof.steps import Step
 from checkers.proof.trials import challenge, trial
 from checkers.results import Failure, Figure
 from checkers.runner.failure import explain, picture, with_open_part
-from checkers.runner.pool import Lost, extend
+from checkers.runner.pool import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, Lost, extend
 from checkers.runner.store import DAMAGE, Record
 from checkers.search.account import account, method
 from checkers.search.settle import settle
@@ -21,6 +21,10 @@ from checkers.status import Status
 
 CODE_ALLOWANCE = 3  # an audit, table or figure may take this many times as long as an obligation
 _MOST_REMEMBERED = 20_000
+_ADVICE = {
+    OUT_OF_TIME: "Try a longer --timeout, or split the step into simpler ones.",
+    **dict.fromkeys([OUT_OF_MEMORY, CRASHED], "Try smaller numbers and exponents, or split the step."),
+}
 
 
 @dataclass(frozen=True)
@@ -77,12 +81,16 @@ def retried(job: Job, lost: Lost) -> Job | None:
     if last.is_replay:
         # Stored evidence may be to blame, and must not cost a verdict.
         return replace(job, stored=found, adapt=False, abandoned=abandoned)
-    abandoned[last.task] = f"{lost.reason}. Try a longer --timeout, or split the step into simpler ones."
+    abandoned[last.task] = _reason(lost)
     return replace(job, stored=[*job.stored, *found], spent=job.spent + lost.seconds, abandoned=abandoned)
 
 
 def lost_finding(step: Step, lost: Lost) -> Finding:
-    return Finding(Status.UNKNOWN, Failure(str(step.claim), f"{lost.reason}."))
+    return Finding(Status.UNKNOWN, Failure(str(step.claim), _reason(lost)))
+
+
+def _reason(lost: Lost) -> str:
+    return f"{lost.reason}. {_ADVICE.get(lost.reason, '')}".rstrip()
 
 
 def examine(step: Step, job: Job, known: dict[str, Verdict]) -> Finding:

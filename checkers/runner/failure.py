@@ -45,12 +45,12 @@ def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
 
 def with_open_part(failure: Failure, check: Check, seconds: float) -> Failure:
     """Add the part of the range on which a link is still open, where that can be said in the author's names."""
-    part = " and ".join(map(str, check.obligation.goal.hypotheses))
+    part = whole = " and ".join(map(str, check.obligation.goal.hypotheses))
     if check.legend or failure.where != str(check.formula):
         return failure
     with suppress(OutOfTime):
         part = open_part(check.obligation.goal, Budget.of(seconds, _OPEN_PART_UNITS))
-    return replace(failure, message=f"{failure.message} Still open: {part or 'the whole range'}.")
+    return replace(failure, message=f"{failure.message} Still open: {'the whole range' if part == whole else part}.")
 
 
 def picture(step: Step, values: Mapping[str, Fraction], check: Check, verdict: Verdict) -> Figure | None:

@@ -18,6 +18,8 @@ from checkers.runner.loading import is_authors
 
 MEMORY_LIMIT = 768 << 20  # what a worker may add to the address space that it starts with
 START_METHOD = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
+OUT_OF_TIME, OUT_OF_MEMORY = "The time limit was reached", "The memory limit was reached"
+CRASHED = "The worker crashed, or ran out of memory"
 _START_UP_SECONDS = 120
 _ORPHAN_SECONDS = 5
 
@@ -119,7 +121,7 @@ class Pool:
             kind, value, note = worker.pipe.recv()
         except (EOFError, OSError):
             self._kill(worker)
-            return (worker.lost("The worker crashed, or ran out of memory"),)
+            return (worker.lost(CRASHED),)
         if kind == "extend":
             worker.deadline = time.monotonic() + value
             worker.notes += [] if note is None else [note]
@@ -133,7 +135,7 @@ class Pool:
         if time.monotonic() < worker.deadline or worker.pipe.poll():
             return None
         self._kill(worker)
-        return (worker.lost("The time limit was reached"),)
+        return (worker.lost(OUT_OF_TIME),)
 
     def _kill(self, worker: "_Worker") -> None:
         with _interrupts_held():
@@ -212,7 +214,11 @@ def _end_after(seconds: float) -> None:
 
 def _described(error: BaseException) -> str:
     if isinstance(error, MemoryError):
-        return "The memory limit was reached"
+        return OUT_OF_MEMORY
     frames = traceback.extract_tb(error.__traceback__)
     frame = ([frame for frame in frames if is_authors(frame.filename)] or frames)[-1]
-    return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:300]}".rstrip(":. ")
+    return (
+        f"It ended in {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:300]}".rstrip(
+            ":. "
+        )
+    )
