@@ -22,7 +22,6 @@ from checkers.language.terms import (
     le,
     lt,
     negate,
-    within_size,
 )
 
 NamedDomain = Callable[[Term], Term]
@@ -52,7 +51,6 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
         for need in conjuncts(named(t) if t.op == "app" else _need(t)):
             yield Condition(implies(guard, need), bound)
 
-    within_size(lower(term))
     return list(dict.fromkeys(visit(term, TRUE, False, (term, *context))))
 
 

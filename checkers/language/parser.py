@@ -6,11 +6,12 @@ from fractions import Fraction
 from itertools import pairwise
 
 from checkers.language.errors import InputError, pointing_at, suggestion
-from checkers.language.terms import BINDERS, INFINITY, PI, Symbol, Term, var, within_size
+from checkers.language.terms import BINDERS, INFINITY, PI, Symbol, Term, var
 from checkers.language.tokens import KEYWORDS, Token, is_name, normal_name, tokenize
 
 MAX_NESTING = 200
 MAX_DIGITS = 1000
+MAX_SIZE = 100_000
 
 # One letter for each argument: n for a number, f for a formula. "+" repeats the last.
 FUNCTIONS = {
@@ -119,9 +120,11 @@ class _Parser:
         term = self.prefix()
         while (power := _POWER.get(self.token.text, 0)) > above:
             term = self.infix(self.of_kind(term, "f" if power < _NOT else "n", start), power)
-            self.check_depth(within_size(term).depth)
+            self.check_depth(term.depth)
         if self.token.kind in ("number", "name") or self.token.text in ("(", "not"):
             raise self.missing_operator()
+        if term.size > MAX_SIZE:
+            raise self.error(f"Written out in full, this has more than {MAX_SIZE} operations, the limit.", start)
         self.nesting -= 1
         return self.of_kind(term, kind, start)
 

@@ -20,8 +20,6 @@ from checkers.language.errors import InputError
 # Every pass over a term is recursive, and derivatives are several times deeper than the parser's limit.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
-MAX_SIZE = 100_000
-
 Sort = Literal["real", "int", "bool"]
 Operand: TypeAlias = "Term | int | Fraction"
 
@@ -29,6 +27,7 @@ RELATIONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 BINDERS = frozenset({"sum", "prod", "series", "infprod", "maxof", "forall", "exists"})
 OVER_OUTCOMES = frozenset({"P", "E", "average"})
+_DOUBLING = frozenset({"tan", "sinh", "cosh"})
 _FORMULAS = RELATIONS | CONNECTIVES | {"forall", "exists", "converges"}
 
 
@@ -44,7 +43,8 @@ class Term:
         self.spelling = spelling  # how the author typed a number; equality ignores it
         self._hash = hash((op, args, value))
         self.depth: int = 1 + max([a.depth for a in args], default=0)
-        self.size: int = 1 + sum([a.size for a in args])  # written out in full, with each shared part repeated
+        # Written out in full: each shared part is repeated, and tan(x) is sin(x)/cos(x).
+        self.size: int = 1 + sum([a.size for a in args]) * (2 if op in _DOUBLING else 1)
         self.random: bool = op not in ("P", "E") and (any(a.random for a in args) or (op == "app" and value.random))
         self.free: frozenset[Term]
         if op in ("real", "int"):
@@ -148,13 +148,6 @@ class Symbol:
 
     def __call__(self, *args: Term) -> Term:
         return Term("app", (*args, *self.parameters[len(args) :]), self)
-
-
-def within_size(term: Term) -> Term:
-    """Refuse a term that doubles at each level, as tan(tan(...)) does, before anything writes it out."""
-    if term.size > MAX_SIZE:
-        raise InputError(f"Written out in full, the formula has more than {MAX_SIZE} operations, the limit.")
-    return term
 
 
 def num(value: int | Fraction) -> Term:

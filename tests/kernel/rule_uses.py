@@ -85,6 +85,7 @@ FORGED = [
     ("exp(x) == sin(x)", z3("congruent;exp(x);sin(x)")),
     ("sum(k, k, 1, 2) == sum(k^2, k, 1, 2)", z3("congruent;sum(k, k, 1, 2);sum(k^2, k, 1, 2)")),
     ("pi > 4", z3("enclosure;pi;5;6")),
+    ("factorial(3) == 7", z3("exact;factorial(3);7")),
     ("x*y >= 0", z3(engine="linear")),
     ("x/x == 1", step("algebra", "1 == 1")),
     ("x^(-1)*x == 1", step("algebra", "1 == 1")),

@@ -7,7 +7,6 @@ from checkers.kernel.certificate import Rejected
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.field import Field
 from checkers.kernel.lowering import lower
-from checkers.kernel.obligations import link_goals
 from checkers.language.codec import encode
 from checkers.language.errors import InputError
 from checkers.language.parser import parse, parse_claim
@@ -37,7 +36,7 @@ TOO_LARGE = {
 @pytest.mark.parametrize("text", TOO_LARGE.values(), ids=TOO_LARGE)
 def test_input_beyond_a_limit_is_refused(text):
     with pytest.raises(InputError, match=r"limit|at most"):
-        link_goals((), parse_claim(text))
+        parse_claim(text)
 
 
 @pytest.mark.parametrize(
