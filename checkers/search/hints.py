@@ -217,9 +217,8 @@ class Critic:
             if a == c and self.value(b) <= self.value(d):
                 if (self.value(p) - self.value(q)) * (self.value(a) - 1) > 0:
                     yield lemma("pow_exponent_order", a, b, d)
-                elif b.free and is_integer(b) and self.value(b) + 1 <= self.value(d):
-                    if self.value(p) * self.value(a) > self.value(q):
-                        yield from (lemma("pow_exponent_order", a, b + 1, d), lemma("pow_next", a, b))
+                elif self.value(b) + 1 <= self.value(d) and self.value(p) * self.value(a) > self.value(q):
+                    yield from (lemma("pow_exponent_order", a, b + 1, d), lemma("pow_next", a, b))
             if b == d and self.value(a) < self.value(c) and self.value(p) >= self.value(q):
                 yield lemma("pow_order", a, c, b)
         for p in powers:

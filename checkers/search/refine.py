@@ -18,7 +18,8 @@ from checkers.search.relevance import keeping, relevant
 EFFORT = 20_000
 _LINEAR_EFFORT = 400_000
 _MAX_DEGREE = 24
-_MAX_LEMMAS = 150
+_MAX_LEMMAS = 100
+_NLSAT_ATOMS = 5
 
 
 def degree(terms: Iterable[Term]) -> int:
@@ -96,9 +97,11 @@ class Refinement:
             highest = degree([*self.goal.terms, *map(instance, self.lemmas)])
             if highest > _MAX_DEGREE or len(self.lemmas) > _MAX_LEMMAS or self.budget.left <= 0:
                 return
-            answer = self.run("smt" if highest > 1 else "linear")
-            if answer.status == "unknown":
-                answer = self.run("nlsat")
+            is_small = len(self.atoms) + len(self.goal.variables) <= _NLSAT_ATOMS
+            engines = ["linear"] if highest <= 1 else ["nlsat", "smt"] if is_small else ["smt", "nlsat"]
+            answer = self.run(engines[0])
+            if answer.status == "unknown" and self.budget.left > 0:
+                answer = self.run(engines[-1])
             if answer.status != "sat":
                 return
             yield answer.model

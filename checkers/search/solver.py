@@ -15,8 +15,8 @@ from checkers.language.terms import Term
 from checkers.search.budget import Budget
 
 _START_UNITS = 4
-_EFFORT_PER_UNIT = 2000
-_MAX_SECONDS = 2.0
+_EFFORT_PER_UNIT = {"linear": 2000, "smt": 300, "nlsat": 1000}
+_MAX_SECONDS = 1.0
 _MAX_REMEMBERED = 1 << 14
 _refuted: dict[tuple[str, str, int], float] = {}
 
@@ -46,8 +46,9 @@ def _rational(value: z3.ExprRef | None) -> Fraction | None:
     return read_rational(value.as_string()) if isinstance(value, z3.RatNumRef) else None
 
 
-def _units(solver: z3.Solver) -> float:
-    return _START_UNITS + float(solver.statistics().get_key_value("rlimit count")) / _EFFORT_PER_UNIT
+def _units(solver: z3.Solver, query: Query) -> float:
+    effort = float(solver.statistics().get_key_value("rlimit count"))
+    return _START_UNITS + effort / _EFFORT_PER_UNIT[query.engine]
 
 
 def _seconds(budget: Budget) -> float:
@@ -61,7 +62,7 @@ def ask(query: Query, effort: int, budget: Budget) -> Answer:
         budget.spend(_refuted[key])  # the same as the first time, so that no answer depends on earlier work
         return Answer("unsat", query)
     status, solver = solve(query, effort, _seconds(budget))
-    units = _units(solver)
+    units = _units(solver, query)
     if status == "unsat" and len(_refuted) < _MAX_REMEMBERED:
         _refuted[key] = units
     budget.spend(units)
@@ -78,5 +79,5 @@ def ask_for_core(query: Query, effort: int, budget: Budget) -> Answer:
     solver.from_string("\n".join([*query.preamble, *switched, f"(assert {negated_claim})"]))
     status = str(solver.check(*(z3.Bool(f"h{i}", context) for i in range(len(hypotheses)))))
     core = sorted(int(switch.decl().name()[1:]) for switch in solver.unsat_core()) if status == "unsat" else []
-    budget.spend(_units(solver))
+    budget.spend(_units(solver, query))
     return Answer(status, query, solver, core)

@@ -129,5 +129,8 @@ class Bisection:
     def settles_tail(self, x: Term, side: int) -> bool:
         """Whether a plain enclosure is enough far out, in the direction `side`."""
         ends = (Fraction(_FAR), None) if side > 0 else (None, Fraction(-_FAR))
+        return self.settles({**self.box, x: ends})
+
+    def settles(self, box: Box) -> bool:
         with ctx.workprec(_BITS):
-            return self._order({**self.box, x: ends}, 0) is not None
+            return bool(evaluator_over(box).truth(self.formula))

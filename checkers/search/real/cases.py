@@ -123,3 +123,19 @@ def least_integers(goal: Goal, over: Range) -> Iterator[Plan]:
             if is_integer(bound.value):
                 further = bound._replace(value=bound.value + bound.side).formula(n)
                 yield split(further) if over.cloud.divides(further) else have(further, SIDE, MAIN)
+
+
+def integer_slack(goal: Goal) -> Iterator[Plan]:
+    """Between integers, a <= b is the same as a < b + 1, which real bounds can reach."""
+    a, b = goal.claim.args
+    if goal.claim.op == "le" and is_integer(a) and is_integer(b) and any(h.op == "lt" for h in goal.hypotheses):
+        yield have(lt(a, b + 1), MAIN, glue([lt(a, b + 1)]))
+
+
+def idle_alternatives(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Forget the disjunctions and implications, such as the domain of a power, that the claim seems not to need."""
+    plain = Goal(tuple(h for h in goal.hypotheses if h.op not in ("or", "implies")), goal.claim)
+    if plain != goal:
+        cloud = over.atlas.range(Goal(plain.hypotheses, goal.formula)).cloud
+        if cloud.allows(conj(*goal.hypotheses)):
+            yield only(plain.hypotheses, MAIN)

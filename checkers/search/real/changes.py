@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations, permutations
 
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ZERO, Term, call, fresh, variables
+from checkers.language.terms import ONE, PI, ZERO, Term, call, fresh, substitute, variables
 from checkers.search.hints import free_subterms, is_function
-from checkers.search.real.forms import Range, at, transcendentals
+from checkers.search.real.forms import Range, at, large_powers, replaced
 from checkers.search.real.plans import SIDE, Plan, Ranked, generalise, rewrite
 from checkers.search.real.roots import roots
 from checkers.search.real.samples import Cloud, difference, relations
@@ -49,20 +50,46 @@ def _ranked(goal: Goal, over: Range, x: Term, new: Term) -> Iterator[Ranked]:
             return
 
 
-def simplifying(goal: Goal, over: Range) -> Iterator[Ranked]:
-    """Take as a variable a function, its argument, or a ratio of two variables, where the claim gets lighter."""
+def _is_homogeneous(f: Term, pair: tuple[Term, Term], over: Range) -> bool:
+    doubled = lower(substitute(f, {x: 2 * x for x in pair}))
+    return any(over.cloud.sign(doubled - 2**k * f) == 0 for k in range(4))
+
+
+def _parts(f: Term) -> list[Term]:
+    """The functions in f and their arguments, outermost first."""
+    atoms = [t for t in free_subterms(f) if is_function(t) and t.free]
+    return list(dict.fromkeys(t for atom in atoms[::-1] for t in (atom, *atom.args) if t.free and not t.is_variable))
+
+
+def absorbing(goal: Goal, over: Range) -> Iterator[Ranked]:
+    """Take as a variable a part that holds every occurrence of another variable, or the ratio in a homogeneous claim."""
     f = difference(goal.claim)
     names, before = variables(f), over.weight(f)
-    atoms = [t for t in free_subterms(f) if is_function(t) and t.free]
-    candidates = [t for atom in atoms[::-1] for t in (atom, *atom.args) if t.free and not t.is_variable]
-    positive = [x for x in names if over.cloud.strict_sign(x)]
-    if transcendentals(f) and len(names) <= 3:
-        candidates += [x / y for x in names for y in positive if x != y]
-    for new in list(dict.fromkeys(candidates))[:12]:
-        for x in variables(new)[:2]:
-            for move in _ranked(goal, over, x, new):
-                if move.weight < before - 1:
-                    yield Ranked(move.weight + 1, move.plan)
+    candidates = [(x, new) for new in _parts(f) for x in variables(new) if x not in replaced(f, new, PI).free]
+    for x, y in combinations(names, 2):
+        if over.cloud.strict_sign(y) and _is_homogeneous(f, (x, y), over):
+            candidates.insert(0, (x, x / y))
+    for x, new in candidates[:5]:
+        yield from (Ranked(move.weight + 1, move.plan) for move in _ranked(goal, over, x, new) if move.weight < before)
+
+
+def inverting(goal: Goal, over: Range) -> Iterator[Ranked]:
+    """Take as a variable any function or argument that can be solved for an old one, if the claim gets lighter."""
+    f = difference(goal.claim)
+    for x, new in [(x, new) for new in _parts(f) for x in variables(new)][:10]:
+        yield from (move for move in _ranked(goal, over, x, new) if move.weight < over.weight(f) - 1)
+
+
+def named_bases(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Stand variables in for the bases of large powers, keeping their order among themselves, 0 and 1."""
+    claim, values = goal.claim, {}
+    for base in dict.fromkeys(power.args[0] for power in large_powers(difference(claim))):
+        name = fresh(_STEM, "real", [*goal.terms, *values])
+        claim, values[name] = replaced(claim, base, name), base
+    known = {**values, ZERO: ZERO, ONE: ONE}
+    facts = [call(fact.op, a, b) for a, b in permutations(known, 2) for fact in over.ordered(known[a], known[b])]
+    if values:
+        yield generalise(Goal.of([*goal.hypotheses, *facts], claim), values, SIDE)
 
 
 def reciprocals(goal: Goal, over: Range) -> Iterator[Ranked]:

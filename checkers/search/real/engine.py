@@ -116,6 +116,8 @@ class Search:
     def _add_move(self, goal: Goal, node: Node) -> bool:
         """Take the next move that the kernel accepts and whose main goals look true."""
         for plan in node.moves:
+            if plan and plan in (step and step.plan for step in node.steps):
+                continue
             with suppress(Rejected):
                 step = plan and self._laid(goal, plan)
                 mains = [hole.goal for hole in step.holes() if hole.plan.rule == "main"] if step else []

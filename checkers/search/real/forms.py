@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from math import comb
 from typing import NamedTuple
 
 from flint import fmpq_mpoly
 
 from checkers.kernel.canonical import canonical, polynomial
-from checkers.kernel.certificate import Goal, Lemma, Rejected
+from checkers.kernel.certificate import Goal, Lemma, Rejected, require
 from checkers.kernel.field import RING, Ratio
-from checkers.kernel.lowering import lower
+from checkers.kernel.lowering import literal_integer, lower
 from checkers.language.terms import BINDERS, ZERO, Term, le, lt, num, substitute, variables
 from checkers.search.budget import Budget
 from checkers.search.hints import free_subterms, function_atoms
@@ -26,8 +27,18 @@ def at(term: Term, x: Term, value: Term) -> Term:
     return lower(substitute(term, {x: value}))
 
 
+def size(term: Term) -> int:
+    return len(list(free_subterms(term)))
+
+
 def is_root(atom: Term) -> bool:
     return atom.op == "pow" and atom.args[1].op == "num"
+
+
+def large_powers(term: Term) -> list[Term]:
+    """Powers of sums that would have too many terms once expanded."""
+    powers = [(t, abs(k)) for t in free_subterms(term) if t.op == "pow" and (k := literal_integer(t.args[1]))]
+    return [t for t, k in powers if k > 2 and comb(len(polynomial(t.args[0])) + k - 1, k) > 60]
 
 
 def transcendentals(*terms: Term) -> list[Term]:
@@ -44,10 +55,10 @@ def weight(f: Term) -> float:
         return 0
     hard = transcendentals(f)
     radicals = sum(is_root(atom) for atom in function_atoms([f]) if atom.free)
-    size = len(polynomial(f)) + 2 * radicals + 2 * len(f.free)
+    length = len(polynomial(f)) + 2 * radicals + 2 * len(f.free)
     if not hard:
-        return size / 4
-    return size + sum(4 + len(transcendentals(*a.args)) * 3 + len(list(free_subterms(a))) / 4 for a in hard)
+        return length / 4
+    return length + sum(4 + len(transcendentals(*a.args)) * 3 + size(a) / 4 for a in hard)
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,7 @@ def _in_roots(normal: Normal, p: fmpq_mpoly) -> fmpq_mpoly:
 
 def factored(term: Term, cloud: Cloud, extra: Sequence[Lemma] = ()) -> Form:
     """Raises Rejected if the term is too large, or divides by zero."""
+    require(not large_powers(term), "a power is too large to expand")
     normal = Normal.over([term], cloud, extra)
     written = normal.ratio(term)
     value = Ratio.of(*(_in_roots(normal, normal.reduced(p)) for p in written))
@@ -116,7 +128,7 @@ class Range:
 
     def form(self, term: Term) -> Form | None:
         if term not in self._forms:
-            self.budget.spend(1 + len(list(free_subterms(term))) / 25)
+            self.budget.spend(0.5 + size(term) / 10)
             try:
                 self._forms[term] = factored(term, self.cloud)
             except Rejected:
@@ -129,7 +141,7 @@ class Range:
 
     def simplified(self, term: Term) -> Term:
         form = self.form(term) if term.args else None
-        return min((term, form.term), key=lambda t: len(list(free_subterms(t)))) if form else term
+        return min((term, form.term), key=size) if form else term
 
     def zeros(self, f: Term, x: Term) -> list[Term]:
         """Values of x at which f may vanish."""
@@ -154,6 +166,11 @@ class Range:
                     found.remove(bound)
             self._bounds[x] = found
         return self._bounds[x]
+
+    def tight_bounds(self, x: Term) -> list[Bound]:
+        """Those that are the best on their side somewhere."""
+        bounds = self.bounds(x)
+        return [b for b in bounds if not any(c.side == b.side == self.cloud.sign(c.value - b.value) for c in bounds)]
 
     def ordered(self, low: Term, high: Term) -> list[Term]:
         """The strongest of low < high and low <= high that the points allow, unless it says nothing."""

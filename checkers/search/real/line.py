@@ -9,6 +9,7 @@ from checkers.kernel.certificate import Goal
 from checkers.language.terms import Term, le, num
 from checkers.search.hints import exact_value
 from checkers.search.real.bisection import Bisection, box_of
+from checkers.search.real.changes import reciprocals
 from checkers.search.real.forms import Range, at
 from checkers.search.real.plans import Plan, Ranked, split
 from checkers.search.real.samples import Cloud, difference
@@ -48,7 +49,7 @@ class Line:
         return not self.bisection.settles_tail(self.x, -side)
 
     def enclosure(self) -> Iterator[Plan]:
-        if self.trouble or self.touching:
+        if (self.trouble or self.touching) and not self.bisection.settles(self.bisection.box):
             return
         if plan := self.bisection.plan():
             yield plan
@@ -77,6 +78,13 @@ class Line:
             yield Ranked(over.weight(self.f), split(le(x, self.touching[0])))
             return
         for side in self.trouble:
+            if side not in self.ends:
+                beyond = le(x, -1) if side > 0 else le(1, x)
+                is_away = over.cloud.strict_sign(x) and -side in self.ends and over.cloud.sign(self.ends[-side])
+                moves = reciprocals(self.goal, over)
+                yield from (Ranked(move.weight + 4, move.plan) for move in moves)
+                if not is_away and over.cloud.divides(beyond):
+                    yield Ranked(over.weight(self.f) + 6, split(beyond))
             points = self._inwards(side)
             grid = Cloud([{x: p} for p in points])
             for g, _, dg in quotients(self.goal, over, x):
@@ -88,7 +96,9 @@ class Line:
                 if rises and not (side in self.ends and is_anchor(g, x, self.ends[side], over)):
                     continue
                 last = next((i for i, s in signs if s != signs[0][1]), None)
-                if last is None and (rises or (-side in self.ends and is_anchor(g, x, self.ends[-side], over))):
+                far = self.ends.get(-side)
+                can_slide = rises or (far is not None and is_anchor(g, x, far, over))
+                if last is None and can_slide and (far is None or over.cloud.sign(at(dg, x, far)) != 0):
                     continue
                 last = len(points) // 2 if last is None else last
                 if last >= 4:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.search.hints import function_atoms
@@ -10,12 +11,13 @@ from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.forms import Atlas, Range, is_relation, transcendentals
 from checkers.search.real.line import Line
 from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done
+from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
 from checkers.search.refine import EFFORT, by_smt
 
 Moves = Iterator[Plan | None]
 Solver = Callable[[float, int], list[Plan]]
-_WIDTH = 4
+_WIDTH = 5
 
 
 def _guarded(*sources: Iterable[Plan]) -> Iterator[Plan]:
@@ -25,20 +27,26 @@ def _guarded(*sources: Iterable[Plan]) -> Iterator[Plan]:
             yield from source
 
 
-def _best_first(*sources: Iterable[Ranked]) -> Iterator[Plan]:
+def _by_weight(sources: Iterable[Iterable[Ranked]], enough: float) -> Iterator[Ranked]:
+    """A move that is light enough is tried before any later source is consulted."""
     found: list[Ranked] = []
     for source in sources:
         with suppress(Rejected):
             found.extend(source)
+        found.sort(key=lambda move: move.weight)
+        if found and found[0].weight < enough:
+            yield found.pop(0)
+    yield from found
+
+
+def _best_first(*sources: Iterable[Ranked], enough: float = 0) -> Iterator[Plan]:
     seen = set()
-    for _, move in sorted(found, key=lambda ranked: ranked.weight):
+    for _, move in islice(_by_weight(sources, enough), _WIDTH):
         with suppress(Rejected):
             plan = move if isinstance(move, Plan) else move()
             if plan not in seen:
                 seen.add(plan)
                 yield plan
-        if len(seen) > _WIDTH:
-            return
 
 
 def for_goal(goal: Goal, atlas: Atlas, is_side: bool, lean: bool) -> Moves:
@@ -48,9 +56,12 @@ def for_goal(goal: Goal, atlas: Atlas, is_side: bool, lean: bool) -> Moves:
     def solver(units: float, rounds: int, effort: int = EFFORT) -> list[Plan]:
         return done(by_smt(goal, budget.part(units), rounds=rounds, lean=lean, effort=effort, linear_first=False))
 
-    is_algebraic = not transcendentals(goal.claim)
-    if is_side or is_algebraic:
+    if is_side or not transcendentals(goal.claim):
         yield from solver(60, 3)
+    elif (
+        len(transcendentals(goal.claim)) == 1 and is_relation(goal.claim) and len(atoms_of(difference(goal.claim))) == 1
+    ):
+        yield from solver(20, 2)
     over = atlas.range(goal)
     if any(atom.op in cases.OPAQUE for atom in function_atoms(goal.terms)):
         yield from _guarded(cases.named_atoms(goal, over, cases.OPAQUE))
@@ -76,33 +87,38 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
     f = difference(goal.claim)
     yield from _guarded(
         signs.identity(goal, over) if over.cloud.sign(f) == 0 else (),
+        cases.idle_alternatives(goal, over),
         cases.fixed_variables(goal, over),
+        changes.named_bases(goal, over),
         cases.zero_bases(goal, over),
         cases.branchings(goal, over),
         cases.named_atoms(goal, over, frozenset({"floor"})),
     )
-    line = Line(goal, over, 500) if len(goal.variables) == 1 else None
+    line = Line(goal, over, 500) if len(goal.variables) == 1 and f.free else None
     if line:
         yield from _guarded(line.enclosure())
     form = over.form(f)
-    is_normal = form is not None and signs.is_normal(goal, form)
-    factoring = [] if is_normal else [Ranked(over.weight(f), plan) for plan in _guarded(signs.by_factors(goal, over))]
-    if factoring:
-        yield from _best_first(factoring, signs.logarithms(goal, over))
+    if form is None or not signs.is_normal(goal, form):
+        factoring = list(_guarded(signs.by_factors(goal, over)))
+        logs = signs.logarithms(goal, over) if form is None or form.weight > 12 else ()
+        yield from _best_first([Ranked(over.weight(f), plan) for plan in factoring], logs)
     yield from _best_first(
+        signs.logarithms(goal, over),
         slopes.slides(goal, over),
-        () if factoring else signs.logarithms(goal, over),
         signs.exponentials(goal, over),
         signs.squares(goal, over),
-        line.cuts() if line else changes.simplifying(goal, over),
+        line.cuts() if line else changes.absorbing(goal, over),
+        enough=over.weight(f) / 3,
+    )
+    yield from _guarded(cases.integer_slack(goal))
+    yield from _best_first(
+        slopes.turning_points(goal, over),
+        estimates.estimates(goal, over),
+        changes.inverting(goal, over),
+        () if line else changes.reciprocals(goal, over),
+        enough=over.weight(f) / 3,
     )
     yield from solver(100, 6)
-    yield from _best_first(
-        estimates.estimates(goal, over),
-        slopes.turning_points(goal, over),
-        changes.simplifying(goal, over) if line else (),
-        changes.reciprocals(goal, over),
-    )
     yield from _guarded(cases.alternatives(goal, over), cases.least_integers(goal, over), cases.contraposed(goal, over))
     if not line and over.cloud.strict_sign(f) and len(goal.variables) <= 4:
         yield None

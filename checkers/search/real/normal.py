@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 from flint import fmpq_mpoly, fmpz
 
-from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma, require
 from checkers.kernel.field import MAX_ATOMS, RING, Field, Ratio, is_field_operation
 from checkers.kernel.lemmas import instance
 from checkers.kernel.lowering import lower
@@ -26,6 +27,7 @@ Factors = list[tuple[fmpq_mpoly, int]]
 Scales = dict[Hashable, tuple[Fraction, ...]]
 
 _MAX_FACTORED_DEGREE = 48
+_MAX_TERMS = 160
 _MAX_MULTIPLE = {"exp": 32, "wave": 4}
 
 
@@ -37,12 +39,38 @@ def _gcd(values: Iterable[Fraction]) -> Fraction:
     )
 
 
+@dataclass(frozen=True)
+class Keyed:
+    """A polynomial that can be a key in a cache."""
+
+    text: str
+    value: fmpq_mpoly = field(compare=False)
+
+
 def factorised(p: fmpq_mpoly) -> tuple[Fraction, Factors]:
-    if len(p) > 1 and (p.total_degree() > _MAX_FACTORED_DEGREE or len(p) > 400):
+    require(len(p) <= _MAX_TERMS, "the polynomial is too long")
+    return _factorised(Keyed(str(p), p))
+
+
+@lru_cache(maxsize=1 << 12)
+def _factorised(key: Keyed) -> tuple[Fraction, Factors]:
+    p = key.value
+    if len(p) > 1 and p.total_degree() > _MAX_FACTORED_DEGREE:
         common = p.term_content()
         return Fraction(1), [*factorised(common)[1], (p / common, 1)]
     content, factors = p.factor()
     return from_flint(content), [(f, int(k)) for f, k in factors]
+
+
+@lru_cache(maxsize=1 << 12)
+def _written(key: Keyed, atoms: tuple[Term, ...]) -> Term:
+    total = ZERO
+    for powers, coefficient in key.value.terms():
+        size = from_flint(coefficient)
+        parts = [atom if k == 1 else atom ** int(k) for atom, k in zip(atoms, reversed(powers), strict=False) if k]
+        monomial = reduce(Term.__mul__, parts if parts and abs(size) == 1 else [num(abs(size)), *parts])
+        total = total + monomial if size > 0 else total - monomial
+    return lower(total)
 
 
 def _constant(value: Ratio) -> Fraction | None:
@@ -52,10 +80,8 @@ def _constant(value: Ratio) -> Fraction | None:
 
 
 def _prime_powers(value: Fraction) -> list[tuple[Term, int]]:
-    if max(value.numerator, value.denominator) > 10**12:
-        return [(num(value), 1)]
     parts = ((value.numerator, 1), (value.denominator, -1))
-    return [(num(int(p)), sign * int(k)) for n, sign in parts for p, k in fmpz(n).factor()]
+    return [(num(int(p)), sign * int(k)) for n, sign in parts for p, k in fmpz(n).factor_smooth(16)]
 
 
 def product(pieces: Iterable[tuple[Term, int]]) -> Term:
@@ -73,6 +99,7 @@ class Normal(Field):
         self.seen: Scales = dict(scales)
         self.lemmas: dict[Lemma, None] = {}
         self.roots: list[tuple[fmpq_mpoly, int, fmpq_mpoly]] = []
+        self.written: dict[str, Term] = {}
         self.rewriting: set[Hashable] = set()
         for equation in extra:
             self.use(equation)
@@ -98,18 +125,19 @@ class Normal(Field):
         self.use(lemma(name, *terms))
 
     def polynomial_term(self, p: fmpq_mpoly) -> Term:
-        used = [(i, self.atoms[MAX_ATOMS - 1 - i]) for i, degree in enumerate(p.degrees()) if degree > 0][::-1]
-        total = ZERO
-        for powers, coefficient in p.terms():
-            size = from_flint(coefficient)
-            monomial = reduce(Term.__mul__, (atom ** int(powers[i]) for i, atom in used), num(abs(size)))
-            total = total + monomial if size > 0 else total - monomial
-        return lower(total)
+        require(len(p) <= _MAX_TERMS, "the polynomial is too long")
+        text = str(p)
+        if text not in self.written:
+            self.written[text] = _written(Keyed(text, p), tuple(self.atoms))
+        return self.written[text]
 
     def term(self, value: Ratio) -> Term:
-        return self.polynomial_term(value.top) / self.polynomial_term(value.bottom)
+        top = self.polynomial_term(value.top)
+        return top if value.bottom.is_one() else top / self.polynomial_term(value.bottom)
 
     def atom(self, term: Term) -> Ratio:
+        if not term.args:
+            return super().atom(term)
         key = self.key(term)
         if key not in self.values and key not in self.rewriting and term.op in _REWRITES:
             self.rewriting.add(key)

@@ -48,7 +48,7 @@ def by_factors(goal: Goal, over: Range) -> Iterator[Plan]:
         return
     facts: dict[Term, float] = {}
     lemmas: list[Lemma] = []
-    powers = []
+    powers = [num(form.content)]
     for f, k in form.factors:
         is_strict = op == "lt" or k < 0
         if k % 2 == 0 and (cloud.sign(f) is None or not is_strict):
@@ -67,7 +67,7 @@ def by_factors(goal: Goal, over: Range) -> Iterator[Plan]:
     for fact in hard:
         plan = have(fact, only(goal.hypotheses, MAIN), plan)
     plan = have(conj(*(fact for fact in facts if fact not in hard)), SIDE, plan)
-    yield restate(call(op, 0, num(form.content) * partial[-1]), form.lemmas, plan)
+    yield restate(call(op, 0, partial[-1]), form.lemmas, plan)
 
 
 def _sides(claim: Term) -> Iterator[tuple[Term, Term]]:

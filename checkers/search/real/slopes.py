@@ -7,7 +7,7 @@ from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, eq, fresh, implies, le, lt, variables
-from checkers.search.hints import lemma
+from checkers.search.hints import free_subterms, lemma
 from checkers.search.real.forms import Bound, Range, at, transcendentals
 from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, glue, have, restate, split, under
 from checkers.search.real.roots import atoms_of, coefficients, roots
@@ -120,6 +120,7 @@ def quotients(goal: Goal, over: Range, x: Term) -> Iterator[tuple[Term, Term, Te
 
 def slides(goal: Goal, over: Range) -> Iterator[Ranked]:
     cloud, f = over.cloud, difference(goal.claim)
+    has_waves = any(atom.op in ("sin", "cos") for atom in transcendentals(f))
     for x in variables(f):
         bounds = over.bounds(x)
         for g, divisor, dg in quotients(goal, over, x):
@@ -132,7 +133,10 @@ def slides(goal: Goal, over: Range) -> Iterator[Ranked]:
                     continue
                 value, side = at(g, x, a), cloud.sign(x - a)
                 size = over.weight(dg) + (0 if cloud.sign(value) == 0 else 0.5 + over.weight(value))
+                size += (len(list(free_subterms(a))) + sum(x in h.free for h in goal.hypotheses)) / 8
                 if side:
+                    if has_waves and any(b.side != side and cloud.sign(at(dg, x, b.value)) == 0 for b in bounds):
+                        size += 10  # the slopes of sin and cos would chase each other from end to end
                     is_bound = any(b.value == a for b in bounds)
                     plan = partial(_from_anchor, goal, over, g, divisor, x, Bound(a, side))
                     yield Ranked(size + (0 if is_bound else 1), plan)
@@ -162,8 +166,8 @@ def turning_points(goal: Goal, over: Range) -> Iterator[Ranked]:
                 for z in over.zeros(dg, x):
                     if cloud.is_finite(z) and cloud.sign(x - z) is None:
                         yield Ranked(over.weight(dg) + over.weight(at(g, x, z)) / 4, split(le(x, z)))
-            for a in over.bounds(x):
-                for b in over.bounds(x):
+            for a in over.tight_bounds(x):
+                for b in over.tight_bounds(x):
                     if a.side == b.side == cloud.sign(dg) and cloud.sign(a.value - b.value) is None:
                         order = le(*sorted((a.value, b.value), key=str))
                         yield Ranked(over.weight(dg), split(order))
