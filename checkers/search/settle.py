@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from checkers.kernel.certificate import Rejected
+from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge
 from checkers.search import strategy
@@ -16,6 +17,9 @@ from checkers.search.witness.finder import Finder
 _QUICK_PROOF, _FULL_PROOF = 60, 3000
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _SEARCH_BEHIND_GAP, _DEEP_SEARCH = 1.5, 3, 25, 120, 800
 _EMPTY_SEARCH, _EMPTY_PROOF, _LIKELY_EMPTY_PROOF = 40, 150, 1500
+
+# A search that meets a number or a term too large for it has merely failed.
+_DEAD_ENDS = (Rejected, Undecided, ArithmeticError, LookupError, RecursionError, ValueError)
 
 _ADVICE = {
     Kind.DEFINED: "Add a hypothesis that keeps it defined, or prove the condition as a step of its own",
@@ -40,7 +44,7 @@ class _Search:
         self.obligation, self.budget = obligation, Budget.of(seconds, float("inf"))
         goal, literal = obligation.goal, obligation.literal
         self.on_goal = Finder(goal, strategy.prove)
-        self.on_literal = literal and (self.on_goal if literal == goal else Finder(literal, strategy.prove))
+        self.on_literal = self.on_goal if literal == goal else Finder(literal, strategy.prove) if literal else None
         self.so_far: Verdict | None = None  # stands unless the claim itself turns out to be false
         self.trouble = "Neither a proof nor a counterexample was found"
 
@@ -88,7 +92,7 @@ class _Search:
         return verdict if verdict.evidence else None
 
     def proved(self, prover: Prover, units: float) -> Verdict | None:
-        with suppress(Rejected):
+        with suppress(*_DEAD_ENDS):
             if certificate := prover(self.obligation.goal, self.budget.part(units)):
                 return self.judged(Evidence(Shows.PROOF, certificate))
         return None
@@ -96,7 +100,7 @@ class _Search:
     def broken(self, finder: Finder, units: float) -> Verdict | None:
         stage: Callable[[Budget], Found | None] = finder.glance if units <= _GLANCE else finder.search
         shows = Shows.COUNTEREXAMPLE if finder is self.on_literal else Shows.COUNTERMODEL
-        with suppress(Rejected):
+        with suppress(*_DEAD_ENDS):
             if found := stage(self.budget.part(units)):
                 return self.judged(Evidence(shows, found.certificate, found.witness))
         return None

@@ -9,7 +9,7 @@ from itertools import count
 from flint import arb
 
 from checkers.kernel.certificate import Goal
-from checkers.language.terms import ONE, PI, binds, call, num, subterms
+from checkers.language.terms import ONE, PI, Term, binds, call, num, subterms
 from checkers.search.witness.numeric import Meter, Program, ball, fraction, whole
 from checkers.search.witness.space import EDGE, Place, Point, Range
 
@@ -123,7 +123,7 @@ def roundings(x: arb) -> Iterator[Place]:
 
 def recognised(x: arb, tolerance: float) -> Place | None:
     """A short closed form near x: a rational, or a rational under one familiar function."""
-    forms = [
+    forms: list[tuple[arb, Callable[[Term], Term]]] = [
         (x, lambda q: q),
         (x / arb.pi(), lambda q: q * PI),
         (x * x, lambda q: (1 if x > 0 else -1) * q ** Fraction(1, 2)),
@@ -134,7 +134,7 @@ def recognised(x: arb, tolerance: float) -> Place | None:
     for image, build in forms:
         reach = ball(Fraction(tolerance)) * (1 + abs(image))
         q = between(image - reach, image + reach)
-        if q is not None and q.denominator * (abs(q.numerator) + 1) * tolerance < 1e-2:
+        if q is not None and q.denominator * (abs(q.numerator) + 1) < 0.01 / tolerance:
             term = build(num(q))
             value = Program([term], [], Meter(0))([])[0]
             if abs(value - x) < 10 * reach:

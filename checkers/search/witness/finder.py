@@ -7,7 +7,7 @@ from itertools import islice
 from flint import ctx
 
 from checkers.kernel.certificate import Goal
-from checkers.language.terms import FALSE, Term, eq, negate, substitute, variables
+from checkers.language.terms import Term, eq, negate, substitute, variables
 from checkers.search.budget import Budget
 from checkers.search.witness.confirm import Found, Prover, confirm
 from checkers.search.witness.hunt import Hunt
@@ -86,8 +86,7 @@ class Finder:
             return iter([lambda _: {}])
         inner = frozenset(models.inner)
         own = [f for f in models.formulas if f.free <= inner]
-        mentioned = [eq(v, v) for v in models.inner if not any(v in f.free for f in own)]
-        hunt = Hunt(Goal((*own, *mentioned), FALSE), own, self.prove)
+        hunt = Hunt.over(models.inner, own)
         hunt.meter.allowance = self._main.meter.allowance
 
         def sources() -> Iterator[Callable[[Budget], Witness | None]]:

@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.language.codec import encode
-from checkers.language.terms import Term, subterms
+from checkers.language.terms import FALSE, ZERO, Term, eq, subterms
 from checkers.search.budget import Budget
 from checkers.search.witness import candidates
 from checkers.search.witness.confirm import Found, Prover, confirm
@@ -24,7 +24,7 @@ _POLISH_UNITS = 40
 class Hunt:
     """One goal, searched in the space that the constraints describe. Each stage goes on where it last stopped."""
 
-    def __init__(self, goal: Goal, constraints: Sequence[Term], prove: Prover) -> None:
+    def __init__(self, goal: Goal, constraints: Sequence[Term], prove: Prover | None) -> None:
         self.goal, self.prove, self.meter = goal, prove, Meter(0)
         self.space = Space(goal.variables, constraints, self.meter)
         self.hypotheses = Program(goal.hypotheses, self.space.order, self.meter)
@@ -35,6 +35,12 @@ class Hunt:
         self.tried: set[tuple[Term, ...]] = set()
         self.proofs_left = _FAILED_PROOFS
         self.descents = 0
+
+    @staticmethod
+    def over(unknowns: Sequence[Term], hypotheses: Sequence[Term]) -> "Hunt":
+        """A hunt for any values of the unknowns that satisfy the hypotheses."""
+        mentioned = (eq(v, v) for v in unknowns if not any(v in h.free for h in hypotheses))
+        return Hunt(Goal((*hypotheses, *mentioned), FALSE), hypotheses, None)
 
     @cached_property
     def marks(self) -> list[Place]:
@@ -151,11 +157,11 @@ class Hunt:
         self.tried.add(key)
 
         def counted(goal: Goal, part: Budget) -> Certificate | None:
-            proof = self.prove(goal, part) if self.proofs_left > 0 else None
+            proof = prove(goal, part) if prove and self.proofs_left > 0 else None
             self.proofs_left -= proof is None
             return proof
 
-        return confirm(self.goal, witness, budget, prove and counted)
+        return confirm(self.goal, witness, budget, counted)
 
     def _simple_points(self) -> Iterator[Point]:
         """Every choice of candidates, by the sum of their ranks."""
@@ -205,7 +211,7 @@ class Hunt:
                 i = len(earlier)
                 if i <= position:
                     return point[i] if i < position else place
-                is_free = not r.solutions and not (point[i].exact and point[i].exact.free)
+                is_free = not r.solutions and not (point[i].exact or ZERO).free
                 return point[i] if is_free and r.admits(point[i].value) else r.at(coordinates[i])
 
             trial = self.space.point(choose)

@@ -62,7 +62,7 @@ class Models:
         atoms = _atoms(self.formulas)
         known = [f for atom in atoms for f in _facts(atom)]
         model = _model([*self.formulas, *known], budget, [a for a in atoms if a.op == "floor"])
-        return model and {v: model.get(v, ZERO) for v in self.inner}
+        return None if model is None else {v: model.get(v, ZERO) for v in self.inner}
 
     def completed(self, fixed: Witness, budget: Budget) -> Witness | None:
         """A point with the given values of the inner variables."""

@@ -200,14 +200,14 @@ def _finite(join: Callable[[arb, arb], arb], start: int) -> Callable[..., arb]:
 
 
 def _convergence(body: Body, low: int | None, *_: object) -> float:
-    """Positive if far terms fall faster than 1/k, or alternate as they fall."""
+    """Positive if far terms fall faster than 1/k, or alternate as they fall. Divergence is never sure."""
     if low is None:
         return math.nan
     near, following, far = (body(k + abs(low)) for k in (_FAR, _FAR + 1, _FAR * _FAR))
     if abs(near) < _NEGLIGIBLE and not abs(far) > abs(near):
         return 1.0
     needed = 2 if near * following < 0 else 2.1 * _FAR
-    return 1.0 if abs(far) * needed < abs(near) else -1.0 if near.is_finite() else math.nan
+    return 1.0 if abs(far) * needed < abs(near) else -TIE if near.is_finite() else math.nan
 
 
 def _series(body: Body, low: int | None, _: object, meter: Meter) -> arb:

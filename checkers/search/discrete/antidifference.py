@@ -1,0 +1,78 @@
+"""Asks sympy for a term whose differences are a given term. The answer is only a proposal."""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import Any
+
+from checkers.kernel.lowering import literal_integer, lower
+from checkers.language.terms import Term, call, num, subterms
+from checkers.search.discrete.forms import factors, product
+from checkers.search.discrete.unfolding import ratio
+
+_MAX_PARTS = 40
+_MAX_EXPONENT = 12
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "pow": operator.pow,
+}
+
+
+@lru_cache(maxsize=256)
+def tail_of(term: Term, k: Term) -> Term | None:
+    """A term T with T(k) - T(k + 1) equal to the given one, by Gosper's algorithm."""
+    growth, _ = ratio(term, k)
+    parts = [t for t in subterms(growth) if k in t.free and t != k]
+    if len(parts) > _MAX_PARTS or not all(map(_is_rational_step, parts)):
+        return None
+    import sympy
+
+    symbols: dict[Term, Any] = {}
+
+    def out(t: Term) -> Any:
+        if t.op == "num":
+            return sympy.Rational(t.value.numerator, t.value.denominator)
+        if _is_rational_step(t):
+            return _ARITHMETIC[t.op](*map(out, t.args))
+        return symbols.setdefault(t, sympy.Symbol(f"x{len(symbols)}"))
+
+    def back(e: Any) -> Term:
+        if e.is_Rational:
+            return num(Fraction(int(e.p), int(e.q)))
+        if e.is_Symbol:
+            return next(t for t, symbol in symbols.items() if symbol == e)
+        return lower(reduce(lambda a, b: call(type(e).__name__.lower(), a, b), map(back, e.args)))
+
+    multiple = _gosper(sympy, out(growth), out(k))
+    return None if multiple is None else product(factors(back(sympy.factor(-multiple)), 1, factors(term)))
+
+
+def _is_rational_step(t: Term) -> bool:
+    return t.op in _ARITHMETIC and (t.op != "pow" or 0 < abs(literal_integer(t.args[1]) or 0) <= _MAX_EXPONENT)
+
+
+def _gosper(sympy: Any, growth: Any, k: Any) -> Any:
+    """The rational y with y(k + 1)*growth - y(k) = 1. sympy's own entry point takes the term, not its ratio."""
+    from sympy.concrete.gosper import gosper_normal
+
+    a, b, c = gosper_normal(*sympy.fraction(sympy.cancel(growth)), k, polys=False)
+    b = b.subs(k, k - 1)
+    unknowns = sympy.symbols(f"u:{sympy.degree(c, k) + _SPARE_DEGREES}")
+    x = sympy.Add(*(u * k**i for i, u in enumerate(unknowns)))
+    solutions = sympy.linsolve(sympy.Poly(a * x.subs(k, k + 1) - b * x - c, k).coeffs(), unknowns)
+    for solution in solutions:
+        y = (b * x / c).subs(dict(zip(unknowns, solution, strict=True)), simultaneous=True)
+        free = [u for u in unknowns if y.has(u)]
+        # A rational term leaves a constant of summation open; take the one that has no constant part at infinity.
+        top = sympy.Poly(x.subs(dict(zip(unknowns, solution, strict=True)), simultaneous=True), k)
+        choice = sympy.solve(top.LC(), free, dict=True) if free else []
+        return y.subs(choice[0] if choice else {}).subs(dict.fromkeys(free, 0))
+    return None
+
+
+_SPARE_DEGREES = 5

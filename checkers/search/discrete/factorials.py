@@ -1,0 +1,156 @@
+"""Factorials and binomials: cancellation, the edges of Pascal's triangle, and Stirling's bounds."""
+
+from checkers.kernel.canonical import canonical
+from checkers.kernel.certificate import Certificate, Goal, Lemma
+from checkers.kernel.lemmas import instance
+from checkers.kernel.lowering import is_integer
+from checkers.language.terms import ONE, ZERO, Term, call, conj, conjuncts, eq, le, lt, num, variables
+from checkers.search.discrete.forms import RELATIONS, atoms, coefficient, quotient, replaced, slack
+from checkers.search.discrete.ranges import bounds, cut, each_value
+from checkers.search.discrete.unfolding import binomials, unfolded
+from checkers.search.discrete.work import Solver, Work, first
+from checkers.search.hints import lemma
+from checkers.search.witness.solving import roots
+
+_ORDERS = (0, 1, 2, 4)
+_FIRST_CASES = 8
+
+
+def inside_triangle(work: Work, goal: Goal, then: Solver) -> Certificate | None:
+    """Take cases until 0 <= k <= n in each binomial(n, k) that is left."""
+    for binomial in (t for t in atoms(["binomial"], goal.claim) if t.free):
+        n, k = binomial.args
+        for condition in (le(0, k), le(k, n)):
+            if condition not in goal.hypotheses and not work.linear()(goal.showing(condition)):
+                return _at_edge(work, goal, binomial, condition, then)
+    return then(goal)
+
+
+def _at_edge(work: Work, goal: Goal, binomial: Term, condition: Term, then: Solver) -> Certificate | None:
+    def again(rest: Goal) -> Certificate | None:
+        return work.linear()(rest) or inside_triangle(work, rest, then)
+
+    def vanishes(rest: Goal) -> Certificate | None:
+        claim = replaced(rest.claim, {binomial: ZERO})
+        return work.rewriting(rest, [lemma("binomial_outside", *binomial.args)], claim, again)
+
+    outside = first(lambda g: _solved(work, g, slack(condition) + 1, work.full), vanishes)
+    return work.by(goal, Certificate("split", (condition,)), again, outside)
+
+
+def _solved(work: Work, goal: Goal, zero: Term, then: Solver) -> Certificate | None:
+    """Eliminate a variable by an equation `zero == 0` that the hypotheses imply."""
+    for v in variables(zero):
+        for root in roots(eq(zero, 0), v):
+            if is_integer(value := canonical(root.value)):
+                return work.by(goal, Certificate("substitution", (v, value)), work.linear(), then)
+    return None
+
+
+def by_cancelling(work: Work, goal: Goal) -> Certificate | None:
+    """Reduce neighbouring factorials to the least, which then cancels or is just a positive number."""
+
+    def solve(inside: Goal) -> Certificate | None:
+        [claim], lemmas = unfolded([inside.claim])
+        if not lemmas:
+            return work.smt()(inside)
+        identity = work.identity(lemmas)(inside) if claim.op == "eq" else None
+        return identity or work.rewriting(inside, lemmas, claim, first(work.smt(), lambda g: _by_quotient(work, g)))
+
+    return inside_triangle(work, goal, solve) if goal.claim.op in RELATIONS else None
+
+
+def _by_quotient(work: Work, goal: Goal) -> Certificate | None:
+    small, large = goal.claim.args
+    if not atoms(["factorial"], goal.claim):
+        return work.full(goal)
+    if ZERO in (small, large) or atoms(["factorial"], share := quotient(small, large)):
+        return None
+    facts: list[tuple[Term, Solver]] = [
+        (eq(small, share * large), work.identity(())),
+        (lt(0, large), work.side),
+        (call(goal.claim.op, share, 1), work.full),
+    ]
+    return work.having(goal, facts, work.polynomial([fact for fact, _ in facts], [small, large, share]))
+
+
+def by_stirling(work: Work, goal: Goal) -> Certificate | None:
+    if goal.claim.op not in ("lt", "le"):
+        return None
+
+    def solve(inside: Goal) -> Certificate | None:
+        [claim], lemmas = unfolded([inside.claim], [binomials])
+        return work.rewriting(inside, lemmas, claim, in_logs) if lemmas else in_logs(inside)
+
+    def in_logs(rest: Goal) -> Certificate | None:
+        return _with_bounds(work, rest, rest.claim, [], []) or _taking_logs(work, rest)
+
+    return inside_triangle(work, goal, solve)
+
+
+def _taking_logs(work: Work, goal: Goal) -> Certificate | None:
+    lemmas: list[Lemma] = [lemma("log_order", *goal.claim.args[::-1])]
+    positive: list[Term] = []
+
+    def logarithm(t: Term) -> Term:
+        if t.op in ("mul", "div"):
+            a, b = t.args[0], t.args[1] if t.op == "mul" else t.args[1] ** -1
+            lemmas.extend([lemma("log_mul", a, b), lemma("product_sign", a, b)])
+            return logarithm(a) + logarithm(b)
+        if t.op == "exp":
+            lemmas.extend([lemma("log_exp", *t.args), lemma("exp_positive", *t.args)])
+            return t.args[0]
+        if t.op == "pow":
+            lemmas.extend([lemma("log_pow", *t.args), lemma("pow_sign", *t.args)])
+            if t.args[1].op == "num":
+                return t.args[1] * logarithm(t.args[0])
+            positive.append(t.args[0])
+            return t.args[1] * call("log", t.args[0])
+        if t.op == "factorial":
+            lemmas.append(lemma("factorial_positive", *t.args))
+        elif t == ONE:
+            lemmas.append(lemma("log_one"))
+            return ZERO
+        positive.append(t)
+        return call("log", t)
+
+    claim = goal.claim.with_args(map(logarithm, goal.claim.args))
+    return _with_bounds(work, goal, claim, lemmas, [lt(0, t) for t in positive])
+
+
+def _with_bounds(work: Work, goal: Goal, claim: Term, lemmas: list[Lemma], needs: list[Term]) -> Certificate | None:
+    """Prove the goal from `claim`, in which Stirling's bounds stand in for each log(factorial(u))."""
+    logs = [t for t in atoms(["log"], claim) if t.args[0].op == "factorial" and t.free]
+    weights = {t: coefficient(slack(claim), t) for t in logs}
+    if any(t.free for t in atoms(["factorial"], replaced(claim, dict.fromkeys(logs, ZERO)))):
+        return None
+    if not logs or not all(w and w.op == "num" for w in weights.values()):
+        return None
+    counts = [t.args[0].args[0] for t in logs]
+    for count in counts:
+        if not work.plausible(goal, le(1, count)):
+            rest = lambda g: _with_bounds(work, g, claim, lemmas, needs)  # noqa: E731
+            return cut(work, goal, count, ZERO, lambda g, u=count: _solved(work, g, u, work.full), rest)  # type: ignore[misc]
+    for order in _ORDERS:
+        stirling = [lemma("stirling", count, order) for count in counts]
+        ends = [conjuncts(Goal.of((), instance(fact)).claim) for fact in stirling]
+        table = {
+            t: below.args[0] if (weights[t] or ZERO).value > 0 else above.args[1]
+            for t, (below, above) in zip(logs, ends, strict=True)
+        }
+        weaker = le(*replaced(claim, table).args)
+        if work.plausible(goal, weaker):
+            side = conj(*needs, *(le(1, count) for count in counts))
+            facts = [(side, work.each(work.side)), (weaker, work.full)]
+            return work.having(goal, facts, work.linear(*lemmas, *stirling))
+    return _after_first_cases(work, goal, lambda g: _with_bounds(work, g, claim, lemmas, needs))
+
+
+def _after_first_cases(work: Work, goal: Goal, then: Solver) -> Certificate | None:
+    """Stirling's series is poor at the smallest arguments."""
+    [n, *others] = variables(goal.claim)
+    low = bounds(goal)[n][0]
+    if others or n.op != "int" or low is None or low >= _FIRST_CASES:
+        return None
+    start = num(low)
+    return cut(work, goal, n, start + _FIRST_CASES, lambda g: each_value(work, g, n, start, _FIRST_CASES), then)
