@@ -16,6 +16,7 @@ from checkers.language.errors import InputError, suggestion
 COMMANDS = {
     "run_all": "check proofs and write their reports",
     "prove": "decide one claim, or a file of problems",
+    "slack": "find how far each constant can move alone",
     "replay": "re-check a report's stored certificates with the kernel alone",
     "new": "write a small working proof to start from",
 }
