@@ -5,10 +5,26 @@ from itertools import combinations
 
 from checkers.kernel.lowering import integral
 from checkers.language.errors import InputError, suggestion
-from checkers.language.terms import BINDERS, ZERO, Symbol, Term, call, conj, disj, eq, implies, le, negate
+from checkers.language.terms import (
+    BINDERS,
+    TRUE,
+    ZERO,
+    Symbol,
+    Term,
+    body_at,
+    call,
+    conj,
+    disj,
+    eq,
+    fresh,
+    implies,
+    le,
+    negate,
+)
 from checkers.proof import independence
+from checkers.proof.names import Names, same
 from checkers.proof.reading import Written
-from checkers.proof.reasoning import Working, rule, surely
+from checkers.proof.reasoning import Working, avoiding, for_each, rule, surely
 from checkers.proof.steps import Premise
 
 
@@ -32,51 +48,85 @@ def equivalent(first: Written, second: Written) -> Premise:
     return Premise(lambda names: there.resolve(names) + back.resolve(names))
 
 
+def certain(event: Written) -> Premise:
+    """The event holds, because it has probability 1. Outcomes of probability 0 are never counted."""
+    return rule("that the event has probability 1", lambda w: (a := w.event(event), [surely(a)]))
+
+
 def complement(event: Written) -> Premise:
     """P(not event) == 1 - P(event)."""
     return rule("a complement", lambda w: (eq(_chance(negate(a := w.event(event))), 1 - _chance(a)), []))
 
 
+def _is_family(event: Term) -> bool:
+    """Whether the event is forall(...) over a range that is not random."""
+    return event.op == "forall" and not any(end.random for end in event.args[2:])
+
+
+def _sum_of_chances(event: Term, nested: bool) -> Term:
+    if not _is_family(negate(event)):
+        return _chance(event)
+    body, *index_and_ends = negate(event).args
+    return call("sum", _sum_of_chances(negate(body), True) if nested else _chance(negate(body)), *index_and_ends)
+
+
 def union_bound(*events: Written) -> Premise:
     """P(A or B or ...) is at most the sum. One event of the form exists(...) or not forall(...) is a union too."""
-
-    def total(event: Term) -> Term:
-        if event.op != "not" or event.args[0].op != "forall" or any(a.random for a in event.args[0].args[2:]):
-            return _chance(event)
-        body, *index_and_ends = event.args[0].args
-        return call("sum", total(negate(body)), *index_and_ends)
 
     def work(w: Working) -> tuple[Term, list[Term]]:
         parts = [w.event(e) for e in events]
         if len(parts) != 1:
             return le(_chance(disj(*parts)), sum(map(_chance, parts), ZERO)), []
         union = w.head(parts[0])
-        return le(_chance(parts[0]), total(union)), [surely(implies(parts[0], union))]
+        return le(_chance(parts[0]), _sum_of_chances(union, nested=True)), [surely(same(parts[0], union))]
 
     return rule("the union", work)
 
 
 def disjoint(*events: Written) -> Premise:
-    """P(A or B or ...) is the sum, because no two of the events happen together."""
+    """P(A or B or ...), or P(exists(...)), is the sum, because no two of the events happen together."""
 
     def work(w: Working) -> tuple[Term, list[Term]]:
         parts = [w.event(e) for e in events]
-        exclusive = [surely(negate(conj(a, b))) for a, b in combinations(parts, 2)]
-        return eq(_chance(disj(*parts)), sum(map(_chance, parts), ZERO)), exclusive
+        if len(parts) != 1:
+            exclusive = [surely(negate(conj(a, b))) for a, b in combinations(parts, 2)]
+            return eq(_chance(disj(*parts)), sum(map(_chance, parts), ZERO)), exclusive
+        union = w.head(parts[0])
+        if not _is_family(none := negate(union)):
+            raise InputError("by.disjoint takes several events, or one exists(...) over a range that is not random.")
+        none = avoiding(none, none)
+        absent, index, low, high = none.args
+        other = fresh(index.value, "int", [absent, index, low, high])
+        pair = disj(eq(index, other), absent, body_at(none, other))
+        apart = for_each(none, call("forall", pair, other, low, high))
+        return eq(_chance(parts[0]), _sum_of_chances(union, nested=False)), [surely(conj(same(parts[0], union), apart))]
 
     return rule("that the events exclude each other", work)
 
 
 def independent(*parts: Written) -> Premise:
-    """Probabilities of events, or expectations of quantities, multiply when they read different entries."""
+    """Probabilities of events, or expectations of quantities, multiply when they read different entries.
+
+    One event of the form forall(...) stands for all of its cases.
+    """
+
+    def product(event: Term, names: Names) -> tuple[Term, Term]:
+        if not _is_family(event):
+            return _chance(event), TRUE
+        factor, inner = product(event.args[0], names)
+        condition = conj(independence.independent_terms(event, names), for_each(event, inner))
+        return call("prod", factor, *event.args[1:]), condition
 
     def work(w: Working) -> tuple[Term, list[Term]]:
         terms = [w.read(p) for p in parts]
+        if len(terms) == 1 and _is_family(terms[0]):
+            chance, condition = product(terms[0], w.names)
+            return eq(_chance(terms[0]), chance), [condition]
         if len(terms) < 2 or len({t.is_formula for t in terms}) > 1:
-            raise InputError("by.independent takes two or more events, or two or more quantities.")
+            raise InputError("by.independent takes several events, several quantities, or one forall(...).")
         op, joint = ("P", conj(*terms)) if terms[0].is_formula else ("E", reduce(Term.__mul__, terms))
-        product = reduce(Term.__mul__, (call(op, t) for t in terms))
-        return eq(call(op, joint), product), [independence.independent(terms, w.names)]
+        factors = reduce(Term.__mul__, (call(op, t) for t in terms))
+        return eq(call(op, joint), factors), [independence.independent(terms, w.names)]
 
     return rule("independence (no entry of a source is read twice)", work)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checkers.language.errors import InputError
 from checkers.language.terms import BINDERS, Symbol, Term, body_at, call, conj, disj, eq, negate, var
-from checkers.proof.names import Meanings, Names
+from checkers.proof.names import Names
 
 
 class Read(NamedTuple):
@@ -21,7 +21,7 @@ class Reader:
     """Lists the entries that terms may read, never using a bound index's name twice."""
 
     def __init__(self, names: Names) -> None:
-        self.names, self.meanings, self.counter = names, Meanings(names, {}), count(1)
+        self.names, self.meanings, self.counter = names, names.meanings_at(), count(1)
 
     def index(self, like: Term) -> Term:
         return var(f"{like.value}#{next(self.counter)}", "int")

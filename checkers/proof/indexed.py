@@ -12,7 +12,6 @@ from checkers.language.terms import (
     call,
     conj,
     disj,
-    fresh,
     implies,
     in_range,
     le,
@@ -20,41 +19,38 @@ from checkers.language.terms import (
     var,
 )
 from checkers.proof.reading import Written
-from checkers.proof.reasoning import Working, for_each, rule, surely
+from checkers.proof.reasoning import Working, avoiding, for_each, rule, surely
 from checkers.proof.steps import Premise
 
+# For each relation, the operations that preserve it.
 _MONOTONE = ("sum", "maxof", "E", "average")
+_PRESERVING = {"le": _MONOTONE, "eq": (*_MONOTONE, "prod")}
 
 
 def termwise(claim: Written) -> Premise:
-    """Compare two sums, maxima or expectations over one range by comparing what is inside them."""
+    """Compare two sums, maxima or expectations over one range by comparing what is inside them.
+
+    Products can be shown equal in the same way.
+    """
 
     def inside(op: str, a: Term, b: Term) -> Term:
-        if a.op != b.op or a.op not in _MONOTONE:
+        if a.op != b.op or a.op not in _PRESERVING[op]:
             return call(op, a, b)
         if a.op in ("E", "average"):
             return surely(inside(op, a.args[0], b.args[0])) if a.args[1:] == b.args[1:] else call(op, a, b)
-        a = _avoiding(a, b)
+        a = avoiding(a, b)
         ends = (call("eq", x, y) for x, y in zip(a.args[2:], b.args[2:], strict=True))
         return conj(*ends, for_each(a, inside(op, a.args[0], body_at(b, a.args[1]))))
 
     def work(w: Working) -> tuple[Term, list[Term]]:
         relation = w.event(claim)
-        if relation.op not in ("le", "eq"):
+        if relation.op not in _PRESERVING:
             raise InputError(f"by.termwise needs one relation with <=, >= or ==, but got {relation}.")
-        a = w.head(relation.args[0], *_MONOTONE)
+        a = w.head(relation.args[0], *_PRESERVING[relation.op])
         b = w.head(relation.args[1], a.op)
         return call(relation.op, a, b), [inside(relation.op, a, b)]
 
     return rule("the comparison of terms", work)
-
-
-def _avoiding(binder: Term, other: Term) -> Term:
-    """The binder, with its index renamed if `other` has a free variable of that name."""
-    if binder.args[1] not in other.free:
-        return binder
-    index = fresh(binder.args[1].value, "int", [binder.args[0], other])
-    return call(binder.op, body_at(binder, index), index, *binder.args[2:])
 
 
 def bounded(claim: Written) -> Premise:
@@ -63,7 +59,7 @@ def bounded(claim: Written) -> Premise:
     def inside(term: Term, bound: Term) -> Term:
         if term.op != "maxof":
             return le(term, bound)
-        term = _avoiding(term, bound)
+        term = avoiding(term, bound)
         is_inhabited = le(term.args[2], call("floor", term.args[3]))
         return conj(disj(is_inhabited, le(0, bound)), for_each(term, inside(term.args[0], bound)))
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, is_integer, lower
-from checkers.kernel.obligations import assumptions
 from checkers.language.errors import InputError, suggestion
-from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, conj, substitute, var, variables
+from checkers.language.terms import INFINITY, OVER_OUTCOMES, Symbol, Term, conj, substitute, subterms, var, variables
 from checkers.language.tokens import normal_name
 from checkers.proof.independence import independent_terms
-from checkers.proof.names import Meanings, Names, symbols_in
+from checkers.proof.names import Names, symbols_in
 from checkers.proof.reading import Written
 
 if TYPE_CHECKING:
@@ -35,23 +35,28 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
             raise InputError(f"Step '{step.id}' has no variable '{name}'.{suggestion(name, [*free, *functions])}")
     if step.names is not names and (missing := sorted(functions.keys() - written.keys())):
         raise InputError(f"Say what '{missing[0]}' is in '{step.id}', as in .at({missing[0]}=\"...\").")
-    for hidden in symbols_in(*step.names.beneath(*statement)[len(statement) :]):
+    for hidden in symbols_in(*step.names.beneath(*statement)[len(statement) :]) if bodies else ():
         if hidden in bodies:
             raise InputError(f"'{hidden.name}' cannot be replaced: a definition in '{step.id}' is built on it.")
 
     def instance(term: Term) -> Term:
         return lower(_substitute_all(lower(term), values, bodies))
 
-    domain = Meanings(step.names, {}).domain
     needs = [integral(t) for v, t in values.items() if v.op == "int"]
-    needs += map(instance, assumptions(step.given, domain))
+    needs += map(instance, step.names.meanings_at().assumptions(step.given))
     if step.independent is not None:
         needs.append(independent_terms(instance(step.independent), names))
     if step.shape is not None:
         needs.append(step.shape[0](instance(step.shape[1]), names))
     # The step has also been checked to be defined, which for a series says that it converges.
-    converges = [c.formula for c in conditions(step.claim) if c.formula.op == "converges" and not c.bound]
-    return instance(conj(*converges, step.claim)), tuple(needs)
+    return instance(conj(*_convergence(step.claim), step.claim)), tuple(needs)
+
+
+@lru_cache(maxsize=1 << 12)
+def _convergence(claim: Term) -> list[Term]:
+    if not any(t == INFINITY for t in subterms(claim)):
+        return []
+    return [c.formula for c in conditions(claim) if c.formula.op == "converges" and not c.bound]
 
 
 def _substitute_all(term: Term, values: Mapping[Term, Term], bodies: Mapping[Symbol, Term]) -> Term:

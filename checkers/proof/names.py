@@ -10,11 +10,13 @@ from functools import lru_cache
 from typing import Literal
 
 from checkers.kernel.lowering import integral, lower
+from checkers.kernel.obligations import assumptions, links
 from checkers.language.errors import InputError, suggestion
 from checkers.language.parser import Scope, checked_name, parse, parse_claim, parse_expression
-from checkers.language.terms import Symbol, Term, conj, eq, implies, substitute, var, variables
+from checkers.language.terms import Symbol, Term, conj, conjuncts, eq, implies, num, substitute, var, variables
 from checkers.proof.reading import Written, exact_number, text_of
 
+_RECENT_VALUES = 16
 _SIGNATURE = re.compile(r"\s*([^\s(]+)\s*(?:\((.*)\))?\s*")
 
 
@@ -68,6 +70,18 @@ class Names:
     sources: dict[Symbol, Source] = field(default_factory=dict)
     arbitrary: set[Symbol] = field(default_factory=set)  # a step about one of these holds for every function
     reads: dict[Symbol, tuple[Symbol, ...]] = field(default_factory=dict)  # the sources of an undefined quantity
+    _claims: dict[tuple[str, int], Term] = field(default_factory=dict)
+    _recent: dict[tuple[Fraction, ...] | None, Meanings] = field(default_factory=dict)
+
+    def meanings_at(self, values: Mapping[str, Fraction] | None = None) -> Meanings:
+        """The definitions with the constants at these values, or with the constants left as names."""
+        key = None if values is None else tuple(values[name] for name in self.constants)
+        if key not in self._recent:
+            if len(self._recent) > _RECENT_VALUES:
+                self._recent.clear()
+            numbers = {c.term: num(values[name]) for name, c in self.constants.items()} if values is not None else {}
+            self._recent[key] = Meanings(self, numbers)
+        return self._recent[key]
 
     def unused(self, name: str) -> str:
         name = checked_name(name)
@@ -84,7 +98,11 @@ class Names:
         return parse(text_of(written), self.scope())
 
     def claim(self, written: Written) -> Term:
-        return parse_claim(text_of(written), self.scope())
+        # Hypotheses recur in step after step. A new symbol can change what a text means, by taking the name P or E.
+        key = text_of(written), len(self.symbols)
+        if key not in self._claims:
+            self._claims[key] = parse_claim(key[0], self.scope())
+        return self._claims[key]
 
     def expression(self, written: Written, bound: Iterable[Term] = ()) -> Term:
         return parse_expression(text_of(written), self.scope(bound))
@@ -130,10 +148,19 @@ class Meanings:
 
     def __init__(self, names: Names, constants: Mapping[Term, Term]) -> None:
         self.names, self.constants = names, constants
+        self._assumed: dict[Term, tuple[Term, ...]] = {}
+
+    def assumptions(self, given: Iterable[Term]) -> tuple[Term, ...]:
+        """What these hypotheses say, which includes that they are defined."""
+        return conjuncts(*(formula for h in given for part in links(h) for formula in self._assumptions(part)))
+
+    def _assumptions(self, hypothesis: Term) -> tuple[Term, ...]:
+        if hypothesis not in self._assumed:
+            self._assumed[hypothesis] = assumptions([substitute(hypothesis, self.constants)], self.domain)
+        return self._assumed[hypothesis]
 
     def at(self, template: Term, application: Term) -> Term:
-        arguments = dict(zip(application.value.parameters, application.args, strict=True))
-        return lower(substitute(lower(substitute(template, self.constants)), arguments))
+        return _applied(substitute(template, self.constants), application)
 
     def is_defined(self, term: Term) -> bool:
         return term.op == "app" and term.value in self.names.meanings
@@ -150,6 +177,11 @@ class Meanings:
     def equation(self, application: Term) -> Term:
         """The definition as a fact."""
         return implies(self.domain(application), same(application, self.body(application)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _applied(template: Term, application: Term) -> Term:
+    return lower(substitute(lower(template), dict(zip(application.value.parameters, application.args, strict=True))))
 
 
 def symbols_in(*terms: Term) -> list[Symbol]:

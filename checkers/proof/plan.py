@@ -7,7 +7,7 @@ from fractions import Fraction
 from checkers.kernel.certificate import Goal
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, lower
-from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals, links, range_goal, unsettled
+from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, unsettled
 from checkers.kernel.verdict import Shows, Verdict
 from checkers.language.terms import (
     ONE,
@@ -21,7 +21,6 @@ from checkers.language.terms import (
     implies,
     in_range,
     le,
-    num,
     substitute,
     subterms,
 )
@@ -54,13 +53,9 @@ def constants_of(step: Step) -> tuple[str, ...]:
     return tuple(name for name in step.names.constants if name in mentioned or name in step.audit_reads)
 
 
-def meanings_at(step: Step, values: Mapping[str, Fraction]) -> Meanings:
-    return Meanings(step.names, {c.term: num(values[name]) for name, c in step.names.constants.items()})
-
-
 def plan(step: Step, values: Mapping[str, Fraction]) -> tuple[Check, ...]:
     """All that the kernel must settle. A cited or tested step is only checked to be defined and not vacuous."""
-    return tuple(_Planner(step, meanings_at(step, values)).checks())
+    return tuple(_Planner(step, step.names.meanings_at(values)).checks())
 
 
 def unneeded(step: Step, checks: Sequence[Check], verdicts: Sequence[Verdict]) -> tuple[str, ...]:
@@ -101,7 +96,7 @@ def _any_random(terms: Sequence[Term]) -> bool:
 class _Planner:
     def __init__(self, step: Step, meanings: Meanings) -> None:
         self.step, self.meanings = step, meanings
-        self.assumed = assumptions(map(self.valued, step.given), meanings.domain)
+        self.assumed = meanings.assumptions(step.given)
         self.context = self.assumed  # what restricts the variables and the outcome
         self.facts: dict[Term, str | None] = {}
         self.quoted: frozenset[str | None] = frozenset()
@@ -128,9 +123,12 @@ class _Planner:
         for position, link in enumerate(step_links(step)):
             yield from self.link(position, link)
         if self.assumed and not step.may_be_empty:
-            empty = range_goal(self.assumed)
-            literal = computable(empty, self.meanings)
-            yield self.check(Kind.EMPTY, literal or empty, "", conj(*step.given), with_facts=literal is None)
+            yield self.check(Kind.EMPTY, self.empty_range(), "", conj(*step.given), with_facts=False)
+
+    def empty_range(self) -> Goal:
+        """Where the hypotheses cannot be computed, the premises say what is known of their names."""
+        facts = (self.valued(use.conditional().fact) for use in self.step.uses)
+        return computable(range_goal(self.assumed), self.meanings) or range_goal([*self.assumed, *facts])
 
     def condition(self, label: str, formulas: list[Term]) -> Iterator[Check]:
         needs = unsettled(map(lower, formulas), self.assumed)

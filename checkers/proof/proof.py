@@ -10,12 +10,12 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import is_integer, lower
-from checkers.kernel.obligations import assumptions, unsettled
+from checkers.kernel.obligations import unsettled
 from checkers.language.errors import InputError, suggestion
 from checkers.language.parser import declare
 from checkers.language.terms import Sort, Symbol, Term, call, eq
 from checkers.proof.ledger import Ledger, Using, well_defined
-from checkers.proof.names import Constant, Meaning, Meanings, Names, Source
+from checkers.proof.names import Constant, Meaning, Names, Source
 from checkers.proof.reading import Written, exact_number, several
 from checkers.proof.steps import Audit, Definition, Label, Step
 from checkers.results import Figure
@@ -110,10 +110,10 @@ class Proof:
             raise InputError(f"The domain of '{name}' cannot depend on a random quantity.")
         sort: Sort = "bool" if term.is_formula else "int" if integer or is_integer(lower(term)) else "real"
         symbol = self._symbol(name, sort, parameters, term.random, term, *hypotheses)
-        domain = Meanings(self.names, {}).domain
-        assumed = assumptions(hypotheses, domain)
+        meanings = self.names.meanings_at()
+        assumed = meanings.assumptions(hypotheses)
         statement = call("implies", term, symbol()) if term.is_formula else eq(symbol(), term)
-        needs = unsettled((c.formula for c in conditions(term, assumed, domain)), assumed)
+        needs = unsettled((c.formula for c in conditions(term, assumed, meanings.domain)), assumed)
         self.names.meanings[symbol] = Meaning(term, assumed)
         if needs or (integer and not is_integer(lower(term))):
             label = replace(self._label({}), title=f"{name} is well defined")

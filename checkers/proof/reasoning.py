@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError
-from checkers.language.terms import Term, call, conj, eq, negate
-from checkers.proof.names import Meanings, Names
+from checkers.language.terms import Term, body_at, call, conj, eq, fresh, negate
+from checkers.proof.names import Names
 from checkers.proof.reading import Written
 from checkers.proof.steps import Premise, Use
 
@@ -14,7 +14,7 @@ class Working:
     """One application of a rule. The definitions that it looks through join its fact."""
 
     def __init__(self, names: Names) -> None:
-        self.names, self.meanings = names, Meanings(names, {})
+        self.names, self.meanings = names, names.meanings_at()
         self.equations: list[Term] = []
 
     def read(self, written: Written) -> Term:
@@ -57,3 +57,11 @@ def surely(event: Term) -> Term:
 def for_each(binder: Term, formula: Term) -> Term:
     """The formula for every value of the binder's index."""
     return call("forall", formula, *binder.args[1:])
+
+
+def avoiding(binder: Term, other: Term) -> Term:
+    """The binder, with its index renamed if `other` has a free variable of that name."""
+    if binder.args[1] not in other.free:
+        return binder
+    index = fresh(binder.args[1].value, "int", [binder.args[0], other])
+    return call(binder.op, body_at(binder, index), index, *binder.args[2:])

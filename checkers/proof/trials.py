@@ -4,17 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, product
+from random import Random
 
 from flint import ctx
 
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import lower
-from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals
+from checkers.kernel.obligations import Kind, Obligation, link_goals
 from checkers.language.numbers import rational_text, to_flint
 from checkers.language.terms import Term, conj, substitute
 from checkers.proof.abstraction import computable
+from checkers.proof.names import Meanings, symbols_in
 from checkers.proof.outcomes import OutcomeEvaluator, World
-from checkers.proof.plan import meanings_at
 from checkers.proof.steps import Step
 from checkers.status import Status
 
@@ -50,25 +51,21 @@ def trial(step: Step, values: Mapping[str, Fraction]) -> Trial:
 
 def challenge(step: Step, values: Mapping[str, Fraction]) -> Obligation | None:
     """A cited or tested claim as plain arithmetic, if it is that, for a search for counterexamples."""
-    meanings = meanings_at(step, values)
-    *given, claim = (substitute(t, meanings.constants) for t in (*step.given, step.claim))
-    literal = computable(link_goals(assumptions(given, meanings.domain), claim, meanings.domain)[Kind.LINK], meanings)
+    meanings = step.names.meanings_at(values)
+    goals = link_goals(meanings.assumptions(step.given), substitute(step.claim, meanings.constants), meanings.domain)
+    literal = computable(goals[Kind.LINK], meanings)
     return None if literal is None else Obligation(Kind.LINK, literal, literal)
 
 
 def _tries(step: Step, values: Mapping[str, Fraction]) -> Iterator[tuple[Mapping[str, object], bool | None]]:
     free = step.names.free_variables(*step.given, step.claim)
-    grid = (
-        {v.value: Fraction(x) for v, x in zip(free, xs, strict=True)} for xs in product(*(_GRID[v.op] for v in free))
-    )
-    for point in step.instances or islice(grid, _GRID_POINTS):
-        meanings = meanings_at(step, {**values, **point})
+    for point in step.instances or _grid(step, free):
+        meanings = step.names.meanings_at({**values, **point})
         world = World(meanings, MAX_OUTCOMES if step.instances else _GRID_OUTCOMES)
-        *given, claim = (substitute(t, meanings.constants) for t in (*step.given, step.claim))
         evaluator = OutcomeEvaluator({v: to_flint(point[v.value]) for v in free}, world)
         try:
             with ctx.workprec(256):
-                holds, outcome = _truth(evaluator, conj(*assumptions(given, meanings.domain)), lower(claim))
+                holds, outcome = _truth(evaluator, step, meanings)
         except Undecided:
             if step.instances:
                 yield point, None
@@ -79,9 +76,24 @@ def _tries(step: Step, values: Mapping[str, Fraction]) -> Iterator[tuple[Mapping
             yield {**point, **outcome}, holds
 
 
-def _truth(evaluator: OutcomeEvaluator, given: Term, claim: Term) -> tuple[bool | None, dict[str, object]]:
+def _grid(step: Step, free: list[Term]) -> Iterator[dict[str, Fraction]]:
+    """Small values for the variables: all of them if they are few, else a seeded sample, the simplest first."""
+    if step.names.arbitrary.intersection(symbols_in(*step.given, step.claim)):
+        return
+    axes, draw = [_GRID[v.op] for v in free], Random(0)
+    ranks = list(islice(product(*(range(len(axis)) for axis in axes)), _GRID_POINTS + 1))
+    if len(ranks) > _GRID_POINTS:
+        ranks = [tuple(draw.randrange(len(axis)) for axis in axes) for _ in range(_GRID_POINTS)]
+    for rank in sorted(set(ranks), key=lambda rank: (sum(rank), rank)):
+        yield {v.value: Fraction(axis[i]) for v, axis, i in zip(free, axes, rank, strict=True)}
+
+
+def _truth(evaluator: OutcomeEvaluator, step: Step, meanings: Meanings) -> tuple[bool | None, dict[str, object]]:
     """Whether the claim holds at every outcome (None if the hypotheses hold at none), and one at which it fails."""
-    applies = False
+    given = conj(*meanings.assumptions(step.given))
+    if not given.random and evaluator.number(given) == 0:
+        return None, {}
+    claim, applies = lower(substitute(step.claim, meanings.constants)), False
     for _, holds, draws in evaluator.outcomes(lambda e: e.number(claim) == 1 if e.number(given) == 1 else None):
         if holds is False:
             return False, {f"{s.name}({', '.join(map(str, args[: s.arity]))})": x for (s, args), x in draws.items()}

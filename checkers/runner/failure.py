@@ -14,7 +14,7 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import Evidence, Shows, Verdict
 from checkers.language.terms import RELATIONS, Term, conjuncts, substitute
-from checkers.proof.plan import Check, meanings_at, step_links
+from checkers.proof.plan import Check, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
 from checkers.search.budget import Budget, OutOfTime
@@ -58,7 +58,7 @@ def picture(step: Step, values: Mapping[str, Fraction], check: Check, verdict: V
     literal, evidence = check.obligation.literal, verdict.evidence
     if literal is None or (sides := _written_sides(check.formula, literal.claim)) is None:
         return None
-    written = substitute(check.formula, meanings_at(step, values).constants)
+    written = substitute(check.formula, step.names.meanings_at(values).constants)
     if written.op in RELATIONS and is_core(lower(written)):
         sides = written.args[0], written.args[1]
     return figure(literal, sides, evidence.witness if evidence and evidence.shows == Shows.COUNTEREXAMPLE else None)

@@ -83,7 +83,7 @@ _large_enough = proof.step(
     given=[LARGE],
     refs=["(43)"],
     notes=[
-        '"For all sufficiently large n" means n >= 6400 at the paper\'s values, with equality there, and this fixes n0. '
+        '"For all sufficiently large n" means n >= 6400 at the paper\'s values, with equality there. This fixes n0. '
         "The statement of (43) holds from n = 63: see the steps central-needs-6400 and central-from-63."
     ],
 )

@@ -1,22 +1,21 @@
 """The second half of A.4: the probability of a clean extreme."""
 
 from checkers import by
-from proofsteps.sharp_tail import banks, binomial_tail, scales, tools
+from proofsteps.sharp_tail import banks, binomial_tail, construction, scales, tools
 from proofsteps.sharp_tail.banks import ANY_SCALE, DECAY
 from proofsteps.sharp_tail.paper import A4, EXTREMES, proof
 from proofsteps.sharp_tail.scales import GROUP, SCALE
 
 proof.section(EXTREMES)
 
+_EVENT = "S(k, j) >= s_star and Quiet(k, j)"
 proof.define(
     "Quiet(k, j)",
     "forall(forall((l == k and m == j) or S(l, m) < t(l), m, 1, d(l)), l, k, K)",
     given=GROUP,
     title="Every other coordinate of group k or a larger one is below its ramp",
 )
-proof.define(
-    "Clean(k)", "exists(S(k, j) >= s_star and Quiet(k, j), j, 1, d(k))", given=GROUP, title="The paper's event E_k"
-)
+proof.define("Clean(k)", f"exists({_EVENT}, j, 1, d(k))", given=GROUP, title="The paper's event E_k")
 
 proof.section(A4)
 
@@ -24,18 +23,69 @@ _OWN = "(1 - q_low(width(k)))^(d(k) - 1)"
 _LARGER = "prod((1 - q_low(width(l)))^d(l), l, k + 1, K)"
 _SIZES = [banks.two_coordinates, banks.two_coordinates.at(k="l").when()]
 
-# Complete enumeration needs groups of a few coordinates, so the instances shrink the construction's constants.
-_TOY = {"first_width": 1, "scale_ratio": 2, "scale_per_width": 1, "bank_decay": "1/2", "n0": 1, "L": 1}
-_TWO_GROUPS = {**_TOY, "n": 3, "gamma": 0, "scale_cap": 1, "score_level": 1, "bank_size": "1/2"}
-_ONE_GROUP = {**_TOY, "n": 4, "gamma": "2/3", "scale_cap": 1, "score_level": "1/2", "bank_size": "3/2"}
-exact = proof.test(
+# On E_k with exceptional coordinate j, coordinate m of group l must do this.
+_DUTY = "((l == k and m == j) implies S(l, m) >= s_star) and ((l == k and m == j) or S(l, m) < t(l))"
+_ALL_DUTIES = f"forall(forall({_DUTY}, m, 1, d(l)), l, k, K)"
+_EXCEPTIONAL = [*SCALE, "1 <= j <= d(k)"]
+_BELOW = "(1 - q_low(width(l)))"
+_DUTY_CHANCE = f"ite(m == ite(l == k, j, 0), q_star, {_BELOW})"
+
+_one_coordinate = proof.step(
+    "coordinate-chance",
+    f"P({_DUTY}) == {_DUTY_CHANCE}",
+    given=[*GROUP, "l >= k", "m >= 1"],
+    using=[
+        *[construction.t, binomial_tail.q_star, binomial_tail.q_low, by.complement("S(l, m) >= t(l)")],
+        *[banks.score_law.at(k="l", j="m", x="s_star"), banks.score_law.at(k="l", j="m", x="t(l)")],
+        by.equivalent(_DUTY, "S(l, m) >= s_star").when("l == k and m == j"),
+        by.equivalent(_DUTY, "S(l, m) < t(l)").when("l != k or m != j"),
+    ],
+)
+_GROUP_CHANCE = f"prod(P({_DUTY}), m, 1, d(l))"
+_one_group = proof.step(
+    "group-chance",
+    f"{_GROUP_CHANCE} == ite(l == k, q_star*{_BELOW}^(d(l) - 1), {_BELOW}^d(l))",
+    given=[*_EXCEPTIONAL, "k <= l <= K"],
+    using=[
+        *[banks.two_coordinates.at(k="l"), _one_coordinate.when()],
+        by.termwise(f"{_GROUP_CHANCE} == prod({_DUTY_CHANCE}, m, 1, d(l))"),
+        *(
+            case.at(s="ite(l == k, j, 0)", x="q_star", y=_BELOW, m="d(l)").when()
+            for case in (tools.single_factor, tools.equal_factors)
+        ),
+    ],
+)
+_same_event = proof.step(
+    "exceptional-event",
+    f"({_EVENT} implies {_ALL_DUTIES}) and ({_ALL_DUTIES} implies {_EVENT})",
+    given=_EXCEPTIONAL,
+    using=[
+        *[by.member("Quiet(k, j)", l="l", m="m"), by.member(_ALL_DUTIES, l="l", m="m")],
+        *[by.member(_ALL_DUTIES, l="k", m="j"), by.have("Quiet(k, j)").when(_ALL_DUTIES)],
+    ],
+)
+_one_choice = proof.step(
+    "exceptional-chance",
+    f"P({_EVENT}) == q_star*{_OWN}*{_LARGER}",
+    given=_EXCEPTIONAL,
+    using=[
+        *[*_SIZES, _same_event, by.equivalent(_EVENT, _ALL_DUTIES), by.independent(_ALL_DUTIES)],
+        *[by.first_term(f"prod({_GROUP_CHANCE}, l, k, K)"), _one_group.at(l="k"), _one_group.when()],
+        by.termwise(f"prod({_GROUP_CHANCE}, l, k + 1, K) == {_LARGER}"),
+    ],
+    title="The coordinates are independent",
+)
+exact = proof.step(
     "clean-exact",
     f"P(Clean(k)) == d(k)*q_star*{_OWN}*{_LARGER}",
     given=SCALE,
-    using=_SIZES,
-    instances=[{**_TWO_GROUPS, "k": 0}, {**_TWO_GROUPS, "k": 1}, {**_ONE_GROUP, "k": 0}],
+    using=[
+        *[*_SIZES, construction.t, scales.first_scale, _one_choice.when()],
+        *[by.member("Quiet(k, j)", l="k", m="j'"), by.disjoint("Clean(k)")],
+        by.termwise(f"sum(P({_EVENT}), j, 1, d(k)) == sum(q_star*{_OWN}*{_LARGER}, j, 1, d(k))"),
+    ],
     refs=["(34)"],
-    title="E_k is a disjoint union over the exceptional coordinate, and the coordinates are independent",
+    title="Only one coordinate can be the exceptional one",
 )
 
 _SUM_LARGER = "sum(d(l)*q_low(width(l)), l, k + 1, K)"

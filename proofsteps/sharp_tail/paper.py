@@ -36,7 +36,7 @@ proof = Proof(
 )
 
 proof.variables(n="int", L="real", gamma="real", p="real")
-proof.variables(**dict.fromkeys(["c", "i", "j", "k", "l", "m", "q", "r", "s", "z"], "int"))
+proof.variables(**dict.fromkeys(["c", "i", "j", "j'", "k", "l", "m", "q", "r", "s", "z"], "int"))
 proof.variables(**dict.fromkeys(["u", "v", "w", "x", "y", "xi", "delta"], "real"))
 
 # The construction.

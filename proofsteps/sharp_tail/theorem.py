@@ -209,6 +209,6 @@ theorem1 = proof.step(
     title="Sharp lower tail",
     notes=[
         "The abstract promises every n and every stability level. The proof needs n >= n0 and gamma <= L.",
-        "The paper leaves c0, c1 and n0 unstated. The learner's definitions do not mention p, so one learner serves all p.",
+        "The paper leaves c0, c1 and n0 unstated. No definition of the learner mentions p: one learner serves all.",
     ],
 )

@@ -57,6 +57,21 @@ single_term = proof.step(
     using=[by.last_term("sum(ite(i == s, x, 0), i, 1, m)")],
     induction=("m", 0),
 )
+_FACTORS = "prod(ite(i == s, x, y), i, 1, m)"
+equal_factors = proof.step(
+    "equal-factors",
+    f"{_FACTORS} == y^m",
+    given=["m >= 0", "s < 1 or s > m"],
+    using=[by.last_term(_FACTORS), zeroth_power.at(x="y", r="m").when(), next_power.at(x="y", r="m").when()],
+    induction=("m", 0),
+)
+single_factor = proof.step(
+    "single-factor",
+    f"{_FACTORS} == x*y^(m - 1)",
+    given=["1 <= s <= m"],
+    using=[by.last_term(_FACTORS), equal_factors.at(m="m - 1").when(), next_power.at(x="y", r="m - 1").when()],
+    induction=("m", "s"),
+)
 pair_count = proof.step(
     "pair-count",
     "sum(sum(1, j, 1, i - 1), i, 1, m) == m*(m - 1)/2",
