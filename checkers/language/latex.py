@@ -196,7 +196,7 @@ def _function(term: Term, small: bool) -> _Piece:
     op, args = term.op, term.args
     if op == "exp":
         exponent = _script(args[0])
-        if len(exponent) <= _SHORT_EXPONENT and not re.search(r"[\^]|\\(sum|prod|sqrt|begin)", exponent):
+        if len(exponent) <= _SHORT_EXPONENT and not re.search(r"[\^]|\\(sum|prod|sqrt|begin|mathrm)", exponent):
             return _Piece(f"e^{{{exponent}}}", _POWER)
     if op == "factorial":
         inner = _within(args[0], _ATOM, small)
@@ -206,7 +206,7 @@ def _function(term: Term, small: bool) -> _Piece:
     if op == "ite":
         return _cases(term, small)
     if op == "average":
-        return _fenced(_set(args[0], small), "[", "]", rf"\mathrm{{avg}}_{{{_script(args[1])}}}")
+        return _fenced(_set(args[0], small), "[", "]", rf"\mathbb{{E}}_{{\text{{row }} {_script(args[1])}}}")
     inner = _listed(args, small)
     if op == "sqrt":
         return _Piece(rf"\sqrt{{{inner.text}}}", _POWER, inner.tall)

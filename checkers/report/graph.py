@@ -8,9 +8,9 @@ from textwrap import wrap
 from checkers.report.overview import Overview, label
 from checkers.results import StepResult
 
-WIDTH = 164
-_COLUMN_GAP, _ROW_GAP, _MARGIN, _LINE, _PADDING = 40, 10, 4, 15, 11
-_LINE_LENGTH = 23
+WIDTH = 136
+_COLUMN_GAP, _ROW_GAP, _MARGIN, _LINE, _PADDING = 32, 14, 4, 14, 12
+_LINE_LENGTH = 21
 _MAX_FAILURES = 12
 _SWEEPS = 6
 
@@ -69,6 +69,9 @@ def layout(overview: Overview) -> Graph:
     beneath = collapse(overview)
     # An edge is left out where a longer path says the same.
     premises = {n: [p for p in below if not any(p in beneath[q] for q in below)] for n, below in beneath.items()}
+    # Side remarks that are only cited or tested would draw long edges across the argument.
+    used = {name for below in beneath.values() for name in below}.union(s.id for s in overview.conclusions)
+    premises |= {name: [] for name in beneath if name not in used and overview.steps[name].status.trusted}
     lines = {name: _lines(overview.steps[name]) for name in beneath}
     slots: dict[str, _Slot] = {}
     for name in reversed(beneath):
@@ -87,8 +90,10 @@ def layout(overview: Overview) -> Graph:
 
 
 def _lines(step: StepResult) -> tuple[str, ...]:
-    text = ": ".join((*step.refs[:1], step.title)) if step.title else label(step)
-    return tuple(wrap(text, _LINE_LENGTH, max_lines=2, placeholder="…"))
+    """The label, if there is one, then the title or the id."""
+    name = step.title or ("" if (label(step),) == step.refs[:1] else step.id)
+    texts = [(ref, 1) for ref in step.refs[:1]] + [(name, 3)]
+    return tuple(line for text, most in texts for line in wrap(text, _LINE_LENGTH, max_lines=most, placeholder="…"))
 
 
 def _routes(slots: dict[str, _Slot], premises: dict[str, list[str]]) -> dict[tuple[str, str], list[_Slot]]:
@@ -120,7 +125,7 @@ def _arrange(slots: list[_Slot]) -> int:
     top = min((s.middle - s.height / 2 for s in linked), default=0) - _MARGIN
     for slot in linked:
         slot.middle -= top
-    bottom = max((s.middle + s.height / 2 + 2 * _ROW_GAP for s in linked), default=_MARGIN)
+    bottom = max((s.middle + s.height / 2 + 3 * _ROW_GAP for s in linked), default=_MARGIN)
     # Steps with no edge fill rows at the foot.
     alone, per_row = [s for s in slots if not (s.left or s.right)], max(len(columns), 3)
     for row in (alone[i : i + per_row] for i in range(0, len(alone), per_row)):

@@ -26,6 +26,7 @@ _STEP_TEXTS = ("title", "section", "method", "source", "file")
 _STEP_LISTS = (
     "integers", "uses", "unneeded", "rests_on", "blocked_by", "constants", "notes", "warnings", "obligations"
 )  # fmt: skip
+_DEFINITION_TEXTS = ("title", "section", "description")
 _KINDS = {str: "text", int: "an integer", bool: "true or false", list: "a list", dict: "an object"}
 
 T = TypeVar("T")
@@ -56,7 +57,8 @@ def render(result: ProofResult) -> str:
         },
         "steps": [step_json(step) for step in result.steps],
         "definitions": [
-            {**_heading(d), "title": d.title, "section": d.section, "notes": d.notes} for d in result.definitions
+            {**_heading(d), **{name: getattr(d, name) for name in (*_DEFINITION_TEXTS, "notes")}}
+            for d in result.definitions
         ],
         "tables": {t.name: [dict(row) for row in t.rows] for t in result.tables},
         "table_details": {t.name: {"title": t.title, "refs": t.refs, "caption": t.caption} for t in result.tables},
@@ -205,8 +207,9 @@ def _failure(step: _Object) -> Failure:
 
 
 def _definition(data: _Object) -> DefinitionResult:
-    name, title, section = (data.get(field, str) for field in ("id", "title", "section"))
-    return DefinitionResult(name, data.statement, data.given, data.texts("refs"), title, section, data.texts("notes"))
+    fields: dict[str, Any] = {name: data.get(name, str) for name in ("id", *_DEFINITION_TEXTS)}
+    fields |= {name: data.texts(name) for name in ("refs", "notes")}
+    return DefinitionResult(statement=data.statement, given=data.given, **fields)
 
 
 def _constant(report: _Object, name: str) -> ConstantResult:

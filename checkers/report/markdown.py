@@ -96,6 +96,8 @@ def _conclusion(overview: Overview, step: StepResult) -> Iterator[str]:
     yield f"**{_text(verdict[0].upper() + verdict[1:])}.**"
     yield f"For {_range(step)}:" if _range(step) else ""
     yield f"```math\n{one_line(step.statement.latex)}\n```" if step.statement.latex else _code(step.statement.text)
+    values = [_code(f"{c.name} = {number(c.value)}") for c in overview.constants_in(step)]
+    yield f"With {', '.join(values)}." if values else ""
     rows = [
         (s.status.value, _text(label(s)), _text(s.title) or _code(s.statement.text), _text(s.source or s.method))
         for s in overview.named(step.rests_on)
@@ -139,8 +141,9 @@ def _sections(overview: Overview) -> Iterator[str]:
     for section in overview.sections:
         yield f"### {_text(section.title)}" if section.title else ""
         for definition in section.definitions:
+            meaning = f"{_code(definition.statement.text)} {_text(definition.description)}"
             yield f"**{_titled(definition)}** (definition)"
-            yield _fields({"Defines": _code(definition.statement.text), "For": _given(definition)})
+            yield _fields({"Defines": meaning.strip(), "For": _given(definition)})
         for step in section.steps:
             yield f"**{_titled(step)}** ({step.status}{', blocked' if step.blocked_by else ''})"
             yield _step(overview, step)

@@ -15,7 +15,14 @@ from checkers.results import Formula
 _UNBROKEN_WIDTH = 26  # about what a phone shows, in symbols
 
 # Loosest first. A line ends with a colon or a comma, and starts with any other operator.
-_BREAKS = (r" \\implies | : ", r" \\;\\text\{ (?:and|or) \}\\; ", ", ", r" (?:[<>=]|\\[lgn]e) ", " [-+] ", r" \\cdot ")
+_BREAKS = (
+    r" \\implies | :?\\iff | := | : ",
+    r" \\;\\text\{ (?:and|or) \}\\; ",
+    ", ",
+    r" (?:[<>=]|\\[lgn]e) ",
+    " [-+] ",
+    r" \\cdot ",
+)
 _TOKEN = re.compile(
     "".join(f"(?P<break{i}>{pattern})|" for i, pattern in enumerate(_BREAKS))
     + r"(?P<group>\{|\\left|\\begin)|(?P<ungroup>\}|\\right|\\end)"
@@ -68,4 +75,5 @@ def _converter() -> LatexToMathML:
 
 @lru_cache(maxsize=1 << 12)
 def _math(latex: str) -> str:
-    return _converter().convert_with_local_state(latex, displaystyle=False)
+    # Spaced as a display, but set in the line.
+    return _converter().convert_with_local_state(latex, displaystyle=True).replace(' display="block"', "", 1)

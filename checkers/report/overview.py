@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from checkers.results import DefinitionResult, ProofResult, StepResult, Table
+from checkers.results import ConstantResult, DefinitionResult, ProofResult, StepResult, Table
 from checkers.status import Status
 
 MEANINGS = {
@@ -22,7 +22,7 @@ MEANINGS = {
     Status.UNKNOWN: "not decided",
 }
 _WEAKEST_FIRST = (*(s for s in Status if not s.passes), Status.TESTED, Status.CITED, Status.VERIFIED, Status.DISCHARGED)
-_MAX_LISTED = 8
+_MAX_LISTED = 5
 _SMALL_PROOF = 14  # steps; up to here none is treated as auxiliary
 # Control characters, lone surrogates, line separators and the marks that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -116,6 +116,14 @@ class Overview:
         above = [s for s in self.result.steps if failure.id in s.blocked_by]
         return sorted(above, key=lambda s: (s.id not in self.result.conclusions, not s.is_result, not s.refs))
 
+    def constants_in(self, item: StepResult | DefinitionResult) -> list[ConstantResult]:
+        words = _words(item)
+        return [constant for constant in self.result.constants if constant.name in words]
+
+    def definitions_in(self, item: StepResult | DefinitionResult) -> list[DefinitionResult]:
+        words = _words(item)
+        return [d for d in self.result.definitions if d.id in words and d is not item]
+
     @cached_property
     def sections(self) -> list[Section]:
         result = self.result
@@ -148,6 +156,11 @@ class Overview:
     @property
     def missing(self) -> list[str]:
         return [row.label for row in self.coverage if row.state == "missing"]
+
+
+def _words(item: StepResult | DefinitionResult) -> set[str]:
+    """The names in a statement and its range."""
+    return set(re.findall(r"[\w']+", " ".join(formula.text for formula in (item.statement, *item.given))))
 
 
 def _refs(section: Section) -> list[tuple[str, ...]]:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from checkers.report import graph, overview, plot
 from checkers.report.mathml import typeset
-from checkers.results import ConstantResult, DefinitionResult, ProofResult, StepResult
+from checkers.results import DefinitionResult, StepResult
 from checkers.status import Status
 
 _SIGNS = {Status.DISCHARGED: "✓", Status.VERIFIED: "✓", Status.TESTED: "≈", Status.CITED: "§", Status.UNKNOWN: "?"}
@@ -37,12 +37,6 @@ def _state(step: StepResult) -> str:
     return "blocked" if step.status.passes and step.blocked_by else _tone(step.status)
 
 
-def _mentioned(step: StepResult, result: ProofResult) -> list[ConstantResult]:
-    """The constants that the step's statement and range name."""
-    words = set(re.findall(r"[\w']+", " ".join(f.text for f in (step.statement, *step.given))))
-    return [constant for constant in result.constants if constant.name in words]
-
-
 @cache
 def environment() -> Environment:
     env = Environment(
@@ -57,7 +51,6 @@ def environment() -> Environment:
         columns=overview.columns,
         counted=overview.counted,
         label=overview.label,
-        mentioned=_mentioned,
         number=overview.number,
         place=overview.place,
         sign=lambda status: _SIGNS.get(status, "✗"),

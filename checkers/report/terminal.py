@@ -22,18 +22,18 @@ def summary(result: ProofResult) -> str:
 
 
 def _conclusions(overview: Overview) -> list[str]:
+    """Each conclusion's verdict and trust base, without repeating that of an earlier one."""
     lines: list[str] = []
-    first_with: dict[frozenset[str], StepResult] = {}
+    earlier: list[StepResult] = []
     for step in overview.conclusions:
         lines.append(f"{label(step)}: {overview.verdict(step)}")
         if not (step.established and step.rests_on):
             continue
-        first = first_with.setdefault(frozenset(step.rests_on), step)
-        if first is step:
-            for fact in overview.named(step.rests_on):
-                lines.append(f"  {fact.status:<7} {label(fact)}: {fact.title or fact.statement.text}")
-        else:
-            lines.append(f"  the same as {label(first)}")
+        covered = next((e for e in reversed(earlier) if set(e.rests_on) <= set(step.rests_on)), None)
+        lines += [f"  all that {label(covered)} rests on"] if covered else []
+        facts = overview.named(name for name in step.rests_on if not covered or name not in covered.rests_on)
+        lines += [f"  {fact.status:<7} {label(fact)}: {fact.title or fact.statement.text}" for fact in facts]
+        earlier.append(step)
     return lines
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from itertools import count, pairwise
 from operator import sub, truediv
@@ -78,35 +79,35 @@ class _Sample(NamedTuple):
     right: float
 
     @property
-    def is_tie(self) -> bool:
-        return math.isclose(self.left, self.right, rel_tol=_NEGLIGIBLE)
+    def relative_gap(self) -> float:
+        return abs(self.right - self.left) / max(abs(self.left), abs(self.right), _TINY)
 
 
 def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | None) -> Figure | None:
     """Both sides of the goal's claim, with the counterexample or the tightest point; None if that says nothing."""
     left, right = map(lower, sides)
-    varying = sorted(variables(left, right), key=lambda v: -_bends(v, left, right))
-    if not varying or not _bends(varying[0], left, right) or len(goal.variables) > _MAX_VARIABLES:
-        return None
-    if goal.claim.op == "eq" and not witness:
+    bends = {v: _bends(v, left, right) for v in variables(left, right)}
+    everything = variables(*goal.terms, left, right)
+    if len(everything) > _MAX_VARIABLES or (goal.claim.op == "eq" and not witness):
         return None
     origin = _Metered({})
     origin.allowance = iter(range(_WORK))
-    try:
-        with ctx.workprec(_BITS):
-            names = [v for v in variables(*goal.terms, left, right) if v != varying[0]]
+    drawn = []
+    for variable in sorted(filter(bends.get, bends), key=lambda v: -bends[v])[:2]:
+        others = [v for v in everything if v != variable]
+        with suppress(_OutOfWork, Undecided), ctx.workprec(_BITS):
             if witness:
                 point: Point | None = {v: origin.value(lower(witness[v])) for v in witness}
             else:
-                point = _admissible(goal.hypotheses, origin, [*names, varying[0]])
-            if point is None or not point.keys() >= {varying[0], *names}:
-                return None
-            held = ", ".join(f"{v} = {witness[v] if witness else point[v]}" for v in names)
-            samples, mark = _sweep(goal, (left, right), origin.with_values(point), varying[0], bool(witness))
-    except (_OutOfWork, Undecided):
-        return None
-    is_reversed = goal.claim.args == (right, left)
-    return _draw(sides, is_reversed, varying[0].value, samples, mark, held)
+                point = _admissible(goal.hypotheses, origin, [*others, variable])
+            if point is None or not point.keys() >= set(everything):
+                continue
+            samples, mark = _sweep(goal, (left, right), origin.with_values(point), variable, bool(witness))
+            held = ", ".join(f"{v} = {witness[v] if witness else point[v]}" for v in others)
+            if picture := _draw(sides, goal.claim.args == (right, left), variable.value, samples, mark, held):
+                drawn.append((0 if witness else round(min(s.relative_gap for s in samples), 2), picture))
+    # The variable along which the sides come closest tells most.
+    return min(drawn, key=lambda pair: pair[0])[1] if drawn else None
 
 
 def _bends(variable: Term, *sides: Term) -> int:
@@ -231,7 +232,7 @@ def _draw(
     sides: tuple[Term, Term], is_reversed: bool, name: str, samples: list[_Sample], witness: _Sample | None, held: str
 ) -> Figure | None:
     """`is_reversed` says that the claim has its larger side on the left."""
-    if len(samples) < 4 or len({s[1:] for s in samples}) == 1 or all(s.is_tie for s in samples):
+    if len(samples) < 4 or len({s[1:] for s in samples}) == 1 or all(s.relative_gap < _NEGLIGIBLE for s in samples):
         return None
     values = [y for s in samples for y in s[1:]]
     log_y = _is_wide(min(values), max(values), _TINY)

@@ -126,7 +126,7 @@ def hostile(failing):
         title=text,
         source=text,
         steps=(fact, bad, *failing.steps[1:]),
-        definitions=(replace(failing.definitions[0], id=text, **shared),),
+        definitions=(replace(failing.definitions[0], id=text, description=text, **shared),),
         constants=(replace(failing.constants[0], role=text),),
         labels=(*failing.labels, text),
         tables=(Table(text, text, ({text: text},), caption=text),),

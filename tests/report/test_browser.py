@@ -76,6 +76,17 @@ def test_a_click_in_the_graph_shows_what_a_result_rests_on(visit, passing):
     assert (page.locator(".faded").count(), page.inner_text("#chosen")) == (0, "")
 
 
+def test_values_take_the_place_of_names_and_give_it_back(visit, passing):
+    page = visit(passing)
+    claim = page.locator("#step-tangent .claim")
+    named = claim.inner_html()
+    page.click("#values")
+    assert "share" not in claim.text_content()
+    assert claim.locator("mfrac mn").all_text_contents() == ["1", "4"]
+    page.click("#values")
+    assert claim.inner_html() == named
+
+
 def test_a_title_that_holds_a_script_stays_text(visit, hostile):
     page = visit(hostile)
     assert page.inner_text("h1").startswith("<script>document.title = 'run'</script> <img src=x>")

@@ -34,6 +34,11 @@ def test_an_integer_takes_integer_values_that_the_other_variables_allow():
     assert all(x.is_integer() and 8 <= held <= x / 1024 for x, _ in drawn.curves[0].points)
 
 
+def test_varies_the_variable_along_which_the_sides_meet():
+    drawn = draw("exp(-n/32) <= exp(-2*p)", "n >= 6400", "16 <= p <= n/64")
+    assert (drawn.x_label, drawn.marks[0][1]) == ("p", 100)
+
+
 def test_sides_that_nearly_coincide_give_the_margin():
     (curve,) = draw("x - x^2/2 + x^3/3 >= log(1 + x)", "1/100 <= x <= 1/10").curves
     assert curve.label == "left side − right side"

@@ -21,6 +21,11 @@ def test_summary_gives_the_trust_base_of_a_conclusion(passing):
     ]
 
 
+def test_summary_does_not_repeat_a_trust_base(passing):
+    lines = terminal.summary(replace(passing, conclusions=("lemma2", "theorem1"))).splitlines()
+    assert lines[-2:] == ["  all that Lemma 2 rests on", "  tested  (3) audit: n^2 >= n"]
+
+
 def test_summary_explains_failures_with_root_causes_first(failing):
     text = terminal.summary(replace(failing, steps=failing.steps[::-1]))
     root = text[text.index("REFUTED") : text.index("GAP")]

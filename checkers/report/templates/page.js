@@ -16,7 +16,7 @@ const texts = new Map();
 
 function ownText(entry) {
   if (!texts.has(entry)) {
-    const own = entry.querySelectorAll(".head, .formula, .note, summary, code, dd:not(:has(a))");
+    const own = entry.querySelectorAll(".head, .formula, .names, .note, summary, code, dd:not(:has(a))");
     texts.set(entry, plain([...own].map((part) => part.textContent).join(" ")));
   }
   return texts.get(entry);
@@ -42,10 +42,49 @@ for (const control of [byId("filter"), byId("search")]) {
   });
 }
 
-byId("expand").addEventListener("click", ({ target }) => {
-  const open = target.getAttribute("aria-pressed") !== "true";
-  target.setAttribute("aria-pressed", open);
+function onToggle(id, act) {
+  byId(id)?.addEventListener("click", ({ target }) => {
+    const pressed = target.getAttribute("aria-pressed") !== "true";
+    target.setAttribute("aria-pressed", pressed);
+    act(pressed);
+  });
+}
+
+onToggle("expand", (open) => {
   for (const details of all("#steps details")) details.open = open;
+});
+
+// Values in place of names, for comparing a formula with the source. Only constants that are set as words are
+// replaced: they have a multiplication dot on each side, so a number there cannot be misread.
+function mathElement(tag, ...children) {
+  const element = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
+  element.append(...children);
+  return element;
+}
+
+function valueElement(text, isBase) {
+  const [top, bottom] = text.replace("-", "−").split("/").map((digits) => mathElement("mn", digits));
+  const number = bottom ? mathElement("mfrac", top, bottom) : top;
+  const needsBrackets = text.startsWith("-") || (bottom && isBase);
+  const value = mathElement("mrow", ...(needsBrackets ? [mathElement("mo", "("), number, mathElement("mo", ")")] : [number]));
+  value.classList.add("value");
+  return value;
+}
+
+let swapped = [];
+onToggle("values", (wanted) => {
+  for (const [word, value] of swapped) value.replaceWith(word);
+  swapped = [];
+  if (!wanted) return;
+  const values = new Map(all("[data-constant]").map(({ dataset }) => [dataset.constant, dataset.value]));
+  for (const word of all("#steps mi")) {
+    const name = word.textContent;
+    const isSubscript = word.parentElement.matches(":is(msub, msubsup) > :nth-child(2)");
+    if (name.length < 2 || !values.has(name) || isSubscript) continue;
+    const value = valueElement(values.get(name), word.parentElement.matches("msup > :first-child"));
+    word.replaceWith(value);
+    swapped.push([word, value]);
+  }
 });
 
 // A link to a step shows it even where the filter hid it.
