@@ -10,7 +10,6 @@ from checkers import InputError, Proof, by, facts
 from checkers.kernel.canonical import canonical
 from checkers.kernel.lowering import lower
 from checkers.language.terms import conj
-from checkers.proof.names import Meanings
 from checkers.proof.outcomes import OutcomeEvaluator, World
 from tests.soundness.properties import holds_on_random_cases
 
@@ -61,6 +60,8 @@ RULES = {
     "symmetry": lambda r: by.symmetry(f"average(X({(row := r.choice('23k'))})*({quantity(r)}), {row})", "X"),
     "uniform": lambda r: by.uniform(f"J({r.choice('12k')})", quantity(r)),
     "union": lambda r: by.union_bound(f"exists({event(r)}, k, 1, {r.choice(['2', 'k', 'J(1)'])})"),
+    "independent family": lambda r: by.independent(f"forall({event(r)}, k, 1, {r.choice('23k')})"),
+    "disjoint family": lambda r: by.disjoint(f"exists({quantity(r, 1)} == {r.choice('1k')}, k, 1, {r.choice('23k')})"),
     "termwise": comparison,
     "bounded": lambda r: by.bounded(f"maxof({quantity(r, 1)}, k, 2, J(1)) <= {quantity(r, 0)}"),
     "member": lambda r: by.member(f"maxof({quantity(r, 1)}, k, 1, 2)", k=quantity(r, 0)),
@@ -72,7 +73,7 @@ RULES = {
 
 
 def at_every_outcome(rng, measure):
-    evaluator = OutcomeEvaluator({names().terms["k"]: fmpq(rng.randint(1, 3))}, World(Meanings(names(), {}), 3000))
+    evaluator = OutcomeEvaluator({names().terms["k"]: fmpq(rng.randint(1, 3))}, World(names().meanings_at(), 3000))
     return [result for _, result, _ in evaluator.outcomes(measure)]
 
 
