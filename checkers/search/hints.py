@@ -170,7 +170,8 @@ class Critic:
     def _congruences(self) -> Iterator[Lemma]:
         for a, b in combinations(self.atoms, 2):
             shared = 2 if a.op in BINDERS else 0
-            if a.op == b.op and a.args[:shared] == b.args[:shared] and self.value(a) != self.value(b):
+            is_alike = a.op == b.op == lower(a).op == lower(b).op and a.args[:shared] == b.args[:shared]
+            if is_alike and self.value(a) != self.value(b):
                 pairs = zip(a.args[shared:], b.args[shared:], strict=True)
                 if all(self.value(x) == self.value(y) for x, y in pairs):
                     yield lemma("congruent", a, b)

@@ -69,27 +69,27 @@ class Refinement:
         self.budget.spend(0.3 * (len(self.lemmas) - before))
         return len(self.lemmas) > before
 
-    def run(self, engine: str) -> solver.Answer:
+    def run(self, engine: str) -> tuple[solver.Answer, Query]:
         lemmas = tuple(self.lemmas)
         full = self.goal.assuming(*map(instance, lemmas))
         effort = _LINEAR_EFFORT if engine == "linear" else self.effort
         query = Query(full, engine)
         self.budget.spend(0.1 * len(full.hypotheses))
         if self.lean and engine != "nlsat" and full.hypotheses:
-            answer = solver.ask_for_core(query, effort, self.budget)
+            answer = solver.ask(query, effort, self.budget, for_core=True)
             if answer.status != "unsat":
-                return answer
+                return answer, query
             core = {full.hypotheses[i] for i in answer.core}
             small = Goal(tuple(h for h in self.goal.hypotheses if h in core), self.goal.claim)
             core -= set(small.hypotheses)
             used = [lemma for lemma in lemmas if not core.isdisjoint(conjuncts(instance(lemma)))]
             if proof := confirm(small, self.budget, engine, used, effort=4 * effort):
                 self.proof = keeping(self.goal, small.hypotheses, proof)
-                return answer
+                return answer, query
         answer = solver.ask(query, effort, self.budget)
         if answer.status == "unsat":
             self.proof = Certificate("smt", lemmas=lemmas, data=(engine, effort))
-        return answer
+        return answer, query
 
     def models(self, rounds: int) -> Iterator[dict[Term, Fraction]]:
         """Each spurious model in turn. Sets `proof` if it runs out of them."""
@@ -99,13 +99,14 @@ class Refinement:
                 return
             is_small = len(self.atoms) + len(self.goal.variables) <= _NLSAT_ATOMS
             engines = ["linear"] if highest <= 1 else ["nlsat", "smt"] if is_small else ["smt", "nlsat"]
-            answer = self.run(engines[0])
+            answer, query = self.run(engines[0])
             if answer.status == "unknown" and self.budget.left > 0:
-                answer = self.run(engines[-1])
+                answer, query = self.run(engines[-1])
             if answer.status != "sat":
                 return
-            yield answer.model
-            critic = Critic(self.goal.terms, self.atoms, answer.model)
+            model = answer.model(query)
+            yield model
+            critic = Critic(self.goal.terms, self.atoms, model)
             added = self._add([*critic.structural(), *(critic.constants() if turn else ())])
             if not added or turn >= 2:
                 added |= self._add([*critic.constants(), *critic.products()])
@@ -131,7 +132,8 @@ def by_smt(
 ) -> Certificate | None:
     """A linear query, then up to `rounds` of refinement. The `extra` lemmas are given to z3 from the start."""
     extra = tuple(extra)
-    small = goal if extra else relevant(goal)
+    small = Goal(tuple(h for h in goal.hypotheses if degree([h]) <= _MAX_DEGREE), goal.claim)
+    small = small if extra else relevant(small)
     if linear_first and (small != goal or degree(goal.terms) > 1) and (proof := by_linear(goal, budget, extra, lean)):
         return proof
     refinement = Refinement(small, budget, extra, lean, effort)

@@ -1,11 +1,8 @@
 """Asks z3 within a budget, and reads back models and unsatisfiable cores."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from typing import NamedTuple
 
 import z3
 
@@ -14,70 +11,70 @@ from checkers.language.numbers import read_rational
 from checkers.language.terms import Term
 from checkers.search.budget import Budget
 
-_START_UNITS = 4
-_EFFORT_PER_UNIT = {"linear": 2000, "smt": 300, "nlsat": 1000}
+_START_UNITS = 5
+_EFFORT_PER_UNIT = {"linear": 2000, "smt": 250, "nlsat": 1000}
 _MAX_SECONDS = 1.0
-_MAX_REMEMBERED = 1 << 14
-_refuted: dict[tuple[str, str, int], float] = {}
+_MAX_REMEMBERED = 1 << 12
 
 
-@dataclass
-class Answer:
-    """`core` holds the positions of the assertions that an `unsat` needs, where that was asked for."""
-
+class Answer(NamedTuple):
     status: str
-    query: Query
-    solver: z3.Solver | None = None
-    core: Sequence[int] = ()
+    units: float
+    values: Mapping[str, Fraction]  # after `sat`, by z3's names
+    core: Sequence[int] = ()  # after `unsat`, the positions of the hypotheses needed, if those were asked for
 
-    @cached_property
-    def model(self) -> dict[Term, Fraction]:
-        """After `sat`, a value for each numeric atom that z3 gave one."""
-        assert self.solver is not None
-        model = self.solver.model()
-        found = {declaration.name(): model[declaration] for declaration in model.decls()}
-        values = {atom: _rational(found.get(name)) for atom, name in self.query.atoms.items() if not atom.is_formula}
-        return {atom: value for atom, value in values.items() if value is not None}
+    def model(self, query: Query) -> dict[Term, Fraction]:
+        return {atom: self.values[name] for atom, name in query.atoms.items() if name in self.values}
 
 
-def _rational(value: z3.ExprRef | None) -> Fraction | None:
-    if isinstance(value, z3.AlgebraicNumRef):
-        value = value.approx(20)
-    return read_rational(value.as_string()) if isinstance(value, z3.RatNumRef) else None
+_answers: dict[tuple[str, str, int, bool], Answer] = {}
 
 
-def _units(solver: z3.Solver, query: Query) -> float:
-    effort = float(solver.statistics().get_key_value("rlimit count"))
-    return _START_UNITS + effort / _EFFORT_PER_UNIT[query.engine]
+def _answer(status: str, solver: z3.Solver, query: Query) -> Answer:
+    statistics = solver.statistics()
+    effort = statistics.get_key_value("rlimit count") if "rlimit count" in statistics.keys() else 0  # noqa: SIM118
+    values = {}
+    if status == "sat":
+        model = solver.model()
+        for name in (d for d in model.decls() if d.name().startswith("v")):
+            value = model[name]
+            value = value.approx(20) if isinstance(value, z3.AlgebraicNumRef) else value
+            if isinstance(value, z3.RatNumRef):
+                values[name.name()] = read_rational(value.as_string())
+    return Answer(status, _START_UNITS + effort / _EFFORT_PER_UNIT[query.engine], values)
 
 
-def _seconds(budget: Budget) -> float:
-    return max(0.001, min(budget.seconds_left, _MAX_SECONDS))
+def _as_the_kernel_will(query: Query, effort: int, seconds: float) -> Answer:
+    return _answer(*solve(query, effort, seconds), query)
 
 
-def ask(query: Query, effort: int, budget: Budget) -> Answer:
-    """Run the query just as the kernel will, which then need not run it again."""
-    key = (query.text, query.engine, effort)
-    if key in _refuted:
-        budget.spend(_refuted[key])  # the same as the first time, so that no answer depends on earlier work
-        return Answer("unsat", query)
-    status, solver = solve(query, effort, _seconds(budget))
-    units = _units(solver, query)
-    if status == "unsat" and len(_refuted) < _MAX_REMEMBERED:
-        _refuted[key] = units
-    budget.spend(units)
-    return Answer(status, query, solver)
-
-
-def ask_for_core(query: Query, effort: int, budget: Budget) -> Answer:
-    """As `ask`, with a switch on each hypothesis. An `unsat` from here has yet to be confirmed by `ask`."""
+def _with_switches(query: Query, effort: int, seconds: float) -> Answer:
     *hypotheses, negated_claim = query.assertions
     switched = [f"(declare-const h{i} Bool)(assert (=> h{i} {h}))" for i, h in enumerate(hypotheses)]
     context = z3.Context()
     solver = z3.SimpleSolver(ctx=context)
-    solver.set("rlimit", effort, "timeout", max(1, int(1000 * _seconds(budget))))
-    solver.from_string("\n".join([*query.preamble, *switched, f"(assert {negated_claim})"]))
-    status = str(solver.check(*(z3.Bool(f"h{i}", context) for i in range(len(hypotheses)))))
-    core = sorted(int(switch.decl().name()[1:]) for switch in solver.unsat_core()) if status == "unsat" else []
-    budget.spend(_units(solver, query))
-    return Answer(status, query, solver, core)
+    solver.set("rlimit", effort, "timeout", max(1, int(1000 * seconds)))
+    try:
+        solver.from_string("\n".join([*query.preamble, *switched, f"(assert {negated_claim})"]))
+        status = str(solver.check(*(z3.Bool(f"h{i}", context) for i in range(len(hypotheses)))))
+    except z3.Z3Exception:
+        status = "unknown"
+    core = [int(switch.decl().name()[1:]) for switch in solver.unsat_core()] if status == "unsat" else []
+    return _answer(status, solver, query)._replace(core=sorted(core))
+
+
+def ask(query: Query, effort: int, budget: Budget, for_core: bool = False) -> Answer:
+    """The kernel need not repeat a query that is refuted here, unless it was asked `for_core`."""
+    key = (query.text, query.engine, effort, for_core)
+    answer = _answers.get(key)
+    if answer is None:
+        run: Callable[[Query, int, float], Answer] = _with_switches if for_core else _as_the_kernel_will
+        answer = run(query, effort, max(0.001, min(budget.seconds_left, _MAX_SECONDS)))
+        if answer.status == "unknown":
+            answer = answer._replace(units=_START_UNITS + effort / _EFFORT_PER_UNIT[query.engine])
+        if len(_answers) >= _MAX_REMEMBERED:
+            _answers.clear()
+        if budget.seconds_left > 0:
+            _answers[key] = answer
+    budget.spend(answer.units)  # also when remembered, so that no result depends on earlier work
+    return answer

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.language.printer import show
 from checkers.search.budget import Budget
+from checkers.search.discrete import attempt
+from checkers.search.hints import function_atoms
+from checkers.search.real.cases import OPAQUE
 from checkers.search.real.engine import Search
 from checkers.search.refine import by_smt
 from checkers.search.trivial import by_inspection
@@ -17,7 +20,14 @@ def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificat
 
 def prove(goal: Goal, budget: Budget) -> Certificate | None:
     """A certificate for the goal, or None when the moves or the budget run out."""
-    return by_inspection(goal) or by_smt(goal, budget.part(40), rounds=2, lean=True) or Search(budget).run(goal)
+    if proof := by_inspection(goal) or by_smt(goal, budget.part(40), rounds=2, lean=True):
+        return proof
+    search = Search(budget)
+    if not any(atom.op in OPAQUE for atom in function_atoms([goal.claim])):
+        has_integers = any(x.op == "int" for x in goal.claim.free)
+        if (proof := search.run(goal, 0.4 if has_integers else 1)) or not has_integers:
+            return proof
+    return attempt(goal, budget.part(0.8 * budget.left), prove) or search.run(goal)
 
 
 def open_part(goal: Goal, budget: Budget) -> str:

@@ -8,7 +8,7 @@ from checkers.language.terms import BINDERS, FALSE, Term, call, conj, conjuncts,
 from checkers.search.hints import free_subterms, function_atoms, lemma
 from checkers.search.real.forms import Range, is_relation, is_root, replaced, weight
 from checkers.search.real.normal import branches
-from checkers.search.real.plans import MAIN, SIDE, Plan, generalise, glue, have, only, rewrite, split
+from checkers.search.real.plans import MAIN, SIDE, USE, Plan, generalise, glue, have, only, rewrite, split
 from checkers.search.real.samples import difference
 
 OPAQUE = BINDERS | {"factorial", "binomial"}
@@ -98,22 +98,22 @@ def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
             return rewrite(claim, restated, cloud, then, [lemma("assumed", atom, branch)])
 
         if cloud.allows(conj(first, second)):
-            yield have(conj(first, second), MAIN, split(condition, case(first, a, SIDE), case(second, b, SIDE)))
+            yield have(conj(first, second), MAIN, split(condition, case(first, a, USE), case(second, b, USE)))
         else:
-            yield from (have(part, MAIN, SIDE) for part in (first, second) if cloud.allows(part))
+            yield from (have(part, MAIN, USE) for part in (first, second) if cloud.allows(part))
         yield split(condition, case(first, a, MAIN), case(second, b, MAIN))
 
 
 def named_atoms(goal: Goal, over: Range, kinds: frozenset[str]) -> Iterator[Plan]:
     """Stand a new variable in for the outermost atom of these kinds, keeping what z3 would know of it."""
-    for atom in [t for t in function_atoms(goal.terms) if t.op in kinds][-1:]:
+    for atom in [t for t in function_atoms(goal.terms) if t.op in kinds and (t.free or t.op != "floor")][-1:]:
         name = fresh("k", "int" if is_integer(atom) else "real", goal.terms)
         facts = []
         if atom.op == "floor":
             facts = [le(atom, atom.args[0]), lt(atom.args[0], atom + 1)]
             facts += [fact for fact in (le(1, atom), le(0, atom)) if over.cloud.allows(fact)][:1]
         *hypotheses, claim = (replaced(t, atom, name) for t in (*goal.hypotheses, *facts, goal.claim))
-        yield generalise(Goal.of(hypotheses, claim), {name: atom}, SIDE)
+        yield generalise(Goal.of(hypotheses, claim), {name: atom}, USE)
 
 
 def least_integers(goal: Goal, over: Range) -> Iterator[Plan]:

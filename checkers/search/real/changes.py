@@ -8,10 +8,10 @@ from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, fresh, substitute, variables
 from checkers.search.hints import free_subterms, is_function
-from checkers.search.real.forms import Range, at, large_powers, replaced
-from checkers.search.real.plans import SIDE, Plan, Ranked, generalise, rewrite
+from checkers.search.real.forms import Bound, Range, at, large_powers, replaced
+from checkers.search.real.plans import USE, Plan, Ranked, generalise, rewrite
 from checkers.search.real.roots import roots
-from checkers.search.real.samples import Cloud, difference, relations
+from checkers.search.real.samples import Cloud, difference
 
 _STEM = "_u"
 
@@ -25,17 +25,18 @@ def _joined(over: Range, t: Term, new: Term) -> Range:
 def _changed(goal: Goal, over: Range, x: Term, t: Term, new: Term, old: Term) -> Plan:
     """The goal in t, where t is `new` and x is `old`."""
     joined = _joined(over, t, new)
-    images = [over.simplified(at(new, x, b.value)) for b in over.bounds(x) if over.cloud.is_finite(at(new, x, b.value))]
-    hypotheses = over.without(x)
-    for image in dict.fromkeys([*images, ZERO]):
-        hypotheses += joined.ordered(image, t) + joined.ordered(t, image)
-    for h in goal.hypotheses:
-        zeros = [z for r in relations(h) for z in over.zeros(difference(r), x)] if x in h.free else [x]
-        if not zeros or any(z != x and over.cloud.sign(x - z) is None for z in zeros):
-            hypotheses.append(at(h, x, old))
     form = joined.form(at(difference(goal.claim), x, old))
-    general = Goal.of(hypotheses, call(goal.claim.op, 0, form.term) if form else at(goal.claim, x, old))
-    return generalise(general, {t: new}, rewrite(goal.claim, at(general.claim, t, new), over.cloud, SIDE))
+    claim = call(goal.claim.op, 0, form.term) if form else at(goal.claim, x, old)
+    hypotheses = [*over.without(x), *joined.ordered(ZERO, t), *joined.ordered(t, ZERO)]
+    for bound in over.bounds(x):
+        image = at(new, x, bound.value)
+        if over.cloud.is_finite(image) and (side := joined.cloud.sign(t - image)):
+            hypotheses.append(Bound(over.simplified(image), side).formula(t, over.is_strict(x, bound.value)))
+    general = Goal.of(hypotheses, claim)
+    cloud = over.atlas.range(general).cloud
+    if not (cloud.allows(claim) and cloud.is_finite(difference(claim))):
+        general = general.assuming(*(at(h, x, old) for h in goal.hypotheses))
+    return generalise(general, {t: new}, rewrite(goal.claim, at(general.claim, t, new), over.cloud, USE))
 
 
 def _ranked(goal: Goal, over: Range, x: Term, new: Term) -> Iterator[Ranked]:
@@ -62,10 +63,13 @@ def _parts(f: Term) -> list[Term]:
 
 
 def absorbing(goal: Goal, over: Range) -> Iterator[Ranked]:
-    """Take as a variable a part that holds every occurrence of another variable, or the ratio in a homogeneous claim."""
+    """Take as a variable a part that holds each occurrence of an old one, or the ratio in a homogeneous claim."""
     f = difference(goal.claim)
     names, before = variables(f), over.weight(f)
     candidates = [(x, new) for new in _parts(f) for x in variables(new) if x not in replaced(f, new, PI).free]
+    candidates = [
+        (x, new) for x, new in candidates if len(new.free) > 1 or not any(b.value.free for b in over.bounds(x))
+    ]
     for x, y in combinations(names, 2):
         if over.cloud.strict_sign(y) and _is_homogeneous(f, (x, y), over):
             candidates.insert(0, (x, x / y))
@@ -76,7 +80,7 @@ def absorbing(goal: Goal, over: Range) -> Iterator[Ranked]:
 def inverting(goal: Goal, over: Range) -> Iterator[Ranked]:
     """Take as a variable any function or argument that can be solved for an old one, if the claim gets lighter."""
     f = difference(goal.claim)
-    for x, new in [(x, new) for new in _parts(f) for x in variables(new)][:10]:
+    for x, new in [(x, part) for part in _parts(f) for x in variables(part)][:10]:
         yield from (move for move in _ranked(goal, over, x, new) if move.weight < over.weight(f) - 1)
 
 
@@ -89,7 +93,7 @@ def named_bases(goal: Goal, over: Range) -> Iterator[Plan]:
     known = {**values, ZERO: ZERO, ONE: ONE}
     facts = [call(fact.op, a, b) for a, b in permutations(known, 2) for fact in over.ordered(known[a], known[b])]
     if values:
-        yield generalise(Goal.of([*goal.hypotheses, *facts], claim), values, SIDE)
+        yield generalise(Goal.of([*goal.hypotheses, *facts], claim), values, USE)
 
 
 def reciprocals(goal: Goal, over: Range) -> Iterator[Ranked]:

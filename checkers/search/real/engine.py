@@ -10,10 +10,11 @@ from flint import ctx
 
 from checkers.kernel.certificate import Certificate, Goal, Rejected, require
 from checkers.kernel.rules import Trace, apply
+from checkers.language.terms import Term
 from checkers.search.budget import Budget
 from checkers.search.real import moves
 from checkers.search.real.forms import Atlas
-from checkers.search.real.plans import Plan
+from checkers.search.real.plans import SIDE, Plan, only
 from checkers.search.real.samples import PRECISION
 from checkers.search.refine import confirm
 from checkers.search.relevance import keeping, relevant
@@ -21,7 +22,7 @@ from checkers.search.trivial import by_inspection
 
 _MAX_DEPTH = 22
 _MAX_ALLOWANCE = 12
-_HOLES = ("main", "side", "glue")  # in the order in which they are filled
+_HOLES = ("main", "use", "side", "glue")  # in the order in which they are filled
 
 
 @dataclass
@@ -54,14 +55,17 @@ class Node:
 
 
 class Search:
-    def __init__(self, budget: Budget, lean: bool = False) -> None:
-        self.budget, self.lean, self.atlas = budget, lean, Atlas(budget)
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.atlas = budget, Atlas(budget)
+        self.reserve = 0.0
         self.nodes: dict[Goal, Node] = {}
         self.left: dict[tuple[Goal, Plan], list[Goal]] = {}
 
-    def run(self, goal: Goal, most: int = _MAX_ALLOWANCE) -> Certificate | None:
+    def run(self, goal: Goal, share: float = 1) -> Certificate | None:
+        """Use up to this share of the budget. A later run goes on from where this one stopped."""
+        self.reserve = (1 - share) * self.budget.left if share < 1 else 0
         with ctx.workprec(PRECISION):
-            for allowance in range(most + 1):
+            for allowance in range(_MAX_ALLOWANCE + 1):
                 if proof := self._solve(goal, allowance, 0, is_side=False):
                     return proof
         return None
@@ -73,17 +77,23 @@ class Search:
             self.left[key] = apply(goal, plan, Trace())
         return self.left[key]
 
-    def _laid(self, goal: Goal, plan: Plan) -> Step:
+    def _laid(self, goal: Goal, plan: Plan, results: frozenset[Term] = frozenset()) -> Step:
+        """`results` are the hypotheses that the plan itself has added, which would only distract most holes."""
+        if plan.rule in ("main", "side") and not results.isdisjoint(goal.hypotheses):
+            return self._laid(goal, only((h for h in goal.hypotheses if h not in results), plan))
         if plan.rule in _HOLES:
             return Step(goal, plan)
         if plan.rule == "done":
             return Step(goal, plan, proof=plan.children[0])
         if plan.rule == "only":
-            goals = [Goal(tuple(h for h in plan.terms if h in goal.hypotheses), goal.claim)]
-        else:
-            goals = self.goals_left(goal, plan)
+            kept = Goal(tuple(h for h in plan.terms if h in goal.hypotheses), goal.claim)
+            return Step(goal, plan, [self._laid(kept, plan.children[0])])
+        goals = self.goals_left(goal, plan)
         require(len(goals) == len(plan.children), "the plan does not fit")
-        return Step(goal, plan, list(map(self._laid, goals, plan.children)))
+        children = [self._laid(*pair, results) for pair in zip(goals[:-1], plan.children[:-1], strict=True)]
+        if plan.rule in ("monotone", "instance") or (plan.rule == "have" and plan.children[0] != SIDE):
+            results |= set(goals[-1].hypotheses) - set(goal.hypotheses)
+        return Step(goal, plan, [*children, self._laid(goals[-1], plan.children[-1], results)])
 
     def _solve(self, goal: Goal, allowance: int, depth: int, is_side: bool) -> Certificate | None:
         if proof := by_inspection(goal):
@@ -92,17 +102,18 @@ class Search:
         if small != goal and not is_side and not self.atlas.range(goal).cloud:
             small = goal
         if small not in self.nodes:
-            self.nodes[small] = Node(moves.for_goal(small, self.atlas, is_side, self.lean))
+            self.nodes[small] = Node(moves.for_goal(small, self.atlas, is_side))
         node = self.nodes[small]
         if not node.proof and not node.is_open and node.tried < allowance and depth <= _MAX_DEPTH:
             node.is_open = True
             node.proof = self._try_moves(small, node, allowance, depth)
-            node.is_open, node.tried = False, allowance
+            node.is_open = False
+            node.tried = allowance if self.budget.left > self.reserve else node.tried
         return node.proof and keeping(goal, small.hypotheses, node.proof)
 
     def _try_moves(self, goal: Goal, node: Node, allowance: int, depth: int) -> Certificate | None:
         for rank in range(allowance + 1):
-            if self.budget.left <= 0 or (rank == len(node.steps) and not self._add_move(goal, node)):
+            if self.budget.left <= self.reserve or (rank == len(node.steps) and not self._add_move(goal, node)):
                 break
             step = node.steps[rank]
             if step and all(self._fill(hole, allowance - rank, depth + 1) for hole in self._in_order(step)):
@@ -130,6 +141,6 @@ class Search:
         if hole.proof is None and hole.plan.rule == "glue":
             hole.proof = confirm(hole.goal, self.budget, lemmas=hole.plan.lemmas, hidden=hole.plan.terms)
         elif hole.proof is None:
-            is_side = hole.plan.rule == "side"
+            is_side = hole.plan.rule != "main"
             hole.proof = self._solve(hole.goal, allowance + is_side, depth, is_side)
         return hole.proof is not None

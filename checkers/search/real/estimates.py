@@ -10,7 +10,7 @@ from checkers.language.parser import Scope, parse
 from checkers.language.terms import Term, fresh, le, substitute, var
 from checkers.search.hints import free_subterms, is_function
 from checkers.search.real.forms import Range, replaced
-from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, generalise, have
+from checkers.search.real.plans import MAIN, USE, Plan, Ranked, generalise, have
 from checkers.search.real.samples import difference
 
 _U, _V = var("u"), var("v")
@@ -51,7 +51,7 @@ def _with_bound(goal: Goal, over: Range, atom: Term, template: Term, side: int, 
         cloud = over.atlas.range(general).cloud
         if cloud.allows(general.claim) and all(v.is_finite() or atom.op == "exp" for v in cloud.values(pattern)):
             break
-    return have(weaker, MAIN, generalise(general, {names[v]: arg for v, arg in moving.items()}, SIDE))
+    return have(weaker, MAIN, generalise(general, {names[v]: arg for v, arg in moving.items()}, USE))
 
 
 def _subadditive(goal: Goal, over: Range, atom: Term) -> Iterator[Ranked]:
@@ -62,7 +62,7 @@ def _subadditive(goal: Goal, over: Range, atom: Term) -> Iterator[Ranked]:
         if over.cloud.allows(weaker):
             u, v = (fresh(name, "real", goal.terms) for name in ("_u", "_v"))
             general = Goal.of([le(0, u), le(0, v)], le((u + v) ** c, u**c + v**c))
-            plan = have(weaker, MAIN, generalise(general, dict(zip((u, v), base.args, strict=True)), SIDE))
+            plan = have(weaker, MAIN, generalise(general, dict(zip((u, v), base.args, strict=True)), USE))
             yield Ranked(over.weight(difference(weaker)), plan)
 
 

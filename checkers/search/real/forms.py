@@ -178,14 +178,17 @@ class Range:
             return []
         return [lt(low, high) if self.cloud.strict_sign(high - low) else le(low, high)]
 
+    def is_strict(self, x: Term, value: Term) -> bool:
+        """Whether a hypothesis keeps x away from this value."""
+        strict = [h if h.op == "lt" else h.args[0] for h in self.hypotheses if x in h.free and h.op in ("lt", "not")]
+        return any(value in self.zeros(difference(r), x) for r in strict if r.op in ("lt", "eq"))
+
     def without(self, x: Term) -> list[Term]:
         """What the hypotheses say of the other variables."""
         kept = [h for h in self.hypotheses if x not in h.free]
-        strict = {
-            root for h in self.hypotheses if h.op == "lt" and x in h.free for root in self.zeros(difference(h), x)
-        }
         lows, highs = ([b.value for b in self.bounds(x) if b.side == side] for side in (1, -1))
-        gaps = [(lt if {a, b} & strict else le)(a, b) for a in lows for b in highs if a.free or b.free]
+        pairs = [(a, b) for a in lows for b in highs if a.free or b.free]
+        gaps = [(lt if self.is_strict(x, a) or self.is_strict(x, b) else le)(a, b) for a, b in pairs]
         return kept + [gap for gap in gaps if self.cloud.allows(gap)]
 
 

@@ -82,7 +82,7 @@ class Line:
                 beyond = le(x, -1) if side > 0 else le(1, x)
                 is_away = over.cloud.strict_sign(x) and -side in self.ends and over.cloud.sign(self.ends[-side])
                 moves = reciprocals(self.goal, over)
-                yield from (Ranked(move.weight + 4, move.plan) for move in moves)
+                yield from (Ranked(move.weight + (4 if is_away else 10), move.plan) for move in moves)
                 if not is_away and over.cloud.divides(beyond):
                     yield Ranked(over.weight(self.f) + 6, split(beyond))
             points = self._inwards(side)

@@ -6,17 +6,17 @@ from itertools import islice
 
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.search.hints import function_atoms
-from checkers.search.real import cases, changes, estimates, signs, slopes
+from checkers.search.real import cases, changes, estimates, premises, signs, slopes
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.forms import Atlas, Range, is_relation, transcendentals
 from checkers.search.real.line import Line
 from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done
 from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
-from checkers.search.refine import EFFORT, by_smt
+from checkers.search.refine import EFFORT, by_smt, degree
 
 Moves = Iterator[Plan | None]
-Solver = Callable[[float, int], list[Plan]]
+Solver = Callable[..., list[Plan]]
 _WIDTH = 5
 
 
@@ -39,6 +39,10 @@ def _by_weight(sources: Iterable[Iterable[Ranked]], enough: float) -> Iterator[R
     yield from found
 
 
+def _lighter(moves: Iterable[Ranked], limit: float) -> Iterator[Ranked]:
+    return (move for move in moves if move.weight < limit)
+
+
 def _best_first(*sources: Iterable[Ranked], enough: float = 0) -> Iterator[Plan]:
     seen = set()
     for _, move in islice(_by_weight(sources, enough), _WIDTH):
@@ -49,12 +53,13 @@ def _best_first(*sources: Iterable[Ranked], enough: float = 0) -> Iterator[Plan]
                 yield plan
 
 
-def for_goal(goal: Goal, atlas: Atlas, is_side: bool, lean: bool) -> Moves:
+def for_goal(goal: Goal, atlas: Atlas, is_side: bool) -> Moves:
     """Moves from best to worst. The engine stops at the first that works, so each is worked out only on demand."""
     budget = atlas.budget
 
     def solver(units: float, rounds: int, effort: int = EFFORT) -> list[Plan]:
-        return done(by_smt(goal, budget.part(units), rounds=rounds, lean=lean, effort=effort, linear_first=False))
+        is_linear = is_side and rounds <= 3 and degree([goal.claim]) <= 1
+        return done(by_smt(goal, budget.part(units), rounds=rounds, effort=effort, linear_first=is_linear))
 
     if is_side or not transcendentals(goal.claim):
         yield from solver(60, 3)
@@ -97,26 +102,29 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
     line = Line(goal, over, 500) if len(goal.variables) == 1 and f.free else None
     if line:
         yield from _guarded(line.enclosure())
-    form = over.form(f)
+    form, before = over.form(f), over.weight(f)
     if form is None or not signs.is_normal(goal, form):
-        factoring = list(_guarded(signs.by_factors(goal, over)))
-        logs = signs.logarithms(goal, over) if form is None or form.weight > 12 else ()
-        yield from _best_first([Ranked(over.weight(f), plan) for plan in factoring], logs)
+        factoring = [Ranked(0.8 * before, plan) for plan in _guarded(signs.by_factors(goal, over))]
+        yield from _best_first(factoring, _lighter(signs.logarithms(goal, over), before) if before > 12 else ())
+    elif not transcendentals(*goal.terms) and len(goal.variables) + len(function_atoms(goal.terms)) <= 4:
+        yield from solver(300, 1, 15 * EFFORT)
     yield from _best_first(
-        signs.logarithms(goal, over),
+        premises.eliminations(goal, over),
+        _lighter(signs.logarithms(goal, over), before),
         slopes.slides(goal, over),
         signs.exponentials(goal, over),
         signs.squares(goal, over),
         line.cuts() if line else changes.absorbing(goal, over),
-        enough=over.weight(f) / 3,
+        enough=before / 3,
     )
     yield from _guarded(cases.integer_slack(goal))
     yield from _best_first(
         slopes.turning_points(goal, over),
         estimates.estimates(goal, over),
         changes.inverting(goal, over),
+        signs.logarithms(goal, over),
         () if line else changes.reciprocals(goal, over),
-        enough=over.weight(f) / 3,
+        enough=before / 3,
     )
     yield from solver(100, 6)
     yield from _guarded(cases.alternatives(goal, over), cases.least_integers(goal, over), cases.contraposed(goal, over))

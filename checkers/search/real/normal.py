@@ -139,13 +139,16 @@ class Normal(Field):
         if not term.args:
             return super().atom(term)
         key = self.key(term)
-        if key not in self.values and key not in self.rewriting and term.op in _REWRITES:
+        if key not in self.values and key not in self.rewriting and (term.op in _REWRITES or term.op == "floor"):
             self.rewriting.add(key)
             written = term
             if term.op != "ite":
                 term = term.with_args(self.term(self.ratio(a)) for a in term.args)
             if term.op == "pow" and is_field_operation(term):
                 self._rewrite("pow_equal", *written.args, term.args[1])
+            elif term.op == "floor":
+                if (whole := lower(term)).op == "num":
+                    self._rewrite("floor_value", *written.args, whole)
             else:
                 _REWRITES[term.op](self, term)
         return self.values[key] if key in self.values else super().atom(term)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, conj, conjuncts, implies, substitute
+from checkers.search.real.forms import Range
 from checkers.search.real.normal import Normal
 from checkers.search.real.samples import Cloud
 
@@ -13,6 +14,7 @@ Plan = Certificate
 
 MAIN = Plan("main")  # a goal that needs an idea
 SIDE = Plan("side")  # a goal that is expected to be routine, and is left until the main ones are proved
+USE = Plan("use")  # as SIDE, but it also sees what the plan's main goals have shown
 
 
 class Ranked(NamedTuple):
@@ -43,6 +45,12 @@ def split(formula: Term, holds: Plan = MAIN, fails: Plan = MAIN) -> Plan:
 def under(hypotheses: Sequence[Term], then: Plan = MAIN) -> Plan:
     """Go on with other hypotheses, which follow from the present ones."""
     return have(conj(*hypotheses), SIDE, only(hypotheses, then))
+
+
+def narrowed(claim: Term, hypotheses: Iterable[Term], over: Range) -> Plan:
+    """Go on with just these hypotheses, if they seem to be enough."""
+    goal = Goal.of(hypotheses, claim)
+    return under(goal.hypotheses) if over.atlas.range(goal).cloud.allows(goal.claim) else MAIN
 
 
 def restate(relation: Term, lemmas: Iterable[Lemma], then: Plan) -> Plan:

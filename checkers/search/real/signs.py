@@ -126,6 +126,6 @@ def squares(goal: Goal, over: Range) -> Iterator[Ranked]:
         if over.cloud.sign(a) == over.cloud.sign(b) == 1 and over.weight(b**2 - a**2) < weight(difference(claim)):
             squared = call(claim.op, a**2, b**2)
             facts = [squared, le(0, b)]
-            order = [lemma("pow_order", b, a, 2), lemma("congruent", a**2, b**2)]
+            order = [lemma("product_sign", a - b, a + b)]
             plan = have(squared, MAIN, have(facts[1], SIDE, glue(facts, order)))
             yield Ranked(over.weight(b**2 - a**2) + 1, plan)

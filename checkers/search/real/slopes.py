@@ -9,8 +9,8 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, eq, fresh, implies, le, lt, variables
 from checkers.search.hints import free_subterms, lemma
 from checkers.search.real.forms import Bound, Range, at, transcendentals
-from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, glue, have, restate, split, under
-from checkers.search.real.roots import atoms_of, coefficients, roots
+from checkers.search.real.plans import SIDE, USE, Plan, Ranked, glue, have, narrowed, restate, split
+from checkers.search.real.roots import atoms_of, coefficients, linear_parts, roots
 from checkers.search.real.samples import difference
 from checkers.search.real.signs import sign_change
 
@@ -50,12 +50,6 @@ def is_anchor(g: Term, x: Term, a: Term, over: Range) -> bool:
     return cloud.is_finite(value) and cloud.allows(le(0, value)) and cloud.allows(at(regularity(g, x, False), x, a))
 
 
-def _narrowed(claim: Term, hypotheses: list[Term], over: Range) -> Plan:
-    """Go on with just these hypotheses, if they seem to be enough."""
-    goal = Goal.of(hypotheses, claim)
-    return under(goal.hypotheses) if over.atlas.range(goal).cloud.allows(goal.claim) else MAIN
-
-
 def _rising(g: Term, x: Term, t: Term, bound: Bound, strict: bool, slope_plan: Plan, start: Term) -> Plan:
     """0 <= g, or 0 < g, from the fact `start` about g at the bound. `slope_plan` shows that g grows away from it."""
     f = lower(bound.side * at(g, x, t))
@@ -75,7 +69,7 @@ def _inside(x: Term, t: Term, bound: Bound, over: Range) -> list[Term]:
 
 def _undivided(goal: Goal, g: Term, divisor: Term, plan: Plan) -> Plan:
     if divisor == ONE:
-        return have(call(goal.claim.op, 0, g), plan, SIDE)
+        return have(call(goal.claim.op, 0, g), plan, USE)
     facts = [call(goal.claim.op, 0, g), lt(0, divisor)]
     finish = glue(facts, [lemma("product_sign", g, divisor)], [g, divisor, g * divisor])
     return have(facts[0], plan, have(facts[1], SIDE, restate(call(goal.claim.op, 0, g * divisor), (), finish)))
@@ -86,8 +80,8 @@ def _from_anchor(goal: Goal, over: Range, g: Term, divisor: Term, x: Term, bound
     strict = goal.claim.op == "lt" and over.cloud.strict_sign(value) != 1
     start = call("le" if strict else goal.claim.op, 0, value)
     growth = (lt if strict else le)(0, derivative(lower(bound.side * at(g, x, t)), t))
-    rise = _rising(g, x, t, bound, strict, _narrowed(growth, _inside(x, t, bound, over), over), start)
-    return _undivided(goal, g, divisor, have(start, _narrowed(start, over.without(x), over), rise))
+    rise = _rising(g, x, t, bound, strict, narrowed(growth, _inside(x, t, bound, over), over), start)
+    return _undivided(goal, g, divisor, have(start, narrowed(start, over.without(x), over), rise))
 
 
 def _from_both_ends(goal: Goal, over: Range, g: Term, x: Term, ends: list[Bound]) -> Plan:
@@ -100,10 +94,10 @@ def _from_both_ends(goal: Goal, over: Range, g: Term, x: Term, ends: list[Bound]
     for end, start in zip(ends, starts, strict=True):
         rate = lower(end.side * at(dg, x, t))
         bend = le(0, derivative(lower(-end.side * at(rate, t, s)), s))
-        falls = _rising(rate, t, s, Bound(x, -end.side), False, _narrowed(bend, inside, over), le(0, at(rate, t, x)))
-        slope_plan = have(le(0, at(rate, t, x)), SIDE, have(le(0, rate), falls, SIDE))
+        falls = _rising(rate, t, s, Bound(x, -end.side), False, narrowed(bend, inside, over), le(0, at(rate, t, x)))
+        slope_plan = have(le(0, at(rate, t, x)), SIDE, have(le(0, rate), falls, USE))
         cases.append(
-            have(start, _narrowed(start, over.without(x), over), _rising(g, x, t, end, False, slope_plan, start))
+            have(start, narrowed(start, over.without(x), over), _rising(g, x, t, end, False, slope_plan, start))
         )
     return split(le(0, ends[0].side * dg), *cases)
 
@@ -132,6 +126,8 @@ def slides(goal: Goal, over: Range) -> Iterator[Ranked]:
                 if not is_anchor(g, x, a, over):
                     continue
                 value, side = at(g, x, a), cloud.sign(x - a)
+                if side and cloud.sign(value) == 0 and linear_parts(f, x):
+                    continue  # that x lies beyond a is the claim itself
                 size = over.weight(dg) + (0 if cloud.sign(value) == 0 else 0.5 + over.weight(value))
                 size += (len(list(free_subterms(a))) + sum(x in h.free for h in goal.hypotheses)) / 8
                 if side:

@@ -1,0 +1,63 @@
+"""Subtracts from the claim a multiple of a hypothesis, chosen so that an atom cancels."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from checkers.kernel.certificate import Goal
+from checkers.kernel.lowering import lower
+from checkers.language.terms import Term, call, le, lt, num
+from checkers.search.hints import lemma
+from checkers.search.real.forms import Range, is_relation
+from checkers.search.real.normal import product
+from checkers.search.real.plans import SIDE, Plan, Ranked, glue, have, narrowed, rewrite
+from checkers.search.real.roots import atoms_of, coefficients
+from checkers.search.real.samples import difference
+
+
+def _readings(h: Term, over: Range) -> Iterator[Term]:
+    """The hypothesis, and its logarithm if it compares products of powers."""
+    yield h
+    forms = [over.form(side) for side in h.args] if over.cloud.strict_sign(h.args[0]) == 1 else []
+    if any(f.op in ("exp", "pow") and f.free for form in forms if form for f, _ in form.factors):
+        yield call(h.op, call("log", h.args[0]), call("log", h.args[1]))
+
+
+def _subtracted(goal: Goal, over: Range, h: Term, reading: Term, scale: Term, rest: Term, atom: Term) -> Plan:
+    claim, gap = goal.claim, difference(reading)
+    is_eliminated = atom.is_variable and atom not in rest.free
+    hypotheses = over.without(atom) if is_eliminated else [g for g in goal.hypotheses if g != h]
+    facts = [rest, lt(0, scale) if claim.op != rest.op else le(0, scale), reading]
+    total = call(claim.op, 0, difference(rest) + scale * gap)
+    plan = rewrite(claim, total, over.cloud, glue(facts, [lemma("product_sign", scale, gap)], [scale * gap]))
+    if reading != h:
+        a, b = h.args
+        order = [lemma("log_order", a, b), lemma("log_order", b, a)]
+        plan = have(lt(0, a), SIDE, have(reading, glue([h, lt(0, a)], order), plan))
+    return have(rest, narrowed(rest, hypotheses, over), have(facts[1], SIDE, plan))
+
+
+def eliminations(goal: Goal, over: Range) -> Iterator[Ranked]:
+    f, cloud = difference(goal.claim), over.cloud
+    linear = {a: parts[1] for a in atoms_of(f) if a.free and (parts := coefficients(f, a)).keys() <= {0, 1}}
+    for h in goal.hypotheses:
+        if not is_relation(h) or h.free.isdisjoint(f.free) or (len(h.free) == 1 and not any(t.args for t in h.args)):
+            continue
+        for reading in _readings(h, over):
+            form = over.form(difference(reading))
+            if form is None or (core := form.hardest, 1) not in form.factors:
+                continue
+            others = num(form.content) * product(factor for factor in form.factors if factor[0] != core)
+            for atom in (a for a in atoms_of(core) if a in linear):
+                parts = coefficients(core, atom)
+                if parts.keys() - {0, 1} or not cloud.strict_sign(parts[1] * others):
+                    continue
+                scale = lower(linear[atom] / (parts[1] * others))
+                is_strict = goal.claim.op == "lt" and not (h.op == "lt" and cloud.strict_sign(scale))
+                rest = lower(f - scale * difference(reading))
+                if cloud.sign(scale) == 1 and cloud.allows((lt if is_strict else le)(0, rest)):
+                    left = over.form(rest)
+                    if left is not None:
+                        remainder = (lt if is_strict else le)(0, left.term)
+                        share = 0.5 if atom.is_variable and atom not in remainder.free else 1.1
+                        plan = partial(_subtracted, goal, over, h, reading, scale, remainder, atom)
+                        yield Ranked(share * left.weight, plan)
