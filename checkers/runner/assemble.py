@@ -8,7 +8,7 @@ from pathlib import Path
 from checkers.language.errors import InputError, suggestion
 from checkers.language.latex import latex
 from checkers.language.terms import Term
-from checkers.proof.plan import constants_of, step_links
+from checkers.proof.plan import step_links
 from checkers.proof.proof import Proof
 from checkers.proof.steps import Definition, Step
 from checkers.results import ConstantResult, DefinitionResult, Formula, LinkResult, ProofResult, StepResult, linked
@@ -77,7 +77,7 @@ def step_result(step: Step, finding: Finding, root: Path = INSTALLED) -> StepRes
         links=tuple(LinkResult(_formula(part), *verdict) for part, verdict in zip(parts, verdicts, strict=True)),
         uses=step.premises,
         unneeded=finding.unneeded,
-        constants=constants_of(step),
+        constants=finding.constants,
         obligations=tuple(record.fingerprint for record in finding.records),
         failure=finding.failure,
         file=_relative(Path(label.file), root),

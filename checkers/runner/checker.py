@@ -141,6 +141,7 @@ class Checker:
                     queue.appendleft(self._call(id, again))
                     continue
                 value = lost_finding(self.proof.steps[id], value) if isinstance(value, Lost) else value
+                self._reads[id] = value.constants
                 self._found[self._key(id, job.values)] = replace(value, records=(), queries=(), figure=None)
                 if value.status.passes:
                     self._stored[id] = value.records

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows, Verdict, combine, judge
-from checkers.proof.plan import Check, plan, step_links, unneeded
+from checkers.proof.plan import Check, constants_of, plan, step_links, unneeded
 from checkers.proof.steps import Step
 from checkers.proof.trials import challenge, trial
 from checkers.results import Failure, Figure
@@ -51,6 +51,7 @@ class Finding:
     links: tuple[tuple[Status, str], ...] = ()  # the status and method of each
     warnings: tuple[str, ...] = ()
     unneeded: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()  # those that can change the status
     records: tuple[Record, ...] = ()
     queries: tuple[str, ...] = ()
     figure: Figure | None = None
@@ -86,7 +87,7 @@ def retried(job: Job, lost: Lost) -> Job | None:
 
 
 def lost_finding(step: Step, lost: Lost) -> Finding:
-    return Finding(Status.UNKNOWN, Failure(str(step.claim), _reason(lost)))
+    return Finding(Status.UNKNOWN, Failure(str(step.claim), _reason(lost)), constants=constants_of(step))
 
 
 def _reason(lost: Lost) -> str:
@@ -126,7 +127,8 @@ class _Examiner:
             self.begin("extras", self.job.seconds)
             finding = self.with_extras(finding, list(zip(checks, verdicts, strict=True)))
         queries = tuple(q for verdict in verdicts for q in verdict.queries) if self.job.wants_queries else ()
-        return replace(finding, records=tuple(self.records), queries=queries, seconds=self.spent)
+        records = tuple(self.records)
+        return replace(finding, constants=constants_of(step), records=records, queries=queries, seconds=self.spent)
 
     def settled(self, obligation: Obligation, later: int = 0) -> Verdict:
         job, key = self.job, obligation.fingerprint

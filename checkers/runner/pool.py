@@ -1,5 +1,6 @@
 """Worker processes that are killed when a call overruns, since z3 and FLINT cannot be interrupted."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -14,6 +15,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Self
 
+from checkers.language.errors import InputError
 from checkers.runner.loading import is_authors
 
 MEMORY_LIMIT = 768 << 20  # what a worker may add to the address space that it starts with
@@ -188,7 +190,14 @@ def _serve(pipe: Connection, context: object, inherited: list[Connection]) -> No
             _end_after(0)
 
 
+def collect_rarely() -> None:
+    """Terms are many, small and long-lived: at its usual rate, the collector takes a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 def _confine() -> None:
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Standard output belongs to the command, and may have to be JSON.
@@ -215,6 +224,8 @@ def _end_after(seconds: float) -> None:
 def _described(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
+    if isinstance(error, InputError):
+        return str(error).rstrip(".")
     frames = traceback.extract_tb(error.__traceback__)
     frame = ([frame for frame in frames if is_authors(frame.filename)] or frames)[-1]
     return (

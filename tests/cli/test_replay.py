@@ -1,0 +1,130 @@
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import z3
+
+from checkers.runner import opinion
+from checkers.runner.store import Record
+
+STORE, REPORT = Path("reports/draft/certificates.json.gz"), Path("reports/draft/report.json")
+
+
+def test_replay_imports_no_search_and_needs_no_proof_file(cli):
+    cli("run_all", "draft.py")
+    Path("draft.py").unlink()
+    command = [sys.executable, "-X", "importtime", "-m", "checkers", "replay", "reports/draft"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.returncode == 0 and "The report is confirmed" in ended.stdout
+    assert "checkers.kernel.rules" in ended.stderr and "checkers.search" not in ended.stderr
+
+
+def drop_step(stored, _):
+    del stored["square"]
+
+
+def drop_obligation(stored, _):
+    stored["square"]["obligations"].clear()
+
+
+def drop_obligation_from_both(stored, reported):
+    stored["square"]["obligations"].clear()
+    reported["square"]["obligations"].clear()
+
+
+def drop_evidence(stored, _):
+    stored["square"]["obligations"][0]["evidence"] = None
+
+
+def drop_point(stored, _):
+    stored["main"]["obligations"][-1]["evidence"] = None
+
+
+def alter_goal(stored, _):
+    stored["square"]["obligations"][0]["goal"] = ["(le 0 1)"]
+
+
+def garble_goal(stored, _):
+    stored["square"]["obligations"][0]["goal"] = ["(le 0"]
+
+
+def forge_false_goal(stored, reported):
+    record = stored["square"]["obligations"][0]
+    record["goal"] = ["(le 0 $x)"]
+    reported["square"]["obligations"][0] = record["fingerprint"] = Record(**record).obligation().fingerprint
+
+
+def alter_claim(_, reported):
+    reported["square"]["statement"] = "x >= 0"
+
+
+def alter_status_in_both(stored, reported):
+    reported["aside"]["status"] = stored["aside"]["statement"][-1][0] = "discharged"
+
+
+def alter_trust(_, reported):
+    reported["main"]["rests_on"] = ["aside"]
+
+
+@pytest.mark.parametrize(
+    ("tamper", "fault"),
+    [
+        (drop_step, "missing"),
+        (drop_obligation, "not those that the report lists"),
+        (drop_obligation_from_both, "a link has no obligation"),
+        (drop_evidence, "the certificates show unknown"),
+        (drop_point, "point that satisfies"),
+        (alter_goal, "altered"),
+        (garble_goal, "damaged"),
+        (forge_false_goal, "kernel rejects"),
+        (alter_claim, "changed after"),
+        (alter_status_in_both, "the certificates show verified"),
+        (alter_trust, "rests on"),
+    ],
+)
+def test_tampering_is_caught(cli, tamper, fault):
+    cli("run_all", "draft.py")
+    store, report = json.loads(gzip.decompress(STORE.read_bytes())), json.loads(REPORT.read_text())
+    tamper(store["steps"], {step["id"]: step for step in report["steps"]})
+    STORE.write_bytes(gzip.compress(json.dumps(store).encode()))
+    REPORT.write_text(json.dumps(report))
+    ended = cli("replay", "reports/draft", "--json")
+    [found] = ended.json["faults"]
+    assert ended.status == 1 and fault in found["message"]
+
+
+@pytest.mark.parametrize(("content", "fault"), [(b"x", "damaged"), (gzip.compress(b'{"format": 9}'), "has format 9")])
+def test_an_unreadable_store_is_no_confirmation(cli, content, fault):
+    cli("run_all", "draft.py")
+    STORE.write_bytes(content)
+    ended = cli("replay", "reports/draft")
+    assert ended.status == 1 and fault in ended.out
+
+
+def test_a_refutation_is_confirmed_and_still_fails(cli):
+    cli("run_all", "draft.py", "--set", "c=3", "--out", "other")
+    ended = cli("replay", "other/draft", "--json")
+    assert (ended.status, ended.json["confirmed"], ended.json["passes"]) == (1, True, False)
+    assert "Did you mean 'other/draft'" in cli("replay", "other").err
+
+
+def test_queries_are_exported_and_agreed(cli):
+    pytest.importorskip("cvc5")
+    second = cli("run_all", "draft.py", "--second-opinion", "--smtlib", "q", "--json").json["second_opinion"]
+    exported = list(Path("q/draft").glob("*.smt2"))
+    assert second["agreed"] == len(exported) > 0 and second["disagreed"] == second["unfinished"] == 0
+    assert all(z3.Solver().check(z3.parse_smt2_file(str(path))) == z3.unsat for path in exported)
+    assert cli("replay", "reports/draft", "--second-opinion", "--json").json["second_opinion"] == second
+
+
+def test_a_disagreement_fails_the_run_and_an_unfinished_query_does_not(cli, monkeypatch):
+    pytest.importorskip("cvc5")
+    monkeypatch.setattr(opinion, "script", lambda _: "(set-logic QF_NRA)(check-sat)")
+    ended = cli("run_all", "draft.py", "--second-opinion")
+    assert ended.status == 1 and "DISAGREED in: square" in ended.out
+    monkeypatch.setattr(opinion, "script", lambda _: "(set-logic QF_NRA)")
+    ended = cli("run_all", "draft.py", "--second-opinion")
+    assert ended.status == 0 and "unfinished in: square" in ended.out
