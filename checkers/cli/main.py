@@ -17,6 +17,7 @@ COMMANDS = {
     "run_all": "check proofs and write their reports",
     "prove": "decide one claim, or a file of problems",
     "slack": "find how far each constant can move alone",
+    "optimize": "retune the constants to improve one of them",
     "replay": "re-check a report's stored certificates with the kernel alone",
     "new": "write a small working proof to start from",
 }

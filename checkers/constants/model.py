@@ -41,6 +41,10 @@ class Cut:
         with ctx.workprec(PRECISION):
             return self.constraint.margin(self.constraint.balls(values), self.chart, self.coordinates, smooth)
 
+    def fails(self, values: Numbers) -> bool:
+        margin = self.margin(values)
+        return not (margin > 0 if self.constraint.goal.claim.op == "lt" else margin >= 0)
+
 
 class Constraint:
     """One inequality of a step, for all values of its variables, with the constants left as names."""
