@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.search.budget import Budget
 from checkers.search.discrete import factorials, ranges, sums
-from checkers.search.discrete.forms import DISCRETE, atoms
+from checkers.search.discrete.forms import open_atoms, sign_facts
 from checkers.search.discrete.induction import by_induction
 from checkers.search.discrete.series import by_series
 from checkers.search.discrete.work import Work
@@ -43,7 +43,7 @@ def attempt(goal: Goal, budget: Budget, prove: Prover) -> Certificate | None:
 
 def _moves(goal: Goal) -> Iterator[tuple[Move, int, float]]:
     """Each move that may apply, how deeply it may nest, and its share of the budget."""
-    present = {t.op for t in atoms(DISCRETE, goal.claim) if t.free or t.op == "series"}
+    present = {t.op for t in open_atoms(goal.claim)}
     if present and goal.claim.op == "and":
         yield _by_parts, _MAX_DEPTH, 1
         return
@@ -55,26 +55,32 @@ def _moves(goal: Goal) -> Iterator[tuple[Move, int, float]]:
     has_sums, has_factorials = bool(present & {"sum", "prod"}), bool(present & {"factorial", "binomial"})
     if has_sums:
         yield sums.by_writing_out, 3, 0.8
+    if not present and sign_facts(*goal.terms):
+        yield _by_signs, 1, 0.5
     yield _by_short_range, 3, 0.5
     if has_sums:
         yield sums.by_binomial_theorem, 2, 0.8
         yield sums.by_terms, 2, 0.5
     if has_factorials:
         yield factorials.by_cancelling, 2, 0.3
+    if present:
+        yield sums.by_tilting, 1, 0.6
     yield by_induction, 1 if present else 2, 0.5
     if has_sums:
         yield sums.by_closed_form, 2, 0.7
         yield sums.by_whole_series, 2, 0.7
     elif has_factorials:
         yield factorials.by_stirling, 1, 0.6
-    if present:
-        yield sums.by_tilting, 1, 0.8
     yield ranges.by_gaps, 1, 0.8
     yield ranges.by_range, 2, 1
 
 
 def _by_parts(work: Work, goal: Goal) -> Certificate | None:
     return work.each(work.full)(goal)
+
+
+def _by_signs(work: Work, goal: Goal) -> Certificate | None:
+    return work.smt()(goal)
 
 
 def _by_short_range(work: Work, goal: Goal) -> Certificate | None:

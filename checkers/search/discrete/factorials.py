@@ -89,7 +89,7 @@ def by_stirling(work: Work, goal: Goal) -> Certificate | None:
 
 
 def _taking_logs(work: Work, goal: Goal) -> Certificate | None:
-    lemmas: list[Lemma] = [lemma("log_order", *goal.claim.args[::-1])]
+    lemmas: list[Lemma] = [lemma("log_order", *goal.claim.args[:: 1 if goal.claim.op == "lt" else -1])]
     positive: list[Term] = []
 
     def logarithm(t: Term) -> Term:

@@ -20,6 +20,11 @@ def atoms(ops: Iterable[str], *terms: Term) -> list[Term]:
     return [t for t in free_subterms(*terms) if t.op in ops]
 
 
+def open_atoms(term: Term) -> list[Term]:
+    """The sums, series and factorials that evaluation cannot replace by a number."""
+    return [t for t in atoms(DISCRETE, term) if t.free or t.op == "series"]
+
+
 def at(term: Term, v: Term, value: Term) -> Term:
     return lower(substitute(term, {v: value}))
 

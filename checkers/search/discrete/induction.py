@@ -1,6 +1,6 @@
 """Induction on an integer: first cases, then a step by z3, by the ratio of each side, or by their differences."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Certificate, Goal
@@ -16,13 +16,27 @@ _EXTRA_CASES = (0, 1, 2, 4, 8, 16, 64)
 _STEP_UNITS = 700
 
 
+class _Way(NamedTuple):
+    """`step` gets the claim from itself at n - 1, wherever the condition holds."""
+
+    condition: Term
+    step: Solver
+
+
 def by_induction(work: Work, goal: Goal) -> Certificate | None:
-    starts = [(n, start) for n in _variables(goal) for start in _starts(goal, n)]
-    for n, start in starts[:3]:
-        for extra, step in _steps(work, goal, n, start):
-            if proof := _induction(work, goal, n, start, extra, step):
-                return proof
+    starts = [(n, start) for n in _variables(goal) for start in _starts(goal, n)][:3]
+    options = [(way, n, start) for n, start in starts for way in _ways(work, goal.claim, n)]
+    options.sort(key=lambda option: _difficulty(option[0].condition))
+    extras = _EXTRA_CASES if len(goal.claim.free) == 1 else _EXTRA_CASES[:4]
+    for way, n, start in options:
+        extra = next((e for e in extras if work.plausible(goal.assuming(le(start + (e + 1), n)), way.condition)), None)
+        if extra is not None and (proof := _induction(work, goal, n, start, extra, way.step)):
+            return proof
     return None
+
+
+def _difficulty(condition: Term) -> tuple[int, int]:
+    return len(atoms(DISCRETE, condition)), sum(bool(t.args[1].free) for t in atoms(["pow"], condition))
 
 
 def _variables(goal: Goal) -> list[Term]:
@@ -58,29 +72,16 @@ def _induction(work: Work, goal: Goal, n: Term, start: Term, extra: int, step: S
     return work.by(goal, Certificate("induction", (n, start)), work.side, cases)
 
 
-def _steps(work: Work, goal: Goal, n: Term, start: Term) -> Iterator[tuple[int, Solver]]:
-    """Ways to get the claim from itself at n - 1, each with the number of further first cases that it needs."""
-    claim, previous = goal.claim, at(goal.claim, n, n - 1)
-
-    def needed(condition: Term) -> int | None:
-        extras = _EXTRA_CASES if len(claim.free) == 1 else _EXTRA_CASES[:4]
-        return next((e for e in extras if work.plausible(goal.assuming(le(start + (e + 1), n)), condition)), None)
-
-    lemmas = unfolded([claim, previous]).lemmas
+def _ways(work: Work, claim: Term, n: Term) -> list[_Way]:
+    lemmas = unfolded([claim, at(claim, n, n - 1)]).lemmas
     direct = work.smt(*lemmas)
-    if claim.op not in RELATIONS:
-        yield 0, direct
-        return
-    ways = [way for way in (_by_difference(work, claim, n), _by_ratio(work, claim, n)) if way]
-    ways.sort(key=lambda way: len(atoms(DISCRETE | {"pow"}, way[0])))
-    for i, (condition, step) in enumerate(ways):
-        if (extra := needed(condition)) is not None:
-            yield extra, first(direct, step) if claim.op != "eq" and i == 0 else step
-    if lemmas:
-        yield 0, direct
+    ways = [_by_difference(work, claim, n), _by_ratio(work, claim, n)] if claim.op in RELATIONS else []
+    # z3 alone is quick on small steps, and the only way where neither the ratio nor the slack is monotone.
+    ways = [way and _Way(way.condition, way.step if claim.op == "eq" else first(direct, way.step)) for way in ways]
+    return [*filter(None, ways), *([_Way(claim, direct)] if lemmas else [])]
 
 
-def _by_difference(work: Work, claim: Term, n: Term) -> tuple[Term, Solver] | None:
+def _by_difference(work: Work, claim: Term, n: Term) -> _Way | None:
     """The slack does not fall."""
     op = "eq" if claim.op == "eq" else "le"
     growth = call(op, slack(at(claim, n, n - 1)), slack(claim))
@@ -95,17 +96,16 @@ def _by_difference(work: Work, claim: Term, n: Term) -> tuple[Term, Solver] | No
         return (work.identity(lemmas)(goal) if op == "eq" else None) or part.rewriting(goal, lemmas, plain, rest)
 
     rest = only(lambda h: h != at(claim, n, n - 1), part.full)
-    return plain, lambda goal: work.having(goal, [(growth, grows)], work.linear())
+    return _Way(plain, lambda goal: work.having(goal, [(growth, grows)], work.linear()))
 
 
-def _by_ratio(work: Work, claim: Term, n: Term) -> tuple[Term, Solver] | None:
+def _by_ratio(work: Work, claim: Term, n: Term) -> _Way | None:
     """The smaller side grows by the smaller factor."""
     previous = at(claim, n, n - 1)
     (p, left_lemmas), (q, right_lemmas) = (ratio(side, n, -1) for side in claim.args)
     if atoms(DISCRETE, p, q) or not all(side.op != "num" or side.value for side in claim.args):
         return None
-    forget = work.within(_STEP_UNITS)
-    rest = only(lambda h: h != previous, forget.full)
+    rest = only(lambda h: h != previous, work.within(_STEP_UNITS).full)
     condition = eq(p, q) if claim.op == "eq" else le(p, q)
     facts: list[tuple[Term, Solver]] = [
         (eq(claim.args[0], p * previous.args[0]), work.identity(left_lemmas)),
@@ -115,4 +115,4 @@ def _by_ratio(work: Work, claim: Term, n: Term) -> tuple[Term, Solver] | None:
         facts += [(call(claim.op, 0, p), rest), (le(0, previous.args[1]), work.side)]
     facts.append((condition, first(work.identity(()), rest) if claim.op == "eq" else rest))
     finish = work.polynomial([previous, *(fact for fact, _ in facts)], [*claim.args, *previous.args, p, q])
-    return conj(*(fact for fact, _ in facts[2:])), lambda goal: work.having(goal, facts, finish)
+    return _Way(conj(*(fact for fact, _ in facts[2:])), lambda goal: work.having(goal, facts, finish))

@@ -19,6 +19,7 @@ from checkers.search.discrete.sums import by_value, signed_terms, telescoping
 from checkers.search.discrete.unfolding import MAX_STEPS, ratio, short_sums, unfolded
 from checkers.search.discrete.work import Solver, Work, first
 from checkers.search.hints import lemma
+from checkers.search.trivial import by_inspection
 from checkers.search.witness.candidates import simplest
 from checkers.search.witness.numeric import ball, fraction
 
@@ -236,7 +237,11 @@ class Series:
                 rest = signed_terms(work, self.rest(start), -side, work.linear(split, *lemmas))
                 yield (
                     head,
-                    partial(work.having, facts=[(call("converges", self.series), self.convergence)], finish=rest),
+                    partial(
+                        work.having,
+                        facts=[(call("converges", self.series), first(by_inspection, self.convergence))],
+                        finish=rest,
+                    ),
                 )
             elif work.suffices(self.goal, self.series, head):
                 for tail in self.tails(start):

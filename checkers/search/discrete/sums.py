@@ -135,7 +135,8 @@ def by_tilting(work: Work, goal: Goal) -> Certificate | None:
         if atom.op == "sum" and canonical(atom) != canonical(part):
             continue
         for t, bound in _tilts(n, d):
-            if work.plausible(goal, conj(lt(0, t), le(t, 1))) and work.suffices(goal, atom, bound):
+            is_defined = all(x.is_finite() for [x] in work.values(goal, [t]))
+            if is_defined and work.plausible(goal, conj(lt(0, t), le(t, 1))) and work.suffices(goal, atom, bound):
                 return work.bounding(goal, atom, bound, 1, _tilted(work, part, t, atom.op != "sum"))
     return None
 

@@ -45,6 +45,11 @@ def ratio(term: Term, k: Term, step: int = 0) -> tuple[Term, list[Lemma]]:
             rise = canonical(a.args[-1] - b.args[-1])
             table[a] = b * a.with_args([*a.args[:-1], rise])
             lemmas = [*lemmas, lemma(f"{a.op}_add", *b.args, rise)]
+    for a in (a for a in new if a.op == "pow" and a.args[1].free and k in a.free - a.args[1].free and a not in old):
+        if (b := next((b for b in old if b.op == "pow" and b.args[1] == a.args[1] and b not in new), None)) is not None:
+            rise = quotient(a.args[0], b.args[0])
+            table[a] = b * rise ** a.args[1]
+            lemmas = [*lemmas, lemma("pow_mul", b.args[0], rise, a.args[1])]
     return quotient(replaced(after, table), before), lemmas
 
 

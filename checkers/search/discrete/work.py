@@ -10,7 +10,7 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.rules import Trace, apply
 from checkers.language.terms import Term, conjuncts, eq, le, num
 from checkers.search.budget import Budget
-from checkers.search.discrete.forms import DISCRETE, atoms, coefficient, replaced, sign_facts, slack
+from checkers.search.discrete.forms import atoms, coefficient, open_atoms, replaced, sign_facts, slack
 from checkers.search.hints import lemma
 from checkers.search.refine import by_smt, confirm
 from checkers.search.relevance import keeping
@@ -41,11 +41,11 @@ class Work:
         except Rejected:
             return None
         proofs = []
-        for i, subgoal in enumerate(left):
+        for i, subgoal in reversed(list(enumerate(left))):  # the likeliest to fail comes last
             if (proof := solvers[min(i, len(solvers) - 1)](subgoal)) is None:
                 return None
             proofs.append(proof)
-        return replace(step, children=tuple(proofs))
+        return replace(step, children=tuple(reversed(proofs)))
 
     def step(self, step: Certificate, *solvers: Solver) -> Solver:
         return lambda goal: self.by(goal, step, *solvers)
@@ -85,7 +85,7 @@ class Work:
     def polynomial(self, facts: Sequence[Term], hidden: Sequence[Term]) -> Solver:
         """From the facts alone, with the hidden terms as unknowns."""
         wanted = set(conjuncts(*map(lower, facts)))
-        unknowns = [t.args[0] if t.op == "neg" else t for t in hidden if t.op != "num"]
+        unknowns = [t.args[0] if t.op == "neg" else t for t in hidden if t.op not in ("num", "abs")]
         return only(wanted.__contains__, lambda goal: confirm(goal, self.budget, "nlsat", hidden=unknowns))
 
     def side(self, goal: Goal) -> Certificate | None:
@@ -94,13 +94,13 @@ class Work:
 
     def full(self, goal: Goal) -> Certificate | None:
         """Every move there is, without the hypotheses on sums and factorials that the claim does not mention."""
-        own = set(atoms(DISCRETE, goal.claim))
+        own = set(open_atoms(goal.claim))
 
         def solve(small: Goal) -> Certificate | None:
             proof = self.smt()(small) if sign_facts(small.claim) else None
             return proof or (self.prove(small, self.budget) if self.budget.left > 0 else None)
 
-        return only(lambda h: own.issuperset(atoms(DISCRETE, h)), solve)(goal)
+        return only(lambda h: own.issuperset(open_atoms(h)), solve)(goal)
 
     def doubt(self, goal: Goal, claim: Term) -> Witness | None:
         """A point where the claim fails under the goal's hypotheses."""

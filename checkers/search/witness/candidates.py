@@ -121,6 +121,12 @@ def roundings(x: arb) -> Iterator[Place]:
                 yield Place.at(near)
 
 
+def rounded(x: arb) -> Place:
+    """A short rational near x, if x is of a moderate size."""
+    near = between(x * 0.99, x * 1.01) if 1e-4 < abs(x) < 1e4 else None
+    return Place(x) if near is None else Place.at(near)
+
+
 def recognised(x: arb, tolerance: float) -> Place | None:
     """A short closed form near x: a rational, or a rational under one familiar function."""
     forms: list[tuple[arb, Callable[[Term], Term]]] = [

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.verdict import point_goal
 from checkers.language.terms import Term, conj, conjuncts
+from checkers.search import refine
 from checkers.search.budget import Budget
+from checkers.search.relevance import keeping
+from checkers.search.trivial import by_inspection
+from checkers.search.witness.solving import ways_to_hold
 
 Prover = Callable[[Goal, Budget], Certificate | None]
 
 _EVALUATE = Certificate("evaluate")
-_PROOF_UNITS = 400
+_PROOF_UNITS = 600
 
 
 class Found(NamedTuple):
@@ -30,28 +33,24 @@ def confirm(goal: Goal, witness: Mapping[Term, Term], budget: Budget, prove: Pro
         return None
     parts = conjuncts(at_point.claim)
     budget.spend(0.2 + 0.1 * len(parts))
-    truths = {}
+    truths: dict[Term, bool | None] = {}
     for part in parts:
-        truths[part] = truth_at(part, {})[0]
-        if truths[part] is False:
+        if (holds := truth_at(part, {})[0]) is False:
             return None
+        # Where evaluation leaves a disjunction open, take a branch that it does not rule out.
+        ways = ({f: truth_at(f, {})[0] for f in way} for way in ways_to_hold(part) if way != (part,) and not holds)
+        truths |= next((way for way in ways if False not in way.values()), {part: holds})
     if all(truths.values()):
         return Found(witness, _EVALUATE)
-    hard = [part for part in parts if not truths[part]]
-    proofs = []
-    for part in hard:
+    facts = (conj(*(f for f in truths if truths[f])), *(f for f in truths if not truths[f]))
+    proofs = [_EVALUATE]
+    for i, part in enumerate(facts[1:], 1):
         budget.spend(1)
-        if truth_at(canonical(part), {}) == (True, False):
-            proofs.append(Certificate("assumption"))
-        elif prove and (proof := prove(Goal.of((), part), Budget(_PROOF_UNITS, budget.deadline))):
-            proofs.append(_alone(part, proof))
-        else:
+        # Of the parts proved so far, only convergence helps with the rest.
+        own = Goal.of((f for f in facts[:i] if f.op == "converges"), part)
+        proof = by_inspection(own) or (prove and prove(own, Budget(_PROOF_UNITS, budget.deadline)))
+        if not proof:
             return None
-    easy = conj(*(part for part in parts if truths[part]))
-    return Found(witness, Certificate("have", (easy, *hard), (_EVALUATE, *proofs, Certificate("assumption"))))
-
-
-def _alone(part: Term, proof: Certificate) -> Certificate:
-    """Forget the parts proved so far, since the proof was found without them."""
-    own = len(Goal.of((), part).hypotheses)
-    return Certificate("keep", children=(proof,), data=tuple(range(-own, 0)))
+        proofs.append(keeping(Goal.of(facts[:i], part), own.hypotheses, proof))
+    finish = refine.confirm(at_point.assuming(*facts), budget)
+    return Found(witness, Certificate("have", facts, (*proofs, finish))) if finish else None

@@ -10,7 +10,7 @@ from checkers.language.terms import Term, variables
 from checkers.search.budget import Budget
 from checkers.search.witness.confirm import Found
 from checkers.search.witness.hunt import Hunt
-from checkers.search.witness.numeric import PRECISION, TIE, Meter, Program
+from checkers.search.witness.numeric import PRECISION, Meter, Program
 from checkers.search.witness.space import Point, Witness
 
 _ALLOWANCE = 20_000
@@ -21,8 +21,6 @@ class _Doubt(Hunt):
     """Takes a numerical failure at its word."""
 
     def _accept(self, point: Point, budget: Budget) -> Found | None:
-        if self.score(point, budget) >= (0, -TIE):
-            return self._confirm(point, budget, None)
         witness = self.space.witness(point)
         return None if witness is None else Found(witness, Certificate("evaluate"))
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from flint import ctx
 
-from checkers.kernel.certificate import Goal
+from checkers.kernel.certificate import Certificate, Goal
 from checkers.language.terms import Term, eq, negate, substitute, variables
 from checkers.search.budget import Budget
 from checkers.search.witness.confirm import Found, Prover, confirm
@@ -21,13 +21,21 @@ Stage = Callable[[Budget], Found | None]
 # Operations that sums may take at one point, for each unit of a stage's budget.
 _ALLOWANCE_PER_UNIT = 400
 _MANY_VARIABLES = 6
+_MAX_FAILED_PROOFS = 4
 
 
 class Finder:
     """Remembers what it has tried, so that a later call goes further."""
 
     def __init__(self, goal: Goal, prove: Prover) -> None:
-        self.goal, self.prove = goal, prove
+        self.goal, self._prover = goal, prove
+        self._failed_proofs = 0
+
+    def prove(self, goal: Goal, budget: Budget) -> Certificate | None:
+        """For points that evaluation cannot settle. After a few failures, more such points are not worth the cost."""
+        proof = self._prover(goal, budget) if self._failed_proofs < _MAX_FAILED_PROOFS else None
+        self._failed_proofs += proof is None
+        return proof
 
     def glance(self, budget: Budget) -> Found | None:
         """End points and the smallest integers."""

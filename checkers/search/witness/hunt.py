@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, islice
 
-from checkers.kernel.certificate import Certificate, Goal
+from flint import arb
+
+from checkers.kernel.certificate import Goal
 from checkers.language.codec import encode
 from checkers.language.terms import FALSE, ZERO, Term, eq, subterms
 from checkers.search.budget import Budget
@@ -14,10 +16,9 @@ from checkers.search.witness import candidates
 from checkers.search.witness.confirm import Found, Prover, confirm
 from checkers.search.witness.descent import Score, descend
 from checkers.search.witness.numeric import TIE, Meter, Program, fraction, whole
-from checkers.search.witness.space import Place, Point, Range, Space, Witness
+from checkers.search.witness.space import EDGE, Place, Point, Range, Space, Witness
 
 _UNKNOWN: Score = (math.inf, math.inf)
-_FAILED_PROOFS = 3
 _POLISH_UNITS = 40
 
 
@@ -33,7 +34,6 @@ class Hunt:
         self.simple_points = self._simple_points()
         self.starts: list[tuple[Score, Point]] = []
         self.tried: set[tuple[Term, ...]] = set()
-        self.proofs_left = _FAILED_PROOFS
         self.descents = 0
 
     @staticmethod
@@ -86,9 +86,10 @@ class Hunt:
     def next_in_range(self, budget: Budget) -> Witness | None:
         """A further point that satisfies the hypotheses: simple and random ones by turns."""
         while budget.left > 0:
-            point = (self.rng.random() < 0.7 or not self.tried) and next(self.simple_points, None)
-            point = point or self._random_point()
-            if self.score(point, budget)[0] == 0 and (witness := self.space.witness(self._rounded(point))):
+            is_simple = self.rng.random() < 0.7 or not self.tried
+            point = (next(self.simple_points, None) if is_simple else None) or self._random_point()
+            witness = self.space.witness(self._rounded(point)) if self.score(point, budget)[0] == 0 else None
+            if witness is not None:
                 self.tried.add(tuple(witness.values()))
                 return witness
         return None
@@ -119,25 +120,32 @@ class Hunt:
         point = self.space.at(coordinates)
         if best < (0, -TIE):
             return self._accept(point, budget)
-        if sum(best) < 1e-7:
-            for tolerance in (1e-7, 1e-4):
-                snapped = self.space.point(
-                    lambda r, earlier, t=tolerance: (  # type: ignore[misc]
-                        r.at(coordinates[len(earlier)])
-                        if r.solutions
-                        else candidates.recognised(point[len(earlier)].value, t) or Place(point[len(earlier)].value)
-                    )
-                )
-                budget.spend(0.2 * len(point))
-                if found := self._visit(snapped, budget, look_closely=True):
-                    return found
+        for tolerance in (1e-7, 1e-4) if sum(best) < 1e-7 else ():
+            budget.spend(0.2 * len(point))
+            snapped = self._snapped(point, coordinates, tolerance)
+            if all(place.exact for place in snapped) and (found := self._visit(snapped, budget, look_closely=True)):
+                return found
         return None
+
+    def _snapped(self, point: Point, coordinates: list[float], tolerance: float) -> Point:
+        """Where the margin all but vanishes, the claim may fail at one exact point nearby."""
+
+        def choose(within: Range, earlier: Point) -> Place:
+            u, x = coordinates[len(earlier)], point[len(earlier)].value
+            equal = (Place(p.value, v) for p, v in zip(earlier, self.space.order, strict=False) if _is_near(p.value, x))
+            if within.solutions or abs(u) >= EDGE:
+                return within.at(u)
+            return next(equal, None) or candidates.recognised(x, tolerance) or candidates.rounded(x)
+
+        return self.space.point(choose)
 
     def _visit(self, point: Point, budget: Budget, look_closely: bool) -> Found | None:
         score = self.score(point, budget)
-        if score < (0, -TIE) or (look_closely and score <= (0, TIE)):
-            return self._accept(point, budget) if score < (0, 0) else self._confirm(point, budget, None)
-        if score != _UNKNOWN and score != (0, TIE):
+        if score < (0, -TIE):
+            return self._accept(point, budget)
+        if score <= (0, TIE):
+            return self._confirm(point, budget, self.prove if score[1] < 0 else None) if look_closely else None
+        if score != _UNKNOWN:
             self.starts.append((score, point))
         return None
 
@@ -155,13 +163,7 @@ class Hunt:
         if (key := tuple(witness.values())) in self.tried:
             return None
         self.tried.add(key)
-
-        def counted(goal: Goal, part: Budget) -> Certificate | None:
-            proof = prove(goal, part) if prove and self.proofs_left > 0 else None
-            self.proofs_left -= proof is None
-            return proof
-
-        return confirm(self.goal, witness, budget, counted)
+        return confirm(self.goal, witness, budget, prove)
 
     def _simple_points(self) -> Iterator[Point]:
         """Every choice of candidates, by the sum of their ranks."""
@@ -235,6 +237,10 @@ class Hunt:
             if within.admits(place.value) and (trial := moved(place)):
                 return trial if _size(self.space.witness(trial)) < size or own is None else point
         return point
+
+
+def _is_near(a: arb, b: arb) -> bool:
+    return bool(abs(a - b) < abs(a) / 1000)
 
 
 def _size(witness: Witness | None) -> float:
