@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     path: Path = arguments.file
-    if path.suffix != ".py":
+    if path.suffix.lower() != ".py":
         raise InputError(f"A proof file is Python, so its name must end in .py, as in {path.stem or 'draft'}.py.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,19 +3,23 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from checkers.cli import options
 from checkers.cli.output import complain, emit, progress_bar, say
-from checkers.constants.diff import Change, compare, compare_tables
+from checkers.constants.diff import Change, Remedy, compare, compare_tables, remedies
+from checkers.constants.slack import stored_slack
 from checkers.language.errors import InputError
 from checkers.report import json_report, terminal
+from checkers.report.overview import listed, number
 from checkers.results import ProofResult
 from checkers.runner import settings, store
 from checkers.runner.assemble import beneath, no_such_step
-from checkers.runner.checker import Checker, Extras
+from checkers.runner.checker import Checker, Extras, Run
 from checkers.runner.loading import Loaded, bundled, load
 from checkers.runner.reports import REPORT, read_report, write_reports
 
@@ -74,10 +78,11 @@ class _Task:
         self.baseline = self.home if is_what_if and not arguments.check else self.folder
         self.stored = self._stored_report()
         self.adapts = is_what_if and not self.writes
-        self.wants_queries = options.wants_queries(arguments)
         if self.writes and self.only and self._would_lose_steps():
             complain(f"warning: {self.folder} holds a fuller report than --only makes, so it is left as it is.")
             self.writes = False
+        wants_tables = not self.only and (self.writes or arguments.check or arguments.json)
+        self.extras = Extras(wants_tables, self.writes, options.wants_queries(arguments))
 
     def _stored_report(self) -> ProofResult | None:
         if not (self.baseline / REPORT).exists():
@@ -100,32 +105,47 @@ class _Task:
 
     def run(self) -> bool:
         arguments = self.arguments
-        wants_tables = not self.only and (self.writes or arguments.check or arguments.json)
-        extras = Extras(wants_tables, self.writes, self.wants_queries)
         cache = store.cached(self.folder, self.home)
         checker = Checker(self.loaded, jobs=arguments.jobs, timeout=arguments.timeout, stored=cache, adapt=self.adapts)
         with checker:
             with progress_bar(self.loaded.name) as progress:
-                run = checker.run(self.values, self.only, extras, progress)
-            result = run.result
-            if self.writes:
-                write_reports(self.folder, result, {id: finding.records for id, finding in run.findings.items()})
-            changes: list[Change] = []
-            if self.stored is not None:
-                changes = compare(self.stored, result, is_partial=bool(self.only))
-                changes += compare_tables(self.stored.tables, result.tables) if wants_tables else ()
+                run = checker.run(self.values, self.only, self.extras, progress)
+            result = self._written(run) if self.writes else run.result
+            changes = self._changes(result)
+            for warning in result.warnings:
+                complain(f"warning: {warning}")
+            if not arguments.json:
+                self._say(result, changes)
+            found = remedies(checker, self.stored, result)
         queries = ((id, query) for id, finding in run.findings.items() for query in finding.queries)
         second = options.use_queries(arguments, queries, self.loaded.name)
-        for warning in result.warnings:
-            complain(f"warning: {warning}")
         if arguments.json:
-            differences = None if self.stored is None else [asdict(change) for change in changes]
-            added = {"changes": differences, "written": str(self.folder) if self.writes else None}
-            emit(json.loads(json_report.render(result)) | added | options.opinion_json(second))
+            emit(self._json(result, changes, found) | options.opinion_json(second))
         else:
-            self._say(result, changes)
+            self._say_remedies(found)
             options.say_opinion(second)
+            if self.writes:
+                say(f"\nWrote {self.folder / 'report'}.json, .md and .html")
         return result.passes and not (arguments.check and changes) and not (second and second.disagreed)
+
+    def _written(self, run: Run) -> ProofResult:
+        result = replace(run.result, slack=stored_slack(self.folder, run.result) or stored_slack(self.home, run.result))
+        write_reports(self.folder, result, {id: finding.records for id, finding in run.findings.items()})
+        return result
+
+    def _changes(self, result: ProofResult) -> list[Change]:
+        if self.stored is None:
+            return []
+        tables = compare_tables(self.stored.tables, result.tables) if self.extras.tables else ()
+        return [*compare(self.stored, result, is_partial=bool(self.only)), *tables]
+
+    def _json(self, result: ProofResult, changes: list[Change], found: list[Remedy]) -> dict[str, Any]:
+        return {
+            **json.loads(json_report.render(result)),
+            "changes": None if self.stored is None else [asdict(change) for change in changes],
+            "nearest_working": {r.constant: {"value": str(r.value), "steps": [s.id for s in r.steps]} for r in found},
+            "written": str(self.folder) if self.writes else None,
+        }
 
     def _say(self, result: ProofResult, changes: list[Change]) -> None:
         say(terminal.summary(result))
@@ -135,5 +155,12 @@ class _Task:
                 say(f"  {change.kind:<12}{change.text}")
         elif self.arguments.check:
             say(f"\nNothing differs from {self.baseline / REPORT}.")
-        if self.writes:
-            say(f"\nWrote {self.folder / 'report'}.json, .md and .html")
+
+    @staticmethod
+    def _say_remedies(found: list[Remedy]) -> None:
+        if found:
+            say("\nNearest value that still works:")
+        for remedy in found:
+            exact = number(remedy.value)
+            rounded = f" (about {Decimal(remedy.value.numerator) / remedy.value.denominator:.6g})" * ("/" in exact)
+            say(f"  {remedy.constant} = {exact}{rounded}, for {listed(list(remedy.steps))}")

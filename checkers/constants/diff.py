@@ -7,10 +7,16 @@ unneeded premises can all change with the solver, and are passed over.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 from itertools import zip_longest
 
+from checkers.constants.slack import nearest_working
 from checkers.report.overview import label, listed, number
 from checkers.results import DefinitionResult, ProofResult, StepResult, Table
+from checkers.runner.checker import Checker
+from checkers.status import Status
+
+MAX_REMEDIES = 3
 
 
 class Kind(StrEnum):
@@ -38,6 +44,35 @@ class Change:
     kind: Kind
     subject: str  # the id of a step, or the name of a constant, definition or table
     text: str
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """The value nearest a changed constant's own at which the steps that it broke pass."""
+
+    constant: str
+    value: Fraction
+    steps: tuple[StepResult, ...]
+
+
+def remedies(checker: Checker, stored: ProofResult | None, current: ProofResult) -> list[Remedy]:
+    """Each moves one constant back towards its stored value or, without one, its declared value."""
+    values = {c.name: c.value for c in current.constants}
+    before = {c.name: c.declared for c in current.constants}
+    failed_before = set()
+    if stored is not None:
+        before |= {c.name: c.value for c in stored.constants if c.value != values.get(c.name)}
+        failed_before = {step.id for step in stored.steps if not step.status.passes}
+    broken = [step for step in current.steps if not step.status.passes and step.id not in failed_before]
+    suspects = {name: [s for s in broken if name in s.constants] for name in values if values[name] != before[name]}
+    # Closing in on a limit that is only an `unknown` would take a full search at every try.
+    decided = [name for name, steps in suspects.items() if any(s.status != Status.UNKNOWN for s in steps)]
+    found = []
+    for name in sorted(decided, key=lambda name: -len(suspects[name]))[:MAX_REMEDIES]:
+        value = nearest_working(checker, name, values, before[name], [step.id for step in suspects[name]])
+        if value is not None:
+            found.append(Remedy(name, value, tuple(suspects[name])))
+    return found
 
 
 def compare(stored: ProofResult, current: ProofResult, is_partial: bool = False) -> list[Change]:

@@ -1,6 +1,7 @@
 """Single claims, alone or in a file of problems."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -47,7 +48,10 @@ def unused_integers(step: Step, integers: Iterable[str]) -> tuple[str, ...]:
 
 
 def read_problems(path: Path) -> list[Problem]:
-    lines = enumerate(read_text(path).split("\n"), 1)
+    text = read_text(path)
+    if re.match(r"\s*(\[\s*\{|\{\s*\n)", text):
+        raise InputError(f"{path} is one JSON document. Write each problem on a line of its own, with no list around.")
+    lines = enumerate(text.split("\n"), 1)
     problems = [_problem(number, line.strip().lstrip("\ufeff")) for number, line in lines if line.strip()]
     if not problems:
         raise InputError(f"{path} holds no problems.")

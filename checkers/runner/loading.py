@@ -44,7 +44,7 @@ def load(target: str) -> Loaded:
         return Loaded(_proof_in(lambda: importlib.import_module(f"{_BUNDLE}.{target}"), target), target, target=target)
     path = Path(target)
     file = path / "__init__.py" if path.is_dir() else path
-    if file.suffix != ".py":
+    if file.suffix.lower() != ".py":
         hint = suggestion(target, [*bundled(), *(p.name for p in Path().glob("*.py"))])
         raise InputError(f"'{target}' is neither a bundled proof nor a .py file.{hint}")
     if not file.is_file():

@@ -33,7 +33,7 @@ def changes(file: Path | None, assignments: Iterable[str]) -> dict[str, str]:
         name, equals, value = assignment.partition("=")
         if not (name.strip() and equals and value.strip()):
             raise InputError(f"Write --set NAME=VALUE, such as --set share=1/4, not '{assignment}'.")
-        found[normal_name(name.strip())] = _without_comma(name.strip(), value)
+        found[normal_name(name.strip())] = _plain(name.strip(), value)
     return found
 
 
@@ -48,7 +48,7 @@ def values_for(proofs: Iterable[Proof], changed: Mapping[str, str]) -> list[dict
 
 
 def read_constants(path: Path) -> dict[str, str]:
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         table = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
     except (ValueError, RecursionError) as error:
@@ -59,10 +59,12 @@ def read_constants(path: Path) -> dict[str, str]:
         if isinstance(value, bool) or not isinstance(value, str | int):
             kind = "a table; list the constants without a heading" if isinstance(value, dict) else f"{value}"
             raise InputError(f"{path}: '{name}' must be a number such as 0.021 or \"3/32\", but is {kind}.")
-    return {normal_name(name.strip()): _without_comma(name, str(value)) for name, value in table.items()}
+    return {normal_name(name.strip()): _plain(name, str(value)) for name, value in table.items()}
 
 
-def _without_comma(name: str, value: str) -> str:
+def _plain(name: str, value: str) -> str:
+    if not value.strip():
+        raise InputError(f"Constant '{name}' has no value.")
     if _DECIMAL_COMMA.fullmatch(value):
         raise InputError(f"Constant '{name}': {_comma_advice(value.strip())}")
     return value

@@ -43,6 +43,11 @@ def test_huge_claims_end_in_an_answer(cli, claim, wrong):
     assert cli("prove", claim, "--given", "x >= 0", "--timeout", "0.5", "--json").json["status"] not in wrong
 
 
+def test_a_json_list_is_refused_as_a_whole(cli):
+    Path("f.jsonl").write_text(json.dumps([{"claim": "x^2 >= 0"}], indent=1))
+    assert "a line of its own" in cli("prove", "--file", "f.jsonl").err
+
+
 def test_bad_lines_are_numbered_and_the_rest_decided(cli):
     lines = [
         '\ufeff{"id": "a", "vars": {"n": "int"}, "given": ["n ≥ 0"], "claim": "n^2 >= n", "source": "mine"}',

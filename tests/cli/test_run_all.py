@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from checkers.report import html
 from checkers.runner import examine
 
 STORE = Path("reports/draft/certificates.json.gz")
@@ -62,9 +63,26 @@ def test_set_shows_root_causes_first_and_leaves_the_reports_alone(cli):
     ended = cli("run_all", "draft.py", "--set", "c=2.5", "--json")
     assert ended.status == 1 and files() == before
     assert changes(ended)[:2] == [("constant", "c"), ("broke", "square")]
+    assert ended.json["nearest_working"]["c"]["value"] == "2"
     text = cli("run_all", "draft.py", "--set", "c = 2.5", "--out", "other").out
     assert all(part in text for part in ("draft.py:8", "witness:", "sides:", "c: 2 -> 5/2"))
     assert json.loads(Path("other/draft/report.json").read_text())["constants"]["c"] == "5/2" and files() == before
+
+
+def test_an_edited_constant_gets_its_nearest_working_value(cli, edit):
+    edit('"c", "2"', '"c", "1"')
+    cli("run_all", "draft.py")
+    edit('"c", "1"', '"c", "7"')
+    assert "c = 2, for (1) square" in cli("run_all", "draft.py").out
+
+
+def test_stored_slack_reaches_the_page_while_it_is_current(cli, monkeypatch):
+    cli("run_all", "draft.py")
+    assert cli("slack", "draft.py", "c").status == 0
+    monkeypatch.setattr(html, "render", lambda result: str({name: str(s.high) for name, s in result.slack.items()}))
+    cli("run_all", "draft.py")
+    cli("run_all", "draft.py", "--set", "c=1", "--out", "other")
+    assert [Path(folder, "draft/report.html").read_text() for folder in ("reports", "other")] == ["{'c': '2'}", "{}"]
 
 
 def test_set_needs_no_stored_report(cli):
@@ -130,7 +148,9 @@ def test_only_never_replaces_a_full_report(cli):
     assert Path("part/draft/report.json").exists()
 
 
-@pytest.mark.parametrize("text", ['c = "21/1000"\n', "\ufeff# tuned\r\n\r\nc = 0.021\r\n", "c = 2.1e-2", "c = 0.0_21"])
+@pytest.mark.parametrize(
+    "text", ['c = "21/1000"\n', "\ufeff# tuned\r\n\r\nc = 0.021\r\n", "c\xa0= 2.1e-2", "c = 0.0_21"]
+)
 def test_constants_files_are_read_exactly(cli, text):
     Path("c.toml").write_bytes(text.encode())
     ended = cli("run_all", "draft.py", "--constants", "c.toml", "--set", "first=3", "--json")
@@ -147,6 +167,7 @@ def test_constants_files_are_read_exactly(cli, text):
         (b"c = 3/32", 'c = "3/32"'),
         (b"c = 1\nc = 2\n", "set twice"),
         (b"[constants]\nc = 1", "without a heading"),
+        (b'c = ""', "has no value"),
         (b"c = true", "must be a number"),
         (b"c = nan", "Constant 'c'"),
         (b"", "sets no constant"),
