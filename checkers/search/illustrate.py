@@ -31,7 +31,6 @@ _TINY, _LARGEST_END = 1e-290, 1e100
 _VISIBLE_GAP = 0.03  # of the picture's height
 _WIDE = 50  # a ratio of largest to smallest that calls for a log scale
 _LADDER = sorted({s * Fraction(4) ** k for k in range(-4, 13) for s in (-1, 0, 1)} | {Fraction(1, 2), Fraction(2)})
-_PLAIN_FIRST = sorted(_LADDER, key=lambda v: (v < 0, v == 0, max(abs(v.numerator), v.denominator), -v))
 
 Point = dict[Term, Value]
 
@@ -144,8 +143,10 @@ def _bounds(variable: Term, hypotheses: tuple[Term, ...], at: Evaluator) -> list
 
 
 def _candidates(variable: Term, bounds: list[Fraction]) -> list[Fraction]:
-    values = [*_PLAIN_FIRST, *bounds, *(a + (b - a) / d for a, b in pairwise(sorted(bounds)) for d in (2, 4))]
-    return [v for v in dict.fromkeys(values) if variable.op == "real" or v.denominator == 1]
+    """Values to try, the plainest positive ones first."""
+    values = [*_LADDER, *bounds, *(a + (b - a) / d for a, b in pairwise(sorted(bounds)) for d in (2, 4))]
+    usable = {v for v in values if variable.op == "real" or v.denominator == 1}
+    return sorted(usable, key=lambda v: (v < 0, v == 0, max(abs(v.numerator), v.denominator), -v))
 
 
 def _admissible(hypotheses: tuple[Term, ...], at: Evaluator, names: list[Term]) -> Point | None:
