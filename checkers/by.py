@@ -1,6 +1,7 @@
 """The rules of inference that a step's `using` list can name, as in `by.independent("A", "B")`."""
 
 from checkers.proof.events import (
+    certain,
     complement,
     disjoint,
     equivalent,
@@ -16,6 +17,7 @@ from checkers.proof.logic import cases, have
 __all__ = [
     "bounded",
     "cases",
+    "certain",
     "complement",
     "disjoint",
     "equivalent",

@@ -14,6 +14,7 @@ from checkers.language.tokens import normal_name
 from checkers.proof.independence import independent_terms
 from checkers.proof.names import Names, symbols_in
 from checkers.proof.reading import Written
+from checkers.proof.unfolding import Unfolding
 
 if TYPE_CHECKING:
     from checkers.proof.steps import Step
@@ -23,7 +24,7 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
     """The step's claim at these values, and the conditions under which it holds. `names` are the user's."""
     statement = (*step.given, step.claim)
     free = {v.value: v for v in step.names.free_variables(*statement)}
-    functions = {s.name: s for s in symbols_in(*statement) if s in step.names.arbitrary}
+    functions = {s.name: s for s in symbols_in(*step.names.beneath(*statement)) if s in step.names.arbitrary}
     values: dict[Term, Term] = {}
     bodies: dict[Symbol, Term] = {}
     for name, text in ((normal_name(name), text) for name, text in written.items()):
@@ -35,12 +36,10 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
             raise InputError(f"Step '{step.id}' has no variable '{name}'.{suggestion(name, [*free, *functions])}")
     if step.names is not names and (missing := sorted(functions.keys() - written.keys())):
         raise InputError(f"Say what '{missing[0]}' is in '{step.id}', as in .at({missing[0]}=\"...\").")
-    for hidden in symbols_in(*step.names.beneath(*statement)[len(statement) :]) if bodies else ():
-        if hidden in bodies:
-            raise InputError(f"'{hidden.name}' cannot be replaced: a definition in '{step.id}' is built on it.")
+    unfolding = Unfolding(step.names, bodies)
 
     def instance(term: Term) -> Term:
-        return lower(_substitute_all(lower(term), values, bodies))
+        return lower(_substitute_all(lower(unfolding.of(lower(term))), values, bodies))
 
     needs = [integral(t) for v, t in values.items() if v.op == "int"]
     needs += map(instance, step.names.meanings_at().assumptions(step.given))
@@ -49,7 +48,8 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
     if step.shape is not None:
         needs.append(step.shape[0](instance(step.shape[1]), names))
     # The step has also been checked to be defined, which for a series says that it converges.
-    return instance(conj(*_convergence(step.claim), step.claim)), tuple(needs)
+    fact = instance(conj(*_convergence(step.claim), step.claim))
+    return fact, (*needs, *map(instance, dict.fromkeys(unfolding.domains)))
 
 
 @lru_cache(maxsize=1 << 12)

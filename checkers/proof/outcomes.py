@@ -12,7 +12,7 @@ from flint import fmpq
 from checkers.kernel.evaluate import Evaluator, add, connect, maximum, mul
 from checkers.kernel.intervals import Span, Undecided, Value
 from checkers.kernel.lowering import lower
-from checkers.language.terms import Symbol, Term, conj, substitute
+from checkers.language.terms import Symbol, Term, conj, substitute, variables
 from checkers.proof.names import Meanings
 
 Entry = tuple[Symbol, tuple[fmpq, ...]]
@@ -81,11 +81,21 @@ class OutcomeEvaluator(Evaluator):
         if term.op == "maxof":
             terms = [inner.value(term.args[0]) for inner in self.indices(term)]
             return reduce(maximum, terms) if terms else fmpq(0)
-        if term.op in ("P", "E", "average"):
-            row = self.whole(self.value(term.args[1])) if term.op == "average" else None
-            found = self.outcomes(lambda e: e.number(term.args[0]), lambda entry: row is None or entry[1][:1] == (row,))
-            return reduce(add, (mul(chance, x) for chance, x, _ in found))
+        if term.op == "average":
+            return self._mean(term.args[0], self.whole(self.value(term.args[1])))
+        if term.op in ("P", "E"):
+            # The same at every outcome, so an enclosing P(...) or E(...) need not work it out again.
+            point = tuple(map(self.value, variables(term)))
+            if any(isinstance(x, Span) for x in point):
+                return self._mean(term.args[0])
+            if (term, point) not in self.world.fixed:
+                self.world.fixed[term, point] = self._mean(term.args[0])
+            return self.world.fixed[term, point]
         return super().compute(term)
+
+    def _mean(self, term: Term, row: int | None = None) -> Value:
+        found = self.outcomes(lambda e: e.number(term), lambda entry: row is None or entry[1][:1] == (row,))
+        return reduce(add, (mul(chance, x) for chance, x, _ in found))
 
     def number(self, term: Term) -> Value:
         """A term's value, or 1 or 0 for a formula."""

@@ -1,0 +1,44 @@
+"""Facts about the standard normal law. The language has no integral, so its distribution function is a series."""
+
+from checkers.proof import rows
+from checkers.proof.library.samples import shaped
+from checkers.proof.proof import Proof
+
+
+def normal_cdf(x: str, terms: str = "oo") -> str:
+    """The text of Taylor's series for Phi(x), up to the index `terms`; x must not use c."""
+    return f"1/2 + sum((-1)^c*({x})^(2*c + 1)/(2^c*factorial(c)*(2*c + 1)), c, 0, {terms})/sqrt(2*pi)"
+
+
+_normal = Proof("Facts about the normal law")
+_normal.section("Textbook facts")
+_normal.variables(i="int", m="int", K="int", x="real", a="real", Phi="real", mu="real", sigma="real", rho="real")
+_normal.function("Y(i)", random=True)
+_SUM = "sum(Y(i), i, 1, m)"
+_IS_PHI = f"Phi == {normal_cdf('x')}"
+_REMAINDER = "abs(a)^(2*K + 3)/(2^(K + 1)*factorial(K + 1))"
+
+berry_esseen = shaped(
+    _normal.cite(
+        "berry-esseen",
+        f"abs(P({_SUM} <= m*mu + x*sigma*sqrt(m)) - Phi) <= 0.4748*rho/(sigma^3*sqrt(m))",
+        given=[
+            *("m >= 1", "sigma > 0", _IS_PHI),
+            *("E(Y(1)) == mu", "E(Y(1)^2) == mu^2 + sigma^2", "E(abs(Y(1) - mu)^3) <= rho"),
+        ],
+        independent=_SUM,
+        title="The Berry-Esseen theorem, for independent Y(i) of one law",
+        source="Shevtsova, On the absolute constants in the Berry-Esseen type inequalities for identically "
+        "distributed summands (2011)",
+    ),
+    rows.of_one_law,
+    _SUM,
+)
+normal_bounds = _normal.cite(
+    "normal-bounds",
+    f"0 <= Phi <= 1 and (a <= x implies Phi >= {normal_cdf('a', 'K')} - {_REMAINDER})"
+    f" and (x <= a implies Phi <= {normal_cdf('a', 'K')} + {_REMAINDER})",
+    given=["K >= 0", _IS_PHI],
+    title="The normal distribution function increases, and is near its Taylor polynomials",
+    source="Abramowitz and Stegun, Handbook of Mathematical Functions, Section 26.2, with Taylor's remainder for exp",
+)
