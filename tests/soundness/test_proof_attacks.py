@@ -71,11 +71,19 @@ def a_constant_captured_by_an_index(p):
     return false(p, "sum(five, c, 1, 2) == 3", p.define("five", "c"))
 
 
-@refused("a definition in")
+@attack
 def a_function_replaced_beneath_a_definition(p):
     p.function("f(x)")
     lemma = p.step("same", "first == f(1)", using=[p.define("first", "f(1)")])
     return false(p, "0 == 1", lemma.at(f="0"), lemma.at(f="1"))
+
+
+@attack
+def a_constant_captured_as_a_definition_is_written_out(p):
+    p.constant("c", 5, integer=True)
+    p.function("f(x)")
+    lemma = p.step("twice", "sum(five, c, 1, 2) == 10*f(1)", using=[p.define("five", "c*f(1)")])
+    return false(p, "P(X(1) == 1) == 1", lemma.at(f="1"))
 
 
 @refused("integer values")
