@@ -50,7 +50,12 @@ def equivalent(first: Written, second: Written) -> Premise:
 
 def certain(event: Written) -> Premise:
     """The event holds, because it has probability 1. Outcomes of probability 0 are never counted."""
-    return rule("that the event has probability 1", lambda w: (a := w.event(event), [surely(a)]))
+
+    def work(w: Working) -> tuple[Term, list[Term]]:
+        w.ignores_null_sets = True
+        return (a := w.event(event)), [surely(a)]
+
+    return rule("that the event has probability 1", work)
 
 
 def complement(event: Written) -> Premise:

@@ -16,6 +16,7 @@ from checkers.language.terms import (
     in_range,
     le,
     substitute,
+    subterms,
     var,
 )
 from checkers.proof.reading import Written
@@ -48,6 +49,7 @@ def termwise(claim: Written) -> Premise:
             raise InputError(f"by.termwise needs one relation with <=, >= or ==, but got {relation}.")
         a = w.head(relation.args[0], *_PRESERVING[relation.op])
         b = w.head(relation.args[1], a.op)
+        w.ignores_null_sets = any(t.op == "average" for t in subterms(a))
         return call(relation.op, a, b), [inside(relation.op, a, b)]
 
     return rule("the comparison of terms", work)

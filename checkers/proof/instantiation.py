@@ -36,6 +36,11 @@ def instantiate(step: Step, written: Mapping[str, Written], names: Names) -> tup
             raise InputError(f"Step '{step.id}' has no variable '{name}'.{suggestion(name, [*free, *functions])}")
     if step.names is not names and (missing := sorted(functions.keys() - written.keys())):
         raise InputError(f"Say what '{missing[0]}' is in '{step.id}', as in .at({missing[0]}=\"...\").")
+    if step.almost_surely:
+        fixed = [(v.value, t) for v, t in values.items() if v.op == "real"]
+        for name, term in [*fixed, *((f.name, t) for f, t in bodies.items() if not f.random)]:
+            if term.random:
+                raise InputError(f"'{step.id}' holds almost surely for each fixed {name}, so {term} cannot replace it.")
     unfolding = Unfolding(step.names, bodies)
 
     def instance(term: Term) -> Term:

@@ -31,7 +31,11 @@ class Ledger:
             if symbol not in self.names.meanings:
                 raise InputError(f"'{symbol.name}' has no defining formula in this proof.")
         uses = [use for p in several(using) if not isinstance(p, Definition) for use in self._resolve(p, step.id)]
-        step = replace(step, uses=tuple(uses), unfolds=unfolds)
+        # Under the other laws every outcome has a positive probability, so "almost surely" is "always".
+        may_be_continuous = any(source.law == "any" for source in self.names.sources.values())
+        is_random = any(t.random for t in (step.claim, *step.given))
+        almost_surely = may_be_continuous and is_random and any(use.almost_surely for use in uses)
+        step = replace(step, uses=tuple(uses), unfolds=unfolds, almost_surely=almost_surely)
         named = list(dict.fromkeys(self._adopt(use.step) for use in uses if use.step))
         # A step also rests on each name in it being well defined. Only checks that it would not reach are listed.
         defined = [id for s in symbols_in(*self.names.beneath(*step.terms)) if (id := well_defined(s)) in self.steps]

@@ -16,6 +16,7 @@ class Working:
     def __init__(self, names: Names) -> None:
         self.names, self.meanings = names, names.meanings_at()
         self.equations: list[Term] = []
+        self.ignores_null_sets = False
 
     def read(self, written: Written) -> Term:
         return lower(self.names.read(written))
@@ -45,7 +46,7 @@ def rule(label: str, work: Callable[[Working], tuple[Term, list[Term]]]) -> Prem
         working = Working(names)
         fact, conditions = work(working)
         meanings = [Use("a definition", conj(*working.equations))] if working.equations else []
-        return [*meanings, Use(label, fact, tuple(conditions))]
+        return [*meanings, Use(label, fact, tuple(conditions), almost_surely=working.ignores_null_sets)]
 
     return Premise(resolve)
 

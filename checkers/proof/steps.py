@@ -24,6 +24,7 @@ class Use:
     fact: Term
     conditions: tuple[Term, ...] = ()
     step: Step | None = None
+    almost_surely: bool = False  # it may fail with probability 0, at outcomes that depend on the variables
 
     def under(self, guard: Term) -> Use:
         return replace(
@@ -73,6 +74,7 @@ class Step:
     induction: tuple[Term, Term] | None = None
     is_result: bool = False
     may_be_empty: bool = False
+    almost_surely: bool = False
     source: str = ""
     independent: Term | None = None  # a sum whose terms must be independent wherever the step is used
     shape: tuple[Callable[[Term, Names], Term], Term] | None = None  # a condition from `rows`, and what it is about
@@ -91,7 +93,7 @@ class Step:
 
         def resolve(names: Names) -> list[Use]:
             fact, conditions = instantiate(self, values, names)
-            return [Use(f"a hypothesis of '{self.id}'", fact, conditions, self)]
+            return [Use(f"a hypothesis of '{self.id}'", fact, conditions, self, self.almost_surely)]
 
         return Premise(resolve)
 
