@@ -340,6 +340,15 @@ def bounded_differences_that_miss_a_row(p):
     return false(p, "P(X(2) - E(X(2)) >= 1) <= exp(-200)", fact)
 
 
+@refused("almost surely")
+def a_null_event_at_its_own_value(p):
+    p.source("U(i)")
+    continuous = p.cite("continuous", "P(U(1) != x) == 1", source="U has a density")
+    never = p.step("never", "U(1) != x", using=[continuous, by.certain("U(1) != x")])
+    again = p.step("again", "U(1) != y", using=[by.cases(never.at(x="y").when("y == y"))])
+    return false(p, "U(1) != U(1)", again.at(y="U(1)"))
+
+
 @refused("another proof")
 def a_step_from_a_proof_with_other_constants(p):
     other = Proof("Another")
