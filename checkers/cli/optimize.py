@@ -5,6 +5,7 @@ import os
 import shlex
 import time
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from pathlib import Path
 
 from checkers.cli import options
@@ -14,9 +15,10 @@ from checkers.constants.optimize import SECONDS, Listener, Optimizer, OutOfTime
 from checkers.language.errors import InputError
 from checkers.report.overview import number, one_line
 from checkers.runner import files, settings
-from checkers.runner.checker import Checker, Values
+from checkers.runner.checker import Checker, Progress, Values
 from checkers.runner.loading import load
 
+_LARGEST = 1e200  # the search works in floating point
 _ENDINGS = {
     "converged": "The search found nothing better.",
     "unbounded": "No limit was found, so this is merely the farthest value tried.",
@@ -52,6 +54,25 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+class _Clock:
+    """A line on standard error for each stage and, on a terminal, a bar of the seconds spent beneath the last."""
+
+    def __init__(self, budget: float) -> None:
+        self.budget, self.began, self.drawn = budget, time.monotonic(), -1
+        self.bar = ExitStack()
+        self.progress: Progress = lambda *_: None
+
+    def note(self, text: str) -> None:
+        self.bar.close()
+        complain(f"{time.monotonic() - self.began:4.0f} s  {text}")
+        self.progress, self.drawn = self.bar.enter_context(progress_bar("seconds")), -1
+
+    def draw(self) -> None:
+        if (spent := int(time.monotonic() - self.began)) != self.drawn:
+            self.drawn = spent
+            self.progress(spent, int(self.budget))
+
+
 class _Task:
     """Making it checks the arguments, so bad input shows before any work."""
 
@@ -60,7 +81,7 @@ class _Task:
             raise InputError(
                 f"--seconds must be above 0 and at most {settings.MAX_TIMEOUT}, not {arguments.seconds:g}."
             )
-        self.arguments, self.began, self.loaded = arguments, time.monotonic(), load(arguments.proof)
+        self.arguments, self.clock, self.loaded = arguments, _Clock(arguments.seconds), load(arguments.proof)
         self.direction = -1 if arguments.maximize is None else 1
         (self.target,) = constant_names(self.loaded, [arguments.maximize if self.direction > 0 else arguments.minimize])
         self.fixed = constant_names(self.loaded, arguments.fix)
@@ -69,31 +90,25 @@ class _Task:
         _require_writable(arguments.write)
         (self.start,) = settings.values_for([self.loaded.proof], settings.changes(arguments.constants, arguments.set))
         self.best: Values = self.start
+        for name, value in self.start.items():
+            if value and name not in self.fixed and not 1 / _LARGEST < abs(value) < _LARGEST:
+                raise InputError(f"'{name}' is too large or too small to tune. Add --fix {name}, or rescale it.")
 
     def search(self, checker: Checker) -> str:
-        budget, stages = self.arguments.seconds, {"drawn": -1}
-        with progress_bar("seconds") as progress:
-
-            def tick() -> None:
-                if (spent := int(time.monotonic() - self.began)) != stages["drawn"]:
-                    stages["drawn"] = spent
-                    progress(spent, int(budget))
-
-            goal, listener = (self.target, self.direction), Listener(self.note, self.keep, tick)
-            try:
-                optimizer = Optimizer(checker, self.start, goal, self.fixed, self.began + budget, listener)
+        goal, deadline = (self.target, self.direction), self.clock.began + self.arguments.seconds
+        listener = Listener(self.clock.note, self.keep, self.clock.draw)
+        optimizer = Optimizer(checker, self.start, goal, self.fixed, deadline, listener)
+        try:
+            with self.clock.bar:
                 optimizer.run()
-            except OutOfTime:
-                return "out of time"
+        except OutOfTime:
+            return "out of time"
         return "unbounded" if optimizer.is_unbounded else "converged"
-
-    def note(self, text: str) -> None:
-        complain(f"{time.monotonic() - self.began:4.0f} s  {text}")
 
     def keep(self, values: Values) -> None:
         self.write(values)
         self.best = values
-        self.note(f"passed with {self.target} = {shown(values[self.target])}")
+        self.clock.note(f"passed with {self.target} = {shown(values[self.target])}")
 
     def write(self, values: Values) -> None:
         lines = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from checkers.constants.estimate import Estimate, estimate
-from checkers.constants.rationals import between, height, near
+from checkers.constants.rationals import between, height, near, power_of_ten
 from checkers.runner.checker import Checker, Values
 from checkers.status import Status
 
@@ -84,7 +84,7 @@ class _Search:
 
     def ladder(self, fine: bool) -> list[Fraction]:
         """Values ever farther from the start, through zero if that lies ahead."""
-        question, unit = self.question, Fraction(10) ** math.floor(math.log10(self.size))
+        question, unit = self.question, power_of_ten(self.size)
         factors = [Fraction(17, 16), Fraction(3, 2), Fraction(4), Fraction(32)] if fine else [Fraction(2)]
         sizes = [self.size, unit / REACH, 10 * unit * REACH]
         sizes += [self.size * factor**power for factor in factors for power in (1, -1)]
@@ -125,7 +125,7 @@ class _Search:
         return None
 
     def around(self, limit: Fraction) -> list[Fraction]:
-        """What to try for a limit that is expected here: beyond it, at it if it is simple, and short of it."""
+        """What to try for a limit that is expected here: beyond it, where it may be exactly, and short of it."""
         direction = self.question.direction
         if self.is_integer:
             return [limit + direction, limit, limit - direction]
@@ -135,7 +135,7 @@ class _Search:
         beyond, short = (between(limit + side * step / 100, limit + side * step * 9 / 10) for side in (1, -1))
         # A limit that is approached only as a variable grows is estimated less well.
         exact = [x for error in _ERRORS if height(x := near(limit, error)) * error < _BY_CHANCE]
-        return [beyond, *exact[:1], short]
+        return sorted([beyond, *exact[:1], between(short, beyond), short], key=lambda x: -direction * x)
 
     def narrowed(
         self, good: Fraction, limit: Limit, hints: Sequence[Fraction]
@@ -163,7 +163,7 @@ class _Search:
             return Fraction(0)
         sign = 1 if good + bad > 0 else -1
         if not small and not self.is_integer:
-            least = Fraction(10) ** math.floor(math.log10(self.size)) / REACH
+            least = power_of_ten(self.size) / REACH
             return sign * least if large > least else None
         if small and large > 16 * small:
             return sign * near(small * math.isqrt(large // small), 0.25)

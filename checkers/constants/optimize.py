@@ -97,6 +97,7 @@ class Optimizer:
 
     def _proposal(self) -> dict[str, Fraction] | None:
         """Exact values that improve on the best, and that the model accepts."""
+        self.tuner.loosen(self.best)
         tuner, least = self.tuner, self.tuner.score(self.best)
         self.listener.stage("tuning")
         late = time.monotonic() + _TUNING_SHARE * (self.deadline - time.monotonic())

@@ -23,6 +23,11 @@ def near(value: float | Fraction, tolerance: float) -> Fraction:
     return simplest(exact - room, exact + room)
 
 
+def power_of_ten(value: Fraction) -> Fraction:
+    """About the greatest one that is at most a positive value."""
+    return Fraction(10) ** math.floor(math.log10(value.numerator) - math.log10(value.denominator))
+
+
 def height(value: Fraction) -> int:
     """About one rational of this height lies within a relative distance 1/height of any number."""
     return abs(value.numerator) * value.denominator

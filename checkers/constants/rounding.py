@@ -33,7 +33,7 @@ def _neighbours(value: float | Fraction, direction: int) -> list[Fraction]:
     low = math.floor(value)
     if direction:
         return sorted(map(Fraction, range(low - 1, low + 3)), key=lambda whole: -direction * whole)
-    return sorted(map(Fraction, (low, low + 1)), key=lambda whole: abs(whole - value))
+    return sorted(map(Fraction, (low, low + 1)), key=lambda whole: abs(whole - Fraction(value)))
 
 
 def with_rationals(tuner: Tuner, values: Numbers) -> dict[str, Fraction] | None:

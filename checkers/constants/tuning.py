@@ -14,6 +14,7 @@ _SLOP = 1e-8  # the relative error allowed to the solver
 _PULL = 1e-4  # towards the starting values, so that a constant that does not matter stays put
 _RADIUS, _LEAST_RADIUS, _FARTHEST = 1.0, 1e-3, math.log(1e9)
 _ROUNDS, _PATIENCE, _ITERATIONS = 150, 12, 120
+_NEAR_ZERO = 1e-2  # of the starting value
 _NUDGE, _UNDEFINED = 1e-7, -100.0
 
 
@@ -102,6 +103,12 @@ class Tuner:
                 break
         return found
 
+    def loosen(self, values: Numbers) -> None:
+        """Drop the cuts whose range has closed, and let a constant that has come near to zero pass through it."""
+        for name, axis in self.axes.items():
+            axis.is_signed |= values[name] < axis.unit * _NEAR_ZERO
+        self.cuts = [cut for cut in self.cuts if cut.margin(values) != math.inf]
+
     def give_up_safety(self) -> bool:
         """For a proof that holds only with equality. False if that has been done already."""
         was_careful, self._is_careful = self._is_careful, False
@@ -181,7 +188,7 @@ class Tuner:
         spans = [axis.span(x, radius) for axis, x in zip(axes, first, strict=True)]
         point = minimize(
             lambda x: (pull @ (x - origin) ** 2 - gain @ x, 2 * pull * (x - origin) - gain),
-            numpy.clip(first, *zip(*spans, strict=True)),
+            [max(low, min(x, high)) for x, (low, high) in zip(first, spans, strict=True)],
             jac=True,
             method="SLSQP",
             bounds=spans,
