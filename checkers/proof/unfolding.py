@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from checkers.language.errors import InputError
-from checkers.language.terms import BINDERS, Symbol, Term
+from checkers.language.terms import BINDERS, Symbol, Term, body_at, fresh
 from checkers.proof.names import Names, symbols_in
 
 
@@ -17,7 +17,10 @@ class Unfolding:
     def of(self, term: Term, bound: frozenset[Term] = frozenset()) -> Term:
         if not self._hides_function(term):
             return term
-        bound |= {term.args[1]} if term.op in BINDERS else set()
+        if term.op in BINDERS:
+            # A formula that is written out may mention constants, which the index must not capture.
+            index = fresh(term.args[1].value, "int", [term, *(c.term for c in self.names.constants.values())])
+            term, bound = Term(term.op, (body_at(term, index), index, *term.args[2:])), bound | {index}
         term = term.with_args(self.of(arg, bound) for arg in term.args)
         if term.op != "app" or not self._hides_function(term.value()):
             return term
