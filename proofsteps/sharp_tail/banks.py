@@ -20,7 +20,10 @@ _rare = proof.step(
     "0 < q_star <= exp(-rare_rate*scale(k))",
     given=SCALE,
     using=[
-        *[scales.first_scale, scales.available, binomial_tail.q_star_positive, binomial_tail.rare_score],
+        scales.first_scale,
+        scales.available,
+        binomial_tail.q_star_positive,
+        binomial_tail.rare_score,
         _rare_rate.at(**_AT_SCALE),
     ],
     refs=["(30)"],
@@ -36,7 +39,10 @@ bank = proof.step(
     f"bank_size*{DECAY} >= d(k)*q_star >= bank_size*{DECAY} - q_star >= bank_floor*{DECAY}",
     given=SCALE,
     using=[
-        *[construction.d, scales.first_scale, _rare, _floor_loss.at(**_AT_SCALE)],
+        construction.d,
+        scales.first_scale,
+        _rare,
+        _floor_loss.at(**_AT_SCALE),
         tools.floor_multiple.at(x="q_star", y=f"bank_size*{DECAY}"),
     ],
     refs=["(31)", "(18)"],
@@ -66,8 +72,13 @@ _strays = proof.step(
     f"d(k)*q_low(width(k)) <= bank_size*{DECAY}*tail_growth^width(k) <= bank_size*exp(-stray_rate*scale(k))",
     given=SCALE,
     using=[
-        *[scales.first_scale, scales.available, _rare, bank, two_coordinates],
-        *[binomial_tail.tail_growth.at(r="width(k)"), binomial_tail.lowered_tail.at(r="width(k)")],
+        scales.first_scale,
+        scales.available,
+        _rare,
+        bank,
+        two_coordinates,
+        binomial_tail.tail_growth.at(r="width(k)"),
+        binomial_tail.lowered_tail.at(r="width(k)"),
         tools.two_factors.at(
             u="d(k)*q_star", v="q_low(width(k))/q_star", x=f"bank_size*{DECAY}", y="tail_growth^width(k)"
         ),
@@ -99,7 +110,9 @@ few_strays = proof.step(
     f"stray(k) <= bank_size*{_SERIES.format('scale(k)')} < stray_bound",
     given=GROUP,
     using=[
-        *[scales.first_scale, _stray_series.at(**_AT_SCALE), _later_strays.when()],
+        scales.first_scale,
+        _stray_series.at(**_AT_SCALE),
+        _later_strays.when(),
         by.termwise(f"stray(k) <= sum(bank_size*{_LATER}, l, k, K)"),
         by.shift(f"sum({_LATER}, l, k, K)", down="k"),
         by.partial_sum(_SERIES.format("scale(k)"), up_to="K - k"),
@@ -112,7 +125,9 @@ score_law = proof.step(
     "P(S(k, j) >= x) == tail(n, x)",
     given=["n >= 0"],
     using=[
-        *[construction.S, signs.tail, signs.upper],
+        construction.S,
+        signs.tail,
+        signs.upper,
         by.equivalent("S(k, j) >= x", "sum(X(i, k, j), i, 1, n) >= x"),
         facts.sign_sum_law.at(Y="X(i, k, j)", m="n", t="x"),
     ],
@@ -123,7 +138,10 @@ _group_risk = proof.step(
     f"{_ON_RAMP} == d(l)*q_low(width(l))",
     given=[*STANDING, "0 <= l <= K"],
     using=[
-        *[construction.t, binomial_tail.q_low, two_coordinates.at(k="l"), score_law.at(k="l", j="m", x="t(l)")],
+        construction.t,
+        binomial_tail.q_low,
+        two_coordinates.at(k="l"),
+        score_law.at(k="l", j="m", x="t(l)"),
         by.termwise(f"{_ON_RAMP} == sum(q_low(width(l)), m, 1, d(l))"),
     ],
 )
@@ -133,8 +151,10 @@ idle_probability = proof.step(
     "P(Idle) >= 1 - stray(0) > 1 - stray_bound",
     given=STANDING,
     using=[
-        *[few_strays.at(k=0), _group_risk.when()],
-        *[by.complement("Idle"), by.union_bound("not Idle")],
+        few_strays.at(k=0),
+        _group_risk.when(),
+        by.complement("Idle"),
+        by.union_bound("not Idle"),
         by.termwise(f"sum({_ON_RAMP}, l, 0, K) == stray(0)"),
     ],
     refs=["A.7"],

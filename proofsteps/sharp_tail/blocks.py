@@ -51,7 +51,9 @@ _two_sided = proof.step(
     f"P(abs(V(m)) >= {_LEVEL}) >= (1 - block_level)^2/3 >= pz_prob",
     given=["m >= 1"],
     using=[
-        *[second_moment, _fourth_moment, facts.paley_zygmund.at(Y="V(m)^2", theta="block_level")],
+        second_moment,
+        _fourth_moment,
+        facts.paley_zygmund.at(Y="V(m)^2", theta="block_level"),
         by.inclusion("V(m)^2 > block_level*E(V(m)^2)", f"abs(V(m)) >= {_LEVEL}"),
     ],
     refs=["(40)"],
@@ -61,7 +63,9 @@ one_block = proof.step(
     f"tail(m, {_LEVEL}) >= pz_prob/2 >= 1/block_odds",
     given=["m >= 1"],
     using=[
-        *[_two_sided, signs.law.at(x=_LEVEL), signs.mirrored_law.at(x=_LEVEL)],
+        _two_sided,
+        signs.law.at(x=_LEVEL),
+        signs.mirrored_law.at(x=_LEVEL),
         by.inclusion(f"abs(V(m)) >= {_LEVEL}", f"V(m) >= {_LEVEL} or -V(m) >= {_LEVEL}"),
         by.union_bound(f"V(m) >= {_LEVEL}", f"-V(m) >= {_LEVEL}"),
     ],
@@ -74,7 +78,9 @@ _every_block = proof.step(
     "tail(c + q*m, q*y) >= x^q/2",
     given=["c >= 0", "m >= 0", "q >= 0", "tail(m, y) >= x > 0"],
     using=[
-        *[signs.half_tail.at(m="c"), tools.zeroth_power.at(r="q").when(), tools.next_power.at(r="q").when()],
+        signs.half_tail.at(m="c"),
+        tools.zeroth_power.at(r="q").when(),
+        tools.next_power.at(r="q").when(),
         signs.joined_blocks.at(m="c + (q - 1)*m", x="(q - 1)*y", c="m").when("q >= 1"),
         tools.positive_power.at(r="q - 1"),
         tools.two_factors.at(u="x^(q - 1)/2", v="x", x=_EARLIER, y="tail(m, y)").when("q >= 1"),
@@ -94,7 +100,8 @@ probability = proof.step(
     f"tail(n, {BLOCK_SUM}) >= (1/block_odds)^q/2",
     given=_BLOCKS,
     using=[
-        *[_partition, one_block.at(m="floor(n/q)")],
+        _partition,
+        one_block.at(m="floor(n/q)"),
         _every_block.at(m="floor(n/q)", c="n - q*floor(n/q)", y="sqrt(block_level*floor(n/q))", x="1/block_odds"),
     ],
     refs=["(42)"],

@@ -21,7 +21,7 @@ proof.section(A4)
 
 _OWN = "(1 - q_low(width(k)))^(d(k) - 1)"
 _LARGER = "prod((1 - q_low(width(l)))^d(l), l, k + 1, K)"
-_SIZES = [banks.two_coordinates, banks.two_coordinates.at(k="l").when()]
+_SIZES = [banks.two_coordinates.at(), banks.two_coordinates.at(k="l").when()]
 
 # On E_k with exceptional coordinate j, coordinate m of group l must do this.
 _DUTY = "((l == k and m == j) implies S(l, m) >= s_star) and ((l == k and m == j) or S(l, m) < t(l))"
@@ -35,8 +35,12 @@ _one_coordinate = proof.step(
     f"P({_DUTY}) == {_DUTY_CHANCE}",
     given=[*GROUP, "l >= k", "m >= 1"],
     using=[
-        *[construction.t, binomial_tail.q_star, binomial_tail.q_low, by.complement("S(l, m) >= t(l)")],
-        *[banks.score_law.at(k="l", j="m", x="s_star"), banks.score_law.at(k="l", j="m", x="t(l)")],
+        construction.t,
+        binomial_tail.q_star,
+        binomial_tail.q_low,
+        by.complement("S(l, m) >= t(l)"),
+        banks.score_law.at(k="l", j="m", x="s_star"),
+        banks.score_law.at(k="l", j="m", x="t(l)"),
         by.equivalent(_DUTY, "S(l, m) >= s_star").when("l == k and m == j"),
         by.equivalent(_DUTY, "S(l, m) < t(l)").when("l != k or m != j"),
     ],
@@ -47,7 +51,8 @@ _one_group = proof.step(
     f"{_GROUP_CHANCE} == ite(l == k, q_star*{_BELOW}^(d(l) - 1), {_BELOW}^d(l))",
     given=[*_EXCEPTIONAL, "k <= l <= K"],
     using=[
-        *[banks.two_coordinates.at(k="l"), _one_coordinate.when()],
+        banks.two_coordinates.at(k="l"),
+        _one_coordinate.when(),
         by.termwise(f"{_GROUP_CHANCE} == prod({_DUTY_CHANCE}, m, 1, d(l))"),
         *(
             case.at(s="ite(l == k, j, 0)", x="q_star", y=_BELOW, m="d(l)").when()
@@ -60,8 +65,10 @@ _same_event = proof.step(
     f"({_EVENT} implies {_ALL_DUTIES}) and ({_ALL_DUTIES} implies {_EVENT})",
     given=_EXCEPTIONAL,
     using=[
-        *[by.member("Quiet(k, j)", l="l", m="m"), by.member(_ALL_DUTIES, l="l", m="m")],
-        *[by.member(_ALL_DUTIES, l="k", m="j"), by.have("Quiet(k, j)").when(_ALL_DUTIES)],
+        by.member("Quiet(k, j)", l="l", m="m"),
+        by.member(_ALL_DUTIES, l="l", m="m"),
+        by.member(_ALL_DUTIES, l="k", m="j"),
+        by.have("Quiet(k, j)").when(_ALL_DUTIES),
     ],
 )
 _one_choice = proof.step(
@@ -69,8 +76,13 @@ _one_choice = proof.step(
     f"P({_EVENT}) == q_star*{_OWN}*{_LARGER}",
     given=_EXCEPTIONAL,
     using=[
-        *[*_SIZES, _same_event, by.equivalent(_EVENT, _ALL_DUTIES), by.independent(_ALL_DUTIES)],
-        *[by.first_term(f"prod({_GROUP_CHANCE}, l, k, K)"), _one_group.at(l="k"), _one_group.when()],
+        *_SIZES,
+        _same_event,
+        by.equivalent(_EVENT, _ALL_DUTIES),
+        by.independent(_ALL_DUTIES),
+        by.first_term(f"prod({_GROUP_CHANCE}, l, k, K)"),
+        _one_group.at(l="k"),
+        _one_group.when(),
         by.termwise(f"prod({_GROUP_CHANCE}, l, k + 1, K) == {_LARGER}"),
     ],
     title="The coordinates are independent",
@@ -80,8 +92,12 @@ exact = proof.step(
     f"P(Clean(k)) == d(k)*q_star*{_OWN}*{_LARGER}",
     given=SCALE,
     using=[
-        *[*_SIZES, construction.t, scales.first_scale, _one_choice.when()],
-        *[by.member("Quiet(k, j)", l="k", m="j'"), by.disjoint("Clean(k)")],
+        *_SIZES,
+        construction.t,
+        scales.first_scale,
+        _one_choice.when(),
+        by.member("Quiet(k, j)", l="k", m="j'"),
+        by.disjoint("Clean(k)"),
         by.termwise(f"sum(P({_EVENT}), j, 1, d(k)) == sum(q_star*{_OWN}*{_LARGER}, j, 1, d(k))"),
     ],
     refs=["(34)"],
@@ -94,7 +110,9 @@ _all_quiet = proof.step(
     f"{_OWN}*{_LARGER} >= 1 - stray(k)",
     given=SCALE,
     using=[
-        *[*_SIZES, binomial_tail.lowered_tail.at(r="width(k)"), binomial_tail.lowered_tail.at(r="width(l)")],
+        *_SIZES,
+        binomial_tail.lowered_tail.at(r="width(k)"),
+        binomial_tail.lowered_tail.at(r="width(l)"),
         tools.product_inequality.at(chance="q_low(width(l))", copies="d(l)", k="k + 1", m="K"),
         tools.bernoulli.at(x="q_low(width(k))", r="d(k) - 1"),
         tools.near_one.at(u=_OWN, v=_LARGER, x="(d(k) - 1)*q_low(width(k))", y=_SUM_LARGER),
@@ -119,7 +137,11 @@ probability = proof.step(
     f"P(Clean(k)) >= bank_floor*{DECAY}*(1 - stray_bound) >= clean_prob*{DECAY}",
     given=SCALE,
     using=[
-        *[_union, banks.bank, banks.few_strays, scales.first_scale, _factor.at(p="scale(k)")],
+        _union,
+        banks.bank,
+        banks.few_strays,
+        scales.first_scale,
+        _factor.at(p="scale(k)"),
         tools.two_factors.at(u=f"bank_floor*{DECAY}", v="1 - stray_bound", x="d(k)*q_star", y="1 - stray(k)"),
     ],
     refs=["(36)", "(16)"],

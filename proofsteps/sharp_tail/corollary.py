@@ -20,8 +20,12 @@ _moment = proof.step(
     f"{_MOMENT} >= u_p^p*exp(-p) and u_p > 0",
     given=_ORDERS,
     using=[
-        *[u_p, theorem.theorem1, _power_order.at(x="abs(G)", y="abs(G)"), _power_order.at(x="u_p", y="u_p")],
-        *[_power_order.at(x="u_p", y="abs(G)").when(), by.inclusion(theorem.LARGE_GAP, "abs(G)^p >= u_p^p")],
+        u_p,
+        theorem.theorem1,
+        _power_order.at(x="abs(G)", y="abs(G)"),
+        _power_order.at(x="u_p", y="u_p"),
+        _power_order.at(x="u_p", y="abs(G)").when(),
+        by.inclusion(theorem.LARGE_GAP, "abs(G)^p >= u_p^p"),
         facts.markov.at(Y="abs(G)^p", t="u_p^p"),
         tools.two_factors.at(u="u_p^p", x="u_p^p", v="exp(-p)", y="P(abs(G)^p >= u_p^p)"),
     ],
@@ -62,7 +66,10 @@ _gap_range = proof.step(
     "abs(G) <= L",
     given=STANDING,
     using=[
-        *[learner.G, learner.R_S, centering.risk, stability.bounded.at(z="i")],
+        learner.G,
+        learner.R_S,
+        centering.risk,
+        stability.bounded.at(z="i"),
         by.termwise("sum(loss(i), i, 1, n) >= sum(0, i, 1, n)"),
         by.termwise("sum(loss(i), i, 1, n) <= sum(L, i, 1, n)"),
     ],
@@ -74,11 +81,15 @@ _norm_range = proof.step(
     "norm(p) <= L",
     given=_ORDERS,
     using=[
-        *[norm, *_NONNEGATIVE, _gap_range, _power_order.at(x="abs(G)", y="L")],
-        *[by.termwise(f"{_MOMENT} <= E(L^p)"), _upper_root.at(x=_MOMENT, u="L")],
+        norm,
+        *_NONNEGATIVE,
+        _gap_range,
+        _power_order.at(x="abs(G)", y="L"),
+        by.termwise(f"{_MOMENT} <= E(L^p)"),
+        _upper_root.at(x=_MOMENT, u="L"),
     ],
 )
-_upper_rate = proof.step("upper-rate", f"min(L, {UPPER}) <= 33*{RATE}", given=[*STANDING, "p >= 2"])
+upper_rate = proof.step("upper-rate", f"min(L, {UPPER}) <= 33*{RATE}", given=["n >= 1", "L > 0", "gamma >= 0", "p > 0"])
 
 proof.section(RESULT)
 
@@ -87,8 +98,12 @@ proof.step(
     f"c1/e*{RATE} <= norm(p) <= min(L, {UPPER}) <= 33*{RATE}",
     given=_ORDERS,
     using=[
-        *[corollary2, _norm_range, _upper_rate],
-        *[stability.stable.at(z="n + 1").when(), stability.bounded.at(z="n + 1"), _upper_bound],
+        corollary2,
+        _norm_range,
+        upper_rate,
+        stability.stable.at(z="n + 1").when(),
+        stability.bounded.at(z="n + 1"),
+        _upper_bound,
     ],
     result=True,
     refs=["(7)"],

@@ -29,7 +29,9 @@ _small = proof.step(
     f"{_TAIL} >= central_prob >= {SAMPLING_CHANCE}",
     given=[LARGE, SMALL],
     using=[
-        *[_small_arithmetic, central.probability, signs.law.at(m="n", x="central_level*sqrt(n)")],
+        _small_arithmetic,
+        central.probability,
+        signs.law.at(m="n", x="central_level*sqrt(n)"),
         signs.tail_decreases.at(m="n", x=THRESHOLD, y="central_level*sqrt(n)"),
     ],
     may_be_empty=True,
@@ -48,7 +50,8 @@ _middle = proof.step(
     f"{_TAIL} >= 1/block_odds >= {SAMPLING_CHANCE}",
     given=[LARGE, _MIDDLE],
     using=[
-        *[_middle_arithmetic, blocks.one_block.at(m="n")],
+        _middle_arithmetic,
+        blocks.one_block.at(m="n"),
         signs.tail_decreases.at(m="n", x=THRESHOLD, y="sqrt(block_level*n)"),
     ],
     may_be_empty=True,

@@ -67,8 +67,10 @@ lemma3 = proof.step(
     given=_VECTORS,
     using=[
         by.member(_SIGNS, k="k", j="j"),
-        *[_range, _range.at(epsilon="-epsilon(k, j)")],
-        *[_lipschitz, _lipschitz.at(epsilon="-epsilon(k, j)")],
+        _range,
+        _range.at(epsilon="-epsilon(k, j)"),
+        _lipschitz,
+        _lipschitz.at(epsilon="-epsilon(k, j)"),
     ],
     result=True,
     refs=["Lemma 3", "(13)"],

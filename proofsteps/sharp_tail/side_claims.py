@@ -1,16 +1,16 @@
 """Remarks beside the argument. They reproduce printed numbers, so they keep the paper's values under `--set`."""
 
 from checkers import by
-from proofsteps.sharp_tail import banks, blocks, central, signs
-from proofsteps.sharp_tail.corollary import STABLE_AND_BOUNDED, UPPER
+from proofsteps.sharp_tail import banks, blocks, signs
+from proofsteps.sharp_tail.corollary import STABLE_AND_BOUNDED, UPPER, upper_rate
 from proofsteps.sharp_tail.paper import (
     A1,
-    A6,
     A7,
     CENTERING,
     DISCUSSION,
     EXTREMES,
     INTRODUCTION,
+    RATE,
     SHARP_TAIL,
     STANDING,
     proof,
@@ -27,10 +27,14 @@ proof.cite(
     refs=["Section 1"],
     title="The guarantee in expectation. The argument does not use it",
 )
+_scaled_minimum = proof.step("scaled-minimum", "min(L, e*x) <= 33*e*y", given=["L > 0", "min(L, x) <= 33*y"])
+_LOG = "log(1/delta)"
+_UPPER, _RATE = (formula.replace("p", _LOG) for formula in (UPPER, RATE))
 proof.step(
     "tail-scale",
-    f"min(L, e*({UPPER})) <= 33*e*min(L, gamma*log(1/delta) + L*sqrt(log(1/delta)/n))",
-    given=["n >= 1", "L > 0", "gamma >= 0", "0 < delta < 1", "p == log(1/delta)"],
+    f"min(L, e*({_UPPER})) <= 33*e*{_RATE}",
+    given=["n >= 1", "L > 0", "gamma >= 0", "0 < delta < 1"],
+    using=[upper_rate.at(p=_LOG), _scaled_minimum.at(x=_UPPER, y=_RATE)],
     refs=["(2)"],
     title="The threshold that (1) and Markov's inequality give at p = log(1/delta)",
 )
@@ -77,9 +81,13 @@ _exponential = proof.step(
     f"2^(-n) <= {_QUARTER} <= exp(-(n/4)^2/(2*n)) == exp(-n/32)",
     given=["n >= 1"],
     using=[
-        *[signs.mass, signs.hoeffding.at(m="n", x="n/4"), signs.tail_decreases.at(m="n", x="n/4", y="n")],
-        *[signs.tail_at_level.at(m="n", c="n"), signs.tail_at_level.at(m="n", c="n + 1")],
-        *[signs.top_level.at(m="n", c="n"), _last_level],
+        signs.mass,
+        signs.hoeffding.at(m="n", x="n/4"),
+        signs.tail_decreases.at(m="n", x="n/4", y="n"),
+        signs.tail_at_level.at(m="n", c="n"),
+        signs.tail_at_level.at(m="n", c="n + 1"),
+        signs.top_level.at(m="n", c="n"),
+        _last_level,
     ],
     refs=["Section 7"],
     title="q_star = exp(-Theta(n))",
@@ -90,7 +98,8 @@ _bank_union = proof.step(
     f"P({_CROSSES}) <= c*{_QUARTER}",
     given=["n >= 1", "c >= 1"],
     using=[
-        *[by.union_bound(_CROSSES), banks.score_law.at(x="n/4")],
+        by.union_bound(_CROSSES),
+        banks.score_law.at(x="n/4"),
         by.termwise(f"sum(P(S(k, j) >= n/4), j, 1, c) == sum({_QUARTER}, j, 1, c)"),
     ],
 )
@@ -122,78 +131,4 @@ proof.step(
     "min(gamma/4, L/8) == 1/4096 < 3/8192*L",
     given=["L == 1", "gamma == 1/1024"],
     title="Memory alone does not reach c1*L where a scale exists",
-)
-
-proof.section(A6)
-
-proof.step(
-    "central-needs-6400",
-    "15/32 - 3/(2*sqrt(n)) < 0.45",
-    given=["1 <= n < 6400"],
-    title="The argument for (43) fails at every n below 6400",
-)
-
-_row = proof.step("binomial-row", "sum(binomial(n, i), i, 0, n) == 2^n", given=["n >= 0"])
-_whole = proof.step(
-    "whole-row",
-    "upper(n, 0) == 1 and upper(n, n + 1) == 0",
-    given=["n >= 0"],
-    using=[signs.upper, _row, by.first_term("sum(binomial(n, i), i, n + 1, n)")],
-)
-_mirror = proof.step(
-    "upper-mirror",
-    "upper(n, c) + upper(n, n - c + 1) == 1",
-    given=["0 <= c <= n"],
-    using=[
-        _whole,
-        signs.top_level.at(m="n", c="c - 1"),
-        *[
-            signs.top_level.at(m="n", c="n - c + 1").when("c >= 1"),
-            signs.mass_mirror.at(m="n", c="c - 1").when("c >= 1"),
-        ],
-    ],
-    induction=("c", 0),
-)
-_OUTSIDE = "(1 - sum(binomial(n, i), i, n - {0} + 1, {0} - 1)/2^n)/2"
-_short_form = proof.step(
-    "upper-short-form",
-    f"upper(n, c) == {_OUTSIDE.format('c')}",
-    given=["n < 2*c", "0 <= c <= n"],
-    using=[signs.upper, _mirror, by.split("sum(binomial(n, i), i, n - c + 1, n)", after="c - 1")],
-    title="A tail from the few central levels that it leaves out",
-)
-_LEVEL = "ceil((n + sqrt(n)/16)/2)"
-_CENTRAL = "P(V(n) >= sqrt(n)/16)"
-_level = proof.step("central-level", f"n < 2*{_LEVEL} and {_LEVEL} <= n", given=["n >= 1"])
-_exactly = proof.step(
-    "central-exactly",
-    f"{_CENTRAL} == {_OUTSIDE.format(_LEVEL)}",
-    given=["n >= 1"],
-    using=[signs.tail, signs.law.at(m="n", x="sqrt(n)/16"), _level, _short_form.at(c=_LEVEL)],
-)
-_enumerated = proof.step("central-enumerated", f"{_OUTSIDE.format(_LEVEL)} >= 0.45", given=["63 <= n < 6400"])
-_below = proof.step(
-    "central-below-6400", f"{_CENTRAL} >= 0.45", given=["63 <= n < 6400"], using=[_exactly, _enumerated]
-)
-_beyond = proof.step(
-    "central-from-6400",
-    f"{_CENTRAL} >= 0.45",
-    given=["n >= 6400"],
-    using=[signs.law.at(m="n", x="sqrt(n)/16"), central.window.at(x="sqrt(n)/16")],
-)
-proof.step(
-    "central-from-63",
-    f"{_CENTRAL} >= 0.45",
-    given=["n >= 63"],
-    using=[by.cases(_below, _beyond)],
-    title="The statement of (43) holds from n = 63",
-)
-_EVEN = ["2 <= n <= 62", "n == 2*floor(n/2)"]
-_failures = proof.step("central-even-enumerated", f"{_OUTSIDE.format(_LEVEL)} < 0.45", given=_EVEN)
-proof.step(
-    "central-fails-below-63",
-    f"{_CENTRAL} < 0.45",
-    given=_EVEN,
-    using=[_exactly, _failures],
-    title="The statement of (43) fails at every even n up to 62",
 )

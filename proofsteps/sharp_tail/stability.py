@@ -19,7 +19,9 @@ _score_change = proof.step(
     f"abs(S(k, j) - S'(s, k, j)) == abs({_CHANGE}) <= 2",
     given=[_REPLACED],
     using=[
-        *[learner.S, learner.row, tools.single_term.at(x=_CHANGE, m="n")],
+        learner.S,
+        learner.row,
+        tools.single_term.at(x=_CHANGE, m="n"),
         by.termwise(f"S'(s, k, j) == sum(X(i, k, j) + ite(i == s, {_CHANGE}, 0), i, 1, n)"),
     ],
     refs=["A.3"],
@@ -49,7 +51,9 @@ readout = proof.step(
     f"abs(H(z)) <= 2*{NORM} and abs(H(z) - H'(s, z)) <= 2*{_DISTANCE}",
     given=[*STANDING, "K >= 0"],
     using=[
-        *[learner.H, learner.H2, banks.two_coordinates.when()],
+        learner.H,
+        learner.H2,
+        banks.two_coordinates.when(),
         maximum.lemma3.at(alpha="a(k, j)", beta="a'(s, k, j)", epsilon="X(z, k, j)", size="d(k)", c="K"),
     ],
     title="Lemma 3 for the learner's amplitudes",
@@ -114,7 +118,9 @@ _largest_cap = proof.step(
     f"{NORM} <= gamma*width(K) == gamma*scale(K)/scale_per_width <= L/scale_per_width",
     given=[*STANDING, "K >= 0"],
     using=[
-        *[scales.first_scale.at(k="K"), scales.available.at(k="K"), _below_last_cap.at(k="l", j="m").when()],
+        scales.first_scale.at(k="K"),
+        scales.available.at(k="K"),
+        _below_last_cap.at(k="l", j="m").when(),
         by.bounded(f"{NORM} <= gamma*width(K)"),
     ],
     refs=["(29)"],
