@@ -53,6 +53,8 @@ STATEMENTS = {
     "root_power a n": "a >= 0 and n >= 1 implies (a^(1/n))^n == a",
     "circle a": "sin(a)^2 == 1 - cos(a)^2",
     "wave_bounds a": "-1 <= sin(a) <= 1 and -1 <= cos(a) <= 1",
+    "sin_sign a": "(0 < a < pi implies sin(a) > 0) and (0 <= a <= pi implies sin(a) >= 0)",
+    "cos_sign a": "(-pi/2 < a < pi/2 implies cos(a) > 0) and (-pi/2 <= a <= pi/2 implies cos(a) >= 0)",
     "sin_slope a b": "abs(sin(a) - sin(b)) <= abs(a - b)",
     "cos_slope a b": "abs(cos(a) - cos(b)) <= abs(a - b)",
     "sin_add a b": "sin(a + b) == sin(a)*cos(b) + cos(a)*sin(b)",

@@ -76,7 +76,7 @@ def first_lemmas(atoms: Iterable[Term]) -> Iterator[Lemma]:
             case "floor":
                 yield lemma("floor_bounds", *atom.args)
             case "sin" | "cos":
-                yield lemma("wave_bounds", *atom.args)
+                yield from (lemma("wave_bounds", *atom.args), lemma(f"{atom.op}_sign", *atom.args))
             case "pow":
                 base, exponent = atom.args
                 yield lemma("pow_sign", base, exponent)
@@ -163,9 +163,12 @@ class Critic:
             if 0 < self.model[m] - self.model[n] < 1:
                 yield lemma("integer_gap", m - n)
         for atom in self._of("floor"):
+            has_powers = any(t.op == "pow" and is_integer(t.args[1]) for t in free_subterms(*atom.args))
             for t in free_subterms(*atom.args):
                 if t.op == "pow" and is_integer(t.args[0]) and is_integer(t.args[1]) and not is_integer(t):
                     yield lemma("pow_integer", *t.args)
+                elif t.op in ("add", "mul") and not is_integer(t) and has_powers:
+                    yield lemma("integer_sum", *t.args)
 
     def _congruences(self) -> Iterator[Lemma]:
         for a, b in combinations(self.atoms, 2):

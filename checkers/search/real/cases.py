@@ -6,10 +6,10 @@ from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer
 from checkers.language.terms import BINDERS, FALSE, Term, call, conj, conjuncts, fresh, le, lt, negate
 from checkers.search.hints import free_subterms, function_atoms, lemma
-from checkers.search.real.forms import Range, is_relation, is_root, replaced, weight
+from checkers.search.real.forms import Atlas, Range, is_relation, is_root, replaced, weight
 from checkers.search.real.normal import branches
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, generalise, glue, have, only, rewrite, split
-from checkers.search.real.samples import difference
+from checkers.search.real.samples import difference, relations
 
 OPAQUE = BINDERS | {"factorial", "binomial"}
 
@@ -67,7 +67,7 @@ def alternatives(goal: Goal, over: Range) -> Iterator[Plan]:
 
 def fixed_variables(goal: Goal, over: Range) -> Iterator[Plan]:
     """Replace a variable that can have only one value."""
-    for x in goal.variables:
+    for x in sorted(goal.variables, key=lambda x: sum(x in h.free for h in goal.hypotheses)):
         for value in over.marks(x):
             if over.cloud.sign(x - value) == 0 and (x.op == "real" or is_integer(value)):
                 yield Plan("substitution", (x, value), (SIDE, MAIN))
@@ -139,3 +139,15 @@ def idle_alternatives(goal: Goal, over: Range) -> Iterator[Plan]:
         cloud = over.atlas.range(Goal(plain.hypotheses, goal.formula)).cloud
         if cloud.allows(conj(*goal.hypotheses)):
             yield only(plain.hypotheses, MAIN)
+
+
+def nearby_hypotheses(goal: Goal, atlas: Atlas) -> Iterator[Plan]:
+    """Among many hypotheses, those about the claim's own variables, or their neighbours, may be enough."""
+    near = goal.claim.free
+    for _ in range(2):
+        local = Goal(tuple(h for h in goal.hypotheses if h.free <= near), goal.claim)
+        if len(goal.variables) >= len(near) + 2 and (cloud := atlas.range(local).cloud).allows(goal.claim):
+            if all(cloud.is_finite(difference(r)) for r in relations(goal.claim)):
+                yield only(local.hypotheses, USE)
+                return
+        near = near.union(*(h.free for h in goal.hypotheses if h.free & near))

@@ -47,6 +47,7 @@ def _ranked(goal: Goal, over: Range, x: Term, new: Term) -> Iterator[Ranked]:
     for old in roots(lower(new) - t, x):
         if joined.cloud.sign(x - old) == 0:
             size = joined.weight(at(difference(goal.claim), x, old))
+            size += sum(len(list(free_subterms(b.value))) for b in over.bounds(x) if b.value.free and b.value.args)
             yield Ranked(size, partial(_changed, goal, over, x, t, lower(new), old))
             return
 

@@ -144,10 +144,10 @@ class Range:
         return min((term, form.term), key=size) if form else term
 
     def zeros(self, f: Term, x: Term) -> list[Term]:
-        """Values of x at which f may vanish."""
+        """Values of x at which f may vanish or change sign."""
         found = list(roots(f, x))
         if not found and (form := self.form(f)):
-            found = [root for factor, k in form.factors if k > 0 for root in roots(factor, x)]
+            found = [root for factor, _ in form.factors for root in roots(factor, x)]
         return [self.simplified(root) for root in found if any(v.is_finite() for v in self.cloud.values(root))]
 
     def marks(self, x: Term) -> list[Term]:

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 
 from flint import arb
 
+from checkers.kernel.calculus import regularity
 from checkers.kernel.certificate import Goal
-from checkers.language.terms import Term, le, num
+from checkers.language.terms import ONE, Term, le, num
 from checkers.search.hints import exact_value
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.changes import reciprocals
-from checkers.search.real.forms import Range, at
+from checkers.search.real.forms import Bound, Range, at
 from checkers.search.real.plans import Plan, Ranked, split
 from checkers.search.real.samples import Cloud, difference
-from checkers.search.real.slopes import is_anchor, landmarks, quotients
+from checkers.search.real.slopes import from_anchor, is_anchor, landmarks, quotients, slope
 
+LOCAL_WEIGHT = 7
 _STEPS = [arb(2) ** (arb(k) / 3) for k in [*range(-90, -24, 6), *range(-24, 30), *range(30, 150, 4), 200, 300, 600]]
 
 
@@ -72,34 +75,56 @@ class Line:
             return [far - side * s for s in _STEPS[::-1]]
         return [-side * s for s in _STEPS[::-1]] + [side * s for s in _STEPS]
 
-    def cuts(self) -> Iterator[Ranked]:
-        x, over = self.x, self.over
+    def _agreeing(self, side: int, dg: Term) -> tuple[int, Term | None]:
+        """The slope's sign next to an end, and a cut short of where that sign changes, if it does."""
+        self.over.budget.spend(3)
+        points = self._inwards(side)
+        signs = [(i, s) for i, s in enumerate(Cloud([{self.x: p} for p in points]).signs(dg)) if s]
+        change = next((i for i, s in signs if s != signs[0][1]), None)
+        if not signs or (change is not None and change < 4):
+            return 0, None
+        return signs[0][1], None if change is None else _simple(points[change - 4], points[change - 2])
+
+    def _halfway(self, side: int) -> Term:
+        points = self._inwards(side)
+        return _simple(points[len(points) // 2 - 4], points[len(points) // 2 - 2])
+
+    def _is_flat(self, dg: Term, side: int) -> bool:
+        return side in self.ends and not self.over.cloud.sign(at(dg, self.x, self.ends[side]))
+
+    def expansions(self) -> Iterator[Ranked]:
+        """At a smooth end where the sides touch, each derivative lowers the order of contact, so this must end."""
+        x, f, cloud = self.x, self.f, self.over.cloud
         if self.touching:
-            yield Ranked(over.weight(self.f), split(le(x, self.touching[0])))
-            return
-        for side in self.trouble:
-            if side not in self.ends:
+            yield Ranked(LOCAL_WEIGHT, split(le(x, self.touching[0])))
+        elif len(self.ends) == 2 and (df := slope(f, x)) is not None:
+            for side in self.trouble:
+                end = self.ends[side]
+                if cloud.sign(at(f, x, end)) == 0 and cloud.allows(at(regularity(f, x, smooth=True), x, end)):
+                    sign, cut = self._agreeing(side, df)
+                    if sign == side and cut is None and not self._is_flat(df, -side):
+                        yield Ranked(
+                            LOCAL_WEIGHT, partial(from_anchor, self.goal, self.over, f, ONE, x, Bound(end, side))
+                        )
+                    elif sign == side:
+                        yield Ranked(LOCAL_WEIGHT, split(le(x, cut or self._halfway(side))))
+
+    def cuts(self) -> Iterator[Ranked]:
+        """Cut off a stretch, next to a hard end, on which some quotient is monotone."""
+        x, over = self.x, self.over
+        for side in () if self.touching else self.trouble:
+            near, far = self.ends.get(side), self.ends.get(-side)
+            if near is None:
                 beyond = le(x, -1) if side > 0 else le(1, x)
-                is_away = over.cloud.strict_sign(x) and -side in self.ends and over.cloud.sign(self.ends[-side])
-                moves = reciprocals(self.goal, over)
-                yield from (Ranked(move.weight + (4 if is_away else 10), move.plan) for move in moves)
+                is_away = far is not None and over.cloud.sign(far) == -side
+                yield from (Ranked(m.weight + (4 if is_away else 10), m.plan) for m in reciprocals(self.goal, over))
                 if not is_away and over.cloud.divides(beyond):
                     yield Ranked(over.weight(self.f) + 6, split(beyond))
-            points = self._inwards(side)
-            grid = Cloud([{x: p} for p in points])
             for g, _, dg in quotients(self.goal, over, x):
-                over.budget.spend(2)
-                signs = [(i, s) for i, s in enumerate(grid.signs(dg)) if s]
-                if not signs:
-                    continue
-                rises = signs[0][1] == side
-                if rises and not (side in self.ends and is_anchor(g, x, self.ends[side], over)):
-                    continue
-                last = next((i for i, s in signs if s != signs[0][1]), None)
-                far = self.ends.get(-side)
-                can_slide = rises or (far is not None and is_anchor(g, x, far, over))
-                if last is None and can_slide and (far is None or over.cloud.sign(at(dg, x, far)) != 0):
-                    continue
-                last = len(points) // 2 if last is None else last
-                if last >= 4:
-                    yield Ranked(over.weight(dg) + 2, split(le(x, _simple(points[last - 4], points[last - 2]))))
+                sign, cut = self._agreeing(side, dg)
+                anchor = near if sign == side else far
+                can_slide = anchor is not None and is_anchor(g, x, anchor, over)
+                if sign == -side or (sign and can_slide):
+                    is_stuck = not can_slide or (sign == side and self._is_flat(dg, -side))
+                    if cut or is_stuck:
+                        yield Ranked(over.weight(dg) + 2, split(le(x, cut or self._halfway(side))))

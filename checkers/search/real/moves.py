@@ -9,7 +9,7 @@ from checkers.search.hints import function_atoms
 from checkers.search.real import cases, changes, estimates, premises, signs, slopes
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.forms import Atlas, Range, is_relation, transcendentals
-from checkers.search.real.line import Line
+from checkers.search.real.line import LOCAL_WEIGHT, Line
 from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done
 from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
@@ -67,6 +67,7 @@ def for_goal(goal: Goal, atlas: Atlas, is_side: bool) -> Moves:
         len(transcendentals(goal.claim)) == 1 and is_relation(goal.claim) and len(atoms_of(difference(goal.claim))) == 1
     ):
         yield from solver(20, 2)
+    yield from cases.nearby_hypotheses(goal, atlas)
     over = atlas.range(goal)
     if any(atom.op in cases.OPAQUE for atom in function_atoms(goal.terms)):
         yield from _guarded(cases.named_atoms(goal, over, cases.OPAQUE))
@@ -112,10 +113,11 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
         premises.eliminations(goal, over),
         _lighter(signs.logarithms(goal, over), before),
         slopes.slides(goal, over),
+        line.expansions() if line else (),
         signs.exponentials(goal, over),
         signs.squares(goal, over),
         line.cuts() if line else changes.absorbing(goal, over),
-        enough=before / 3,
+        enough=min(before / 3, LOCAL_WEIGHT + 1) if line else before / 3,
     )
     yield from _guarded(cases.integer_slack(goal))
     yield from _best_first(

@@ -8,8 +8,9 @@ from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variables
 from checkers.search.hints import lemma
-from checkers.search.real.forms import Form, Range, weight
+from checkers.search.real.forms import Form, Range, is_root, weight
 from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, glue, have, only, restate, split
+from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
 from checkers.search.refine import degree
 
@@ -89,6 +90,7 @@ def _sides(claim: Term) -> Iterator[tuple[Term, Term]]:
 
 def logarithms(goal: Goal, over: Range) -> Iterator[Ranked]:
     claim, cloud = goal.claim, over.cloud
+    share = 0.4 if len(polynomial(difference(claim))) == 2 else 1  # two products become one sum
     has_powers = degree([claim]) > 12
     for a, b in dict.fromkeys(_sides(claim)):
         forms = [over.form(side) for side in (a, b)] if cloud.sign(b) == 1 and a != ZERO else []
@@ -99,7 +101,7 @@ def logarithms(goal: Goal, over: Range) -> Iterator[Ranked]:
             order = [lemma("log_order", a, b), lemma("log_order", b, a)]
             facts = [lt(0, a), lt(0, b)]
             plan = have(logs, MAIN, have(conj(*facts), SIDE, glue([logs, *facts], order)))
-            yield Ranked(over.weight(difference(logs)), plan)
+            yield Ranked(share * over.weight(difference(logs)), plan)
         elif cloud.divides(lt(0, a)):
             yield Ranked(1.3 * over.weight(difference(claim)), split(lt(0, a)))
 
@@ -123,7 +125,9 @@ def squares(goal: Goal, over: Range) -> Iterator[Ranked]:
     """Square both sides, where that leaves fewer roots."""
     claim = goal.claim
     for a, b in dict.fromkeys(_sides(claim)):
-        if over.cloud.sign(a) == over.cloud.sign(b) == 1 and over.weight(b**2 - a**2) < weight(difference(claim)):
+        has_root = any(is_root(atom) and atom.free for atom in atoms_of(difference(claim)))
+        is_true = has_root and over.cloud.sign(b) == 1 and over.cloud.allows(call(claim.op, a**2, b**2))
+        if is_true and over.weight(b**2 - a**2) < weight(difference(claim)):
             squared = call(claim.op, a**2, b**2)
             facts = [squared, le(0, b)]
             order = [lemma("product_sign", a - b, a + b)]

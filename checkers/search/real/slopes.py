@@ -75,7 +75,7 @@ def _undivided(goal: Goal, g: Term, divisor: Term, plan: Plan) -> Plan:
     return have(facts[0], plan, have(facts[1], SIDE, restate(call(goal.claim.op, 0, g * divisor), (), finish)))
 
 
-def _from_anchor(goal: Goal, over: Range, g: Term, divisor: Term, x: Term, bound: Bound) -> Plan:
+def from_anchor(goal: Goal, over: Range, g: Term, divisor: Term, x: Term, bound: Bound) -> Plan:
     t, value = fresh(x.value, "real", goal.terms), at(g, x, bound.value)
     strict = goal.claim.op == "lt" and over.cloud.strict_sign(value) != 1
     start = call("le" if strict else goal.claim.op, 0, value)
@@ -134,14 +134,18 @@ def slides(goal: Goal, over: Range) -> Iterator[Ranked]:
                     if has_waves and any(b.side != side and cloud.sign(at(dg, x, b.value)) == 0 for b in bounds):
                         size += 10  # the slopes of sin and cos would chase each other from end to end
                     is_bound = any(b.value == a for b in bounds)
-                    plan = partial(_from_anchor, goal, over, g, divisor, x, Bound(a, side))
+                    plan = partial(from_anchor, goal, over, g, divisor, x, Bound(a, side))
                     yield Ranked(size + (0 if is_bound else 1), plan)
                 else:
                     yield Ranked(size + 1, split(le(x, a)))
             if divisor == ONE and cloud.sign(dg) is None and sorted(b.side for b in bounds) == [-1, 1]:
                 bend = slope(dg, x)
                 if bend is not None and cloud.sign(bend) == -1 and all(is_anchor(g, x, b.value, over) for b in bounds):
-                    size = 2 + over.weight(bend) + sum(over.weight(at(g, x, b.value)) for b in bounds)
+                    size = (
+                        (2 if len(f.free) > 1 else 10)
+                        + over.weight(bend)
+                        + sum(over.weight(at(g, x, b.value)) for b in bounds)
+                    )
                     yield Ranked(size, partial(_from_both_ends, goal, over, g, x, bounds))
 
 
@@ -169,5 +173,5 @@ def turning_points(goal: Goal, over: Range) -> Iterator[Ranked]:
                         yield Ranked(over.weight(dg), split(order))
         for divisor in divisors(f, x):
             if cloud.divides(lt(0, divisor)) or cloud.divides(lt(divisor, 0)):
-                size = over.weight(slope(f / divisor, x) or f) + 2
+                size = over.weight(slope(f / divisor, x) or f) + 10
                 yield Ranked(size, next(sign_change(divisor if cloud.sign(divisor) != -1 else -divisor, over)))
