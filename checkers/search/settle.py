@@ -1,22 +1,27 @@
 """Decides one obligation: searches for a proof or a counterexample, and has the kernel judge what turns up."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from checkers.kernel.certificate import Rejected
+from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge
 from checkers.search import strategy
 from checkers.search.budget import Budget, OutOfTime
+from checkers.search.discrete.forms import open_atoms
 from checkers.search.hints import function_atoms
-from checkers.search.witness.confirm import Found, Prover
+from checkers.search.relevance import keeping
+from checkers.search.witness.confirm import Prover
 from checkers.search.witness.finder import Finder
 
 # Budgets in units of about a millisecond. They do not depend on the time limit, which is only a backstop.
-_QUICK_PROOF, _FULL_PROOF = 60, 3000
-_CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _SEARCH_BEHIND_GAP, _DEEP_SEARCH = 1.5, 3, 25, 120, 800
-_EMPTY_SEARCH, _EMPTY_PROOF, _LIKELY_EMPTY_PROOF = 40, 150, 1500
+_QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 3000, 600
+_CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
+_EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
+_WORK_BEFORE_DOUBT = 250
+_FEW_VARIABLES = 4
 
 # A search that meets a number or a term too large for it has merely failed.
 _DEAD_ENDS = (Rejected, Undecided, ArithmeticError, LookupError, RecursionError, ValueError)
@@ -39,9 +44,29 @@ def settle(obligation: Obligation, seconds: float, stored: Evidence | None = Non
     return verdict or judge(obligation, None, f"{search.trouble}. {_ADVICE[obligation.kind]}.")
 
 
+class _Refuted(Exception):
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
+class _DoubtingBudget(Budget):
+    """Once a proof has taken some work, looks harder for a counterexample, and ends the proof if there is one."""
+
+    def __init__(self, units: float, deadline: float, refute: Callable[[], Verdict | None]) -> None:
+        super().__init__(units, deadline)
+        self.refute, self.threshold = refute, units - _WORK_BEFORE_DOUBT
+
+    def spend(self, units: float) -> bool:
+        if self.units < self.threshold:
+            self.threshold = -math.inf
+            if verdict := self.refute():
+                raise _Refuted(verdict)
+        return super().spend(units)
+
+
 class _Search:
     def __init__(self, obligation: Obligation, seconds: float) -> None:
-        self.obligation, self.budget = obligation, Budget.of(seconds, float("inf"))
+        self.obligation, self.budget = obligation, Budget.of(seconds, math.inf)
         goal, literal = obligation.goal, obligation.literal
         self.on_goal = Finder(goal, strategy.prove)
         self.on_literal = self.on_goal if literal == goal else Finder(literal, strategy.prove) if literal else None
@@ -49,7 +74,7 @@ class _Search:
         self.trouble = "Neither a proof nor a counterexample was found"
 
     def run(self, stored: Evidence | None) -> Verdict | None:
-        verdict = stored and self.judged(stored)
+        verdict = self.judged(stored) if stored else None
         if self.obligation.kind == Kind.EMPTY:
             self.trouble = "No point that satisfies the hypotheses was found, and no contradiction"
             return verdict or next(filter(None, self.emptiness()), None)
@@ -58,47 +83,72 @@ class _Search:
         if literal is None or literal is self.on_goal:
             return verdict
         if verdict is None:
-            return self.broken(literal, _DEEP_SEARCH) or self.broken(self.on_goal, _DEEP_SEARCH / 2)
+            return self.broken(literal, _DEEP_SEARCH) or self.broken(self.on_goal, _DEEP_SEARCH)
         if verdict.evidence and verdict.evidence.shows == Shows.COUNTERMODEL:
-            return self.broken(literal, _SHORT_SEARCH) or self.broken(literal, _SEARCH_BEHIND_GAP) or verdict
+            return self.broken(literal, _SHORT_SEARCH) or self.broken(literal, _LONG_SEARCH) or verdict
         if verdict.status.proved and set(literal.goal.variables) <= set(self.obligation.goal.variables):
             # A false premise must not hide a false claim.
             return self.broken(literal, _CROSS_CHECK) or verdict
         return verdict
 
     def attempts(self) -> Iterator[Verdict | None]:
+        goal, is_alone = self.obligation.goal, self.on_literal is self.on_goal
+        if self.obligation.kind == Kind.DEFINED:
+            yield self.without_premises(strategy.quick, _QUICK_PROOF)
         # With functions about, even a quick attempt at a proof costs more than a glance at the end points.
-        if self.on_literal is self.on_goal and function_atoms([self.obligation.goal.claim]):
+        glances_first = is_alone and bool(function_atoms([goal.claim]))
+        if glances_first:
             yield self.broken(self.on_goal, _GLANCE)
-        yield self.proved(strategy.quick, _QUICK_PROOF)
-        if self.on_literal:
+        if not (is_alone and open_atoms(goal.claim)):
+            yield self.proved(strategy.quick, self.budget.part(_QUICK_PROOF))
+        if self.on_literal and not glances_first:
             yield self.broken(self.on_literal, _GLANCE)
-        # A goal that fails has no proof, so a short search can save the long one for a proof.
         yield self.broken(self.on_goal, _SHORT_SEARCH)
-        yield self.proved(strategy.prove, _FULL_PROOF)
-        if self.on_literal in (None, self.on_goal):
-            yield self.broken(self.on_goal, _DEEP_SEARCH / 4) or self.broken(self.on_goal, _DEEP_SEARCH)
+        if self.obligation.kind == Kind.DEFINED:
+            yield self.without_premises(strategy.prove, _SECOND_PROOF)
+        budget = _DoubtingBudget(_FULL_PROOF, self.budget.deadline, lambda: self.broken(self.on_goal, _LONG_SEARCH))
+        try:
+            yield self.proved(strategy.prove, budget)
+        except _Refuted as refuted:
+            yield refuted.verdict
+        if self.obligation.kind != Kind.DEFINED:
+            yield self.without_premises(strategy.prove, _SECOND_PROOF)
+        if self.on_literal is None or is_alone:
+            yield self.broken(self.on_goal, _LONG_SEARCH) or self.broken(self.on_goal, _DEEP_SEARCH)
 
     def emptiness(self) -> Iterator[Verdict | None]:
         yield self.broken(self.on_goal, _GLANCE)
         yield self.broken(self.on_goal, _SHORT_SEARCH)
-        yield self.proved(strategy.quick, _QUICK_PROOF)
+        yield self.proved(strategy.quick, self.budget.part(_QUICK_PROOF))
         yield self.broken(self.on_goal, _EMPTY_SEARCH)
-        is_small = len(self.obligation.goal.variables) <= 4
-        yield self.proved(strategy.prove, _LIKELY_EMPTY_PROOF if is_small else _EMPTY_PROOF)
+        # Among few variables, a search that finds no point is good evidence that there is none.
+        is_small = len(self.obligation.goal.variables) <= _FEW_VARIABLES
+        yield self.proved(strategy.prove, self.budget.part(_SMALL_EMPTY_PROOF if is_small else _EMPTY_PROOF))
 
     def judged(self, evidence: Evidence) -> Verdict | None:
         verdict = judge(self.obligation, evidence)
         return verdict if verdict.evidence else None
 
-    def proved(self, prover: Prover, units: float) -> Verdict | None:
+    def proved(self, prover: Prover, budget: Budget) -> Verdict | None:
         with suppress(*_DEAD_ENDS):
-            if certificate := prover(self.obligation.goal, self.budget.part(units)):
+            if certificate := prover(self.obligation.goal, budget):
                 return self.judged(Evidence(Shows.PROOF, certificate))
         return None
 
+    def without_premises(self, prover: Prover, units: float) -> Verdict | None:
+        """Premises that the claim does not need can swamp the search for its proof."""
+        goal, literal = self.obligation.goal, self.obligation.literal
+        if not literal or literal.claim != goal.claim or not set(literal.hypotheses) < set(goal.hypotheses):
+            return None
+
+        def lean(_: Goal, budget: Budget) -> Certificate | None:
+            proof = prover(literal, budget)
+            return proof and keeping(goal, literal.hypotheses, proof)
+
+        return self.proved(lean, self.budget.part(units))
+
     def broken(self, finder: Finder, units: float) -> Verdict | None:
-        stage: Callable[[Budget], Found | None] = finder.glance if units <= _GLANCE else finder.search
+        stage = finder.glance if units <= _GLANCE else finder.search
         shows = Shows.COUNTEREXAMPLE if finder is self.on_literal else Shows.COUNTERMODEL
         with suppress(*_DEAD_ENDS):
             if found := stage(self.budget.part(units)):

@@ -18,14 +18,14 @@ from checkers.search.discrete.forms import RELATIONS, at, atoms, factors, index_
 from checkers.search.discrete.sums import by_value, signed_terms, telescoping
 from checkers.search.discrete.unfolding import MAX_STEPS, ratio, short_sums, unfolded
 from checkers.search.discrete.work import Solver, Work, first
-from checkers.search.hints import lemma
+from checkers.search.hints import first_lemmas, lemma
 from checkers.search.trivial import by_inspection
 from checkers.search.witness.candidates import simplest
 from checkers.search.witness.numeric import ball, fraction
 
 _FIRST_TERMS = (0, 1, 2, 4, 8, 16, 32, 128, 1024, 8192)
 _OFFSETS = (0, 1, 2, 3, 5, 10, 30, 100, 10**4, 10**8)
-_SMALLEST_RATIO = Fraction(1, 10**12)
+_SMALLEST_RATIO, _HALF = Fraction(1, 10**12), Fraction(1, 2)
 
 
 class Tail(NamedTuple):
@@ -60,20 +60,21 @@ class Series:
         rows = self.work.values(self.goal, [at(term, self.k, start + offset) for offset in _OFFSETS])
         return [x for row in rows for x in row if x.is_finite()]
 
-    def tails(self, start: Term) -> Iterator[Tail]:
-        yield from self._geometric(start)
+    def tails(self, start: Term, is_tight: bool = True) -> Iterator[Tail]:
+        yield from self._geometric(start, is_tight)
         yield from self._power_law(start)
 
-    def _geometric(self, start: Term) -> Iterator[Tail]:
+    def _geometric(self, start: Term, is_tight: bool) -> Iterator[Tail]:
         """The ratio test, against a number or against the ratio's value at the start or its constant part."""
         work, k, term = self.work, self.k, self.term
         growth, lemmas = ratio(term, k)
         size = call("abs", growth)
         largest = _rounded_up(self.sampled(size, start))
-        constant = product({base: power for base, power in factors(growth).items() if k not in base.free})
-        guesses = [at(growth, k, start), constant]
+        guesses = [at(growth, k, start), self._constant_part(growth)]
         if largest is not None and largest < 1:
             guesses.insert(k not in growth.free, num(largest))
+        if largest is not None and largest <= _HALF and not is_tight:
+            guesses.insert(0, num(_HALF))
         for guess in dict.fromkeys(guesses):
             rho = self._size(guess, start)
             if work.plausible(self.beyond(start), conj(le(size, rho), lt(rho, 1))):
@@ -91,7 +92,7 @@ class Series:
     def _power_law(self, start: Term) -> Iterator[Tail]:
         """Terms that fall like k^-s, against the differences of k^(1 - s)."""
         work, k = self.work, self.k
-        constant = product({base: power for base, power in factors(self.term).items() if k not in base.free})
+        constant = self._constant_part(self.term)
         moving, far = quotient(self.term, constant), num(10**12)
         slopes = work.values(self.goal, [call("log", call("abs", at(moving, k, far) / at(moving, k, far * 2)))])
         decay = min((float(x) / float(arb(2).log()) for [x] in slopes if x.is_finite()), default=0.0)
@@ -116,6 +117,9 @@ class Series:
                 finish = work.polynomial([fact for fact, _ in facts], [lower(t) for t in hidden])
                 yield Tail(start, scale * shape, partial(work.having, facts=facts, finish=finish))
                 return
+
+    def _constant_part(self, term: Term) -> Term:
+        return product({base: power for base, power in factors(term).items() if self.k not in base.free})
 
     def _size(self, term: Term, start: Term) -> Term:
         """The absolute value, without abs() if the sign seems fixed."""
@@ -142,11 +146,15 @@ class Series:
         split = lemma("sum_split", self.series, tail.start - 1)
         step = Certificate("majorant", (self.rest(tail.start), tail.bound, self.k))
         lemmas += () if tail.start == self.low else (split,)
-        return self.work.step(step, tail.solver, self.work.linear(*lemmas))
+        return self.work.step(step, tail.solver, self.work.linear(*lemmas, *first_lemmas(atoms(["floor"], tail.start))))
 
     def convergence(self, goal: Goal) -> Certificate | None:
-        for start in self.starts()[:7]:
-            for tail in self.tails(start):
+        starts = self.starts()[:7]
+        if (scale := self._constant_part(ratio(self.term, self.k)[0])).free:
+            # As for x^k/k!, the terms may start to fall only at an index that depends on the variables.
+            starts.insert(2, starts[1] + call("floor", 4 * call("abs", scale)))
+        for start in starts:
+            for tail in self.tails(start, is_tight=False):
                 if proof := self.with_tail(tail)(goal):
                     return proof
         if known := self._known():
@@ -268,6 +276,10 @@ def by_series(work: Work, goal: Goal) -> Certificate | None:
         return series.convergence(goal) if work.plausible(goal, claim) else None
     if claim.op == "not" and claim.args[0].op == "converges":
         return series.divergence(goal)
+    if claim.op == "not" and claim.args[0].op == "eq":
+        a, b = claim.args[0].args
+        strict = next((f for f in (lt(a, b), lt(b, a)) if work.plausible(goal, f)), None)
+        return work.having(goal, [(strict, work.full)], work.linear()) if strict else None
     if claim.op == "eq":
         return series.exact()
     return series.bounded() or series.exact() if claim.op in RELATIONS else None

@@ -50,7 +50,7 @@ def ratio(term: Term, k: Term, step: int = 0) -> tuple[Term, list[Lemma]]:
             rise = quotient(a.args[0], b.args[0])
             table[a] = b * rise ** a.args[1]
             lemmas = [*lemmas, lemma("pow_mul", b.args[0], rise, a.args[1])]
-    return quotient(replaced(after, table), before), lemmas
+    return ZERO if after == ZERO else quotient(replaced(after, table), before), lemmas
 
 
 def _peeled(total: Term, count: int, lemmas: list[Lemma]) -> tuple[Term, Term]:

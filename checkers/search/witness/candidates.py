@@ -14,8 +14,9 @@ from checkers.search.witness.numeric import Meter, Program, ball, fraction, whol
 from checkers.search.witness.space import EDGE, Place, Point, Range
 
 _SIMPLE = "0 1 2 -1 1/2 3 -1/2 -2 4 1/10 10 3/2 9/10 1/3 -1/10 100 1/100 -10 5 2/3 1/4 3/4"
-_STEPS = "1 1/10 2 1/100 10 1/1000 1000 1/1000000 1000000 1/1000000000000 1000000000000"
+_STEPS = [Fraction(step) for step in ["1", "0.1", "2", "0.01", "10", "1e-3", "1e3", "1e-6", "1e6", "1e-12", "1e12"]]
 _MAX_LANDMARKS = 24
+_EXTREME = 35
 
 
 @cache
@@ -58,19 +59,41 @@ def _proposals(within: Range, known: Sequence[Place], marks: Callable[[], Sequen
     yield from (place for place in known if place.value.is_finite())
     if within.low and within.high and (inside := between(within.low.value, within.high.value)) is not None:
         yield Place.at(inside)
-    for i, step in enumerate(_places(_STEPS)):
+    for i, step in enumerate(_STEPS):
         yield from simple[5 + 2 * i : 7 + 2 * i]
         for end, side in ends or [(simple[0], 1), (simple[0], -1)]:
-            if (near := between(end.value + side * step.value / 2, end.value + side * step.value * 1.01)) is not None:
-                yield Place.at(near)
+            yield from _beside(end, side * step)
         yield from marks()[3 * i : 3 * i + 3]
     if within.is_integer:
         start = whole(ends[0][0].value) if ends else 0
         for distance in count(1) if start is not None else ():
             near_start = [Place.at((start or 0) + side * distance) for side in (1, -1)]
-            if not any(within.admits(place.value) for place in near_start) or distance > 1 << 12:
+            if not any(within.admits(place.value) for place in near_start):
                 return
             yield from near_start
+
+
+def _beside(end: Place, step: Fraction) -> Iterator[Place]:
+    if end.exact is not None and end.exact.op == "num":
+        yield Place.at(end.exact.value + step)
+    elif (near := between(end.value + ball(step) / 2, end.value + ball(step) * 1.01)) is not None:
+        yield Place.at(near)
+
+
+def round_numbers(within: Range, x: arb) -> Iterator[Place]:
+    """A power of ten, or of e if extreme, away from 0 or the nearest end; the mildest first, up to x's own scale."""
+    ends = [end for end in (within.low, within.high) if end and end.exact and end.exact.op == "num"]
+    origin = min([Place.at(0), *(ends if abs(x) < 1e6 else ())], key=lambda end: abs(x - end.value).mid())
+    sign, scale = 1 if x > origin.value else -1, whole(abs(x - origin.value).log())
+    if scale is None or origin.exact is None:
+        return
+    direction = 1 if scale > 0 else -1
+    for digits in range(2, min(int(abs(scale) / 2.3) + 2, 16)):
+        yield Place.at(origin.exact.value + sign * Fraction(10) ** (direction * digits))
+    for share in (0.01, 0.1, 0.3, 0.6, 0.9, 1, 1.1) if abs(scale) > _EXTREME else ():
+        exponent = int(float(f"{scale * share:.2g}")) if share != 1 else scale
+        size = call("exp", exponent)
+        yield Place(origin.value + sign * arb(exponent).exp(), origin.exact + size if sign > 0 else origin.exact - size)
 
 
 def at_random(within: Range, earlier: Point, marks: Sequence[Place], rng: random.Random) -> Place:
@@ -84,7 +107,7 @@ def at_random(within: Range, earlier: Point, marks: Sequence[Place], rng: random
             return Place(x)
     if kind > 0.85:
         return within.at(rng.choice((-EDGE, EDGE)) if within.low and within.high else -EDGE if within.low else EDGE)
-    return within.at(rng.gauss(0, rng.choice((1, 2, 2, 4, 10, 30))))
+    return within.at(rng.gauss(0, rng.choice((1, 1, 2, 2, 2, 4, 4, 10, 10, 30, 30, 10 ** rng.uniform(2, 9)))))
 
 
 def between(a: arb, b: arb) -> Fraction | None:

@@ -38,7 +38,8 @@ def confirm(goal: Goal, witness: Mapping[Term, Term], budget: Budget, prove: Pro
         if (holds := truth_at(part, {})[0]) is False:
             return None
         # Where evaluation leaves a disjunction open, take a branch that it does not rule out.
-        ways = ({f: truth_at(f, {})[0] for f in way} for way in ways_to_hold(part) if way != (part,) and not holds)
+        branches = [] if holds or part.free else ways_to_hold(part)
+        ways = ({f: truth_at(f, {})[0] for f in way} for way in branches if way != (part,))
         truths |= next((way for way in ways if False not in way.values()), {part: holds})
     if all(truths.values()):
         return Found(witness, _EVALUATE)

@@ -10,7 +10,7 @@ Score = tuple[float, float]
 Vector = list[float]
 
 _STEPS_PER_VARIABLE = 70
-_REACH = 3000.0
+_REACH = 1e10
 
 
 def descend(score: Callable[[Vector], Score], start: Vector, budget: Budget) -> tuple[Score, Vector]:

@@ -29,7 +29,7 @@ def doubtful_point(goal: Goal, budget: Budget) -> Witness | None:
     """A point where the goal seems to fail."""
     with ctx.workprec(PRECISION):
         hunt, share = _Doubt(goal, goal.hypotheses, None), budget.left / 3
-        hunt.meter.allowance = _ALLOWANCE
+        hunt.allow(_ALLOWANCE)
         stages = (hunt.simple, hunt.scattered, hunt.downhill)
         return next((dict(found.witness) for stage in stages if (found := stage(budget.part(share)))), None)
 

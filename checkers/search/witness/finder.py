@@ -19,7 +19,7 @@ from checkers.search.witness.space import Witness, closed_value
 Stage = Callable[[Budget], Found | None]
 
 # Operations that sums may take at one point, for each unit of a stage's budget.
-_ALLOWANCE_PER_UNIT = 400
+_ALLOWANCE_PER_UNIT = 1000
 _MANY_VARIABLES = 6
 _MAX_FAILED_PROOFS = 4
 
@@ -46,9 +46,10 @@ class Finder:
         with ctx.workprec(PRECISION):
             hunt, aimed = self._hunt(budget), self._aimed
             is_large = len(self.goal.variables) > _MANY_VARIABLES
+            is_one_integer = [v.op for v in self.goal.variables] == ["int"]
             stages: list[tuple[float, Stage]] = [
                 (3 * is_large, self._from_models),
-                (1, hunt.simple),
+                (1 + 6 * is_one_integer, hunt.simple),
                 *((1 / len(aimed), other.simple) for other in aimed),
                 (2, hunt.scattered),
                 (3, hunt.downhill),
@@ -57,7 +58,7 @@ class Finder:
                 (0.5, self._past_the_bound),
             ]
             for other in aimed:
-                other.meter.allowance = hunt.meter.allowance
+                other.allow(hunt.meter.allowance)
             return self._run(budget, stages)
 
     @staticmethod
@@ -70,7 +71,7 @@ class Finder:
         return Hunt(self.goal, self.goal.hypotheses, self.prove)
 
     def _hunt(self, budget: Budget) -> Hunt:
-        self._main.meter.allowance = int(_ALLOWANCE_PER_UNIT * budget.left)
+        self._main.allow(int(_ALLOWANCE_PER_UNIT * budget.left))
         return self._main
 
     @cached_property
@@ -95,7 +96,7 @@ class Finder:
         inner = frozenset(models.inner)
         own = [f for f in models.formulas if f.free <= inner]
         hunt = Hunt.over(models.inner, own)
-        hunt.meter.allowance = self._main.meter.allowance
+        hunt.allow(self._main.meter.allowance)
 
         def sources() -> Iterator[Callable[[Budget], Witness | None]]:
             yield hunt.next_in_range

@@ -9,17 +9,18 @@ from itertools import count, islice
 from flint import arb
 
 from checkers.kernel.certificate import Goal
-from checkers.language.codec import encode
-from checkers.language.terms import FALSE, ZERO, Term, eq, subterms
+from checkers.language.terms import FALSE, Term, eq
 from checkers.search.budget import Budget
 from checkers.search.witness import candidates
 from checkers.search.witness.confirm import Found, Prover, confirm
 from checkers.search.witness.descent import Score, descend
-from checkers.search.witness.numeric import TIE, Meter, Program, fraction, whole
+from checkers.search.witness.numeric import TIE, Meter, Program, fraction
+from checkers.search.witness.polish import polished
 from checkers.search.witness.space import EDGE, Place, Point, Range, Space, Witness
 
 _UNKNOWN: Score = (math.inf, math.inf)
 _POLISH_UNITS = 40
+_MAX_TIES = 6
 
 
 class Hunt:
@@ -34,7 +35,7 @@ class Hunt:
         self.simple_points = self._simple_points()
         self.starts: list[tuple[Score, Point]] = []
         self.tried: set[tuple[Term, ...]] = set()
-        self.descents = 0
+        self.descents = self.ties = 0
 
     @staticmethod
     def over(unknowns: Sequence[Term], hypotheses: Sequence[Term]) -> "Hunt":
@@ -45,6 +46,12 @@ class Hunt:
     @cached_property
     def marks(self) -> list[Place]:
         return candidates.landmarks(self.goal, self.meter)
+
+    def allow(self, operations: int) -> None:
+        """Let sums take this much work at one point, and go back to any simple points that were too costly."""
+        if self.meter.was_short and operations > self.meter.allowance:
+            self.simple_points, self.meter.was_short = self._simple_points(), False
+        self.meter.allowance = operations
 
     def score(self, point: Point, budget: Budget, relative: bool = True) -> Score:
         """How far the hypotheses are from holding, then the claim's margin."""
@@ -100,8 +107,8 @@ class Hunt:
             return found
         terms = [found.witness[v] for v in self.space.order]
         point = [Place(x, t) for x, t in zip(Program(terms, [], self.meter)([]), terms, strict=True)]
-        polished = self._polished(point, Budget(_POLISH_UNITS, budget.deadline))
-        return (polished is not point and self._confirm(polished, budget, None)) or found
+        simpler = self._polished(point, Budget(_POLISH_UNITS, budget.deadline))
+        return (simpler is not point and self._confirm(simpler, budget, None)) or found
 
     def is_beyond_reach(self, value: Term) -> bool:
         [x] = Program([value], [], self.meter)([])
@@ -144,7 +151,11 @@ class Hunt:
         if score < (0, -TIE):
             return self._accept(point, budget)
         if score <= (0, TIE):
-            return self._confirm(point, budget, self.prove if score[1] < 0 else None) if look_closely else None
+            # A tie breaks a strict claim. In any other it hides a failure only if the margin is minute.
+            self.ties += look_closely
+            if look_closely and (self.ties <= _MAX_TIES or (score[1] < 0 and self.ties <= 4 * _MAX_TIES)):
+                return self._confirm(point, budget, self.prove if score[1] < 0 else None)
+            return None
         if score != _UNKNOWN:
             self.starts.append((score, point))
         return None
@@ -152,8 +163,8 @@ class Hunt:
     def _accept(self, point: Point, budget: Budget) -> Found | None:
         if not self.goal.claim.args:  # any point in the range will do
             return self._confirm(point, budget, self.prove)
-        polished = self._polished(point, Budget(_POLISH_UNITS, budget.deadline))
-        return self._confirm(polished, budget, self.prove) or self._confirm(point, budget, self.prove)
+        simpler = self._polished(point, Budget(_POLISH_UNITS, budget.deadline))
+        return self._confirm(simpler, budget, self.prove) or self._confirm(point, budget, self.prove)
 
     def _confirm(self, point: Point, budget: Budget, prove: Prover | None) -> Found | None:
         witness = self.space.witness(point)
@@ -195,55 +206,8 @@ class Hunt:
                 return
 
     def _polished(self, point: Point, budget: Budget) -> Point:
-        """Move each variable in turn to the simplest value at which the goal still fails."""
-        for _ in range(min(2, len(point))):
-            for position in range(len(point)):
-                point = self._simplified(point, position, budget)
-        return point
-
-    def _simplified(self, point: Point, position: int, budget: Budget) -> Point:
-        within, x = self.space.range(point[:position]), point[position].value
-        size = _size(self.space.witness(point))
-        coordinates = self.space.coordinates(point)
-
-        def moved(place: Place) -> Point | None:
-            """The later variables stay if they can; else they keep their place in their ranges."""
-
-            def choose(r: Range, earlier: Point) -> Place:
-                i = len(earlier)
-                if i <= position:
-                    return point[i] if i < position else place
-                is_free = not r.solutions and not (point[i].exact or ZERO).free
-                return point[i] if is_free and r.admits(point[i].value) else r.at(coordinates[i])
-
-            trial = self.space.point(choose)
-            return trial if budget.left > 0 and self.score(trial, budget) < (0, -TIE) else None
-
-        if within.solutions:
-            return point
-        if within.is_integer:
-            good = whole(x)
-            bad = whole(next((end.value for end in (within.low, within.high) if end and end.value * x > 0), x * 0))
-            while good is not None and bad is not None and abs(good - bad) > 1:
-                middle = (good + bad) // 2 if not 0 <= 4 * bad < good else math.isqrt(good * (bad + 1))
-                trial = moved(Place.at(middle))
-                point, good, bad = (trial, middle, bad) if trial else (point, good, middle)
-            return (bad is not None and moved(Place.at(bad))) or point
-        own = point[position].exact
-        for place in islice(candidates.in_order(within, [], list), 12) if own is None else ():
-            if place.exact and place.exact.op == "num" and (trial := moved(place)):
-                return trial
-        for place in candidates.roundings(x) if own is None or own.op != "num" or len(encode(own)) > 5 else ():
-            if within.admits(place.value) and (trial := moved(place)):
-                return trial if _size(self.space.witness(trial)) < size or own is None else point
-        return point
+        return polished(self.space, point, lambda trial: budget.left > 0 and self.score(trial, budget) < (0, -TIE))
 
 
 def _is_near(a: arb, b: arb) -> bool:
     return bool(abs(a - b) < abs(a) / 1000)
-
-
-def _size(witness: Witness | None) -> float:
-    if witness is None:
-        return math.inf
-    return sum(len(encode(t)) + 4 * len(list(subterms(t))) for t in witness.values())

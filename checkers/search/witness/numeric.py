@@ -20,9 +20,10 @@ PRECISION = 192
 TIE = 1e-300
 NAN = arb.nan()
 
-_MAX_BITS = 1 << 14
+MAX_BITS = 1 << 14
 _SERIES_TERMS = 200
 _NEGLIGIBLE = arb(2) ** -100
+_LARGEST = arb(2) ** MAX_BITS
 _FAR = arb(2) ** 40
 _OPPOSITE_SIGNS = 50.0
 
@@ -32,6 +33,12 @@ class Meter:
 
     def __init__(self, allowance: int) -> None:
         self.allowance, self.count = allowance, 0
+        self.was_short = False
+
+    def allows(self, more: int = 0) -> bool:
+        is_enough = self.count + more <= self.allowance
+        self.was_short |= not is_enough
+        return is_enough
 
     def read(self) -> float:
         """The budget units used since the last reading."""
@@ -122,7 +129,7 @@ def fraction(x: arb) -> Fraction | None:
     if not x.is_finite():
         return None
     mantissa, exponent = map(int, x.mid().man_exp())
-    return mantissa * Fraction(2) ** exponent if abs(exponent) <= _MAX_BITS else None
+    return mantissa * Fraction(2) ** exponent if abs(exponent) <= MAX_BITS else None
 
 
 def whole(x: arb, sign: int = 1) -> int | None:
@@ -130,9 +137,6 @@ def whole(x: arb, sign: int = 1) -> int | None:
     if not abs(x) < _LARGEST:
         return None
     return sign * int(x.upper().floor().mid().unique_fmpz())
-
-
-_LARGEST = arb(2) ** _MAX_BITS
 
 
 def _margin(op: str, a: arb, b: arb, relative: bool) -> float:
@@ -187,12 +191,12 @@ Body = Callable[[arb], arb]
 
 def _finite(join: Callable[[arb, arb], arb], start: int) -> Callable[..., arb]:
     def run(body: Body, low: int | None, high: int | None, meter: Meter) -> arb:
-        if low is None or high is None or 4 * (high - low) > meter.allowance:
+        if low is None or high is None or not meter.allows(4 * (high - low)):
             return NAN
         total = arb(start)
         for k in range(low, high + 1):
             total = join(total, body(arb(k)))
-            if meter.count > meter.allowance or not total.is_finite():
+            if not meter.allows() or not total.is_finite():
                 return NAN
         return total
 
@@ -220,7 +224,7 @@ def _series(body: Body, low: int | None, _: object, meter: Meter) -> arb:
         small = small + 1 if abs(term) < _NEGLIGIBLE * abs(total) or (term == 0 and k > low + 16) else 0
         if small == 3:
             return total
-        if meter.count > meter.allowance or not total.is_finite():
+        if not meter.allows() or not total.is_finite():
             return NAN
     # The rest in blocks that grow by a tenth, each taken at its middle two terms.
     tail, done = arb(0), _SERIES_TERMS

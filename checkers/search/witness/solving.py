@@ -92,7 +92,7 @@ def _collected(side: Term, other: Root, v: Term) -> list[tuple[Term, Root]]:
     if other.relation == "eq" and set(factors) == {1, 2}:
         a, b = factors[2], factors[1]
         root = (b * b + 4 * a * target) ** Fraction(1, 2)
-        return [(atom, other._replace(value=(r - b) / (2 * a))) for r in (root, -root)]
+        return [(atom, other._replace(value=(-b + r) / (2 * a))) for r in (root, -root)]
     return []
 
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from checkers.kernel.canonical import canonical
 from checkers.kernel.evaluate import Evaluator
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import lower
 from checkers.language.numbers import from_flint
 from checkers.language.terms import Term, call, num, substitute
-from checkers.search.witness.numeric import Meter, Program, ball, fraction, whole
+from checkers.search.witness.numeric import MAX_BITS, Meter, Program, ball, fraction, whole
 from checkers.search.witness.solving import Root, roots
 
 Witness = dict[Term, Term]
@@ -107,13 +108,16 @@ class Space:
         return [self.range(point[:i]).coordinate(place.value) for i, place in enumerate(point)]
 
     def witness(self, point: Point) -> Witness | None:
-        """The exact values, unless one is too long to write down."""
+        """The exact values, or a power nearby for one that is too long to write down."""
         witness: Witness = {}
         for v, place in zip(self.order, point, strict=True):
             if place.exact is not None:
                 witness[v] = closed_value(substitute(place.exact, witness))
             elif (value := fraction(place.value)) is not None:
                 witness[v] = num(value)
+            elif (scale := whole(abs(place.value).log())) is not None:
+                size = call("exp", scale) if v.op == "real" else call("pow", 2, scale * 10 // 7)
+                witness[v] = size if place.value > 0 else -size
             else:
                 return None
         return witness
@@ -152,7 +156,9 @@ def closed_value(term: Term) -> Term:
         value = term.op != "num" and Evaluator({}).value(term)
     except Undecided:
         return term
-    return num(from_flint(value)) if isinstance(value, fmpq) else term
+    if isinstance(value, fmpq) and value.height_bits() <= MAX_BITS:
+        return num(from_flint(value))
+    return min(term, canonical(term), key=lambda t: len(str(t))) if value else term
 
 
 def _plan(left: list[Term], constraints: list[Term], meter: Meter) -> list[tuple[Term, list[Root]]]:
