@@ -131,7 +131,7 @@ def _steps(stored: ProofResult, current: ProofResult) -> Iterator[Change]:
     for before, step in kept:
         if not (step.is_result or step.id in current.conclusions or step is current.steps[-1]):
             continue
-        if before.established and step.status.passes and step.blocked_by:
+        if step.status.passes and set(step.blocked_by) - set(before.blocked_by):
             yield Change(Kind.BLOCKED, step.id, f"{label(step)}, by {listed([new[id] for id in step.blocked_by])}")
         elif before.status.passes and before.blocked_by and step.established:
             yield Change(Kind.UNBLOCKED, step.id, label(step))

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.evaluate import Evaluator, truth_at
-from checkers.kernel.intervals import Undecided, Value, span
+from checkers.kernel.intervals import Undecided, span
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import Evidence, Shows, Verdict
@@ -20,12 +20,13 @@ from checkers.results import Failure, Figure
 from checkers.search.budget import Budget, OutOfTime
 from checkers.search.illustrate import figure
 from checkers.search.strategy import open_part
+from checkers.search.witness.numeric import PRECISION, Meter, Program
 from checkers.status import Status
 
 _DIGITS = (12, 30, 60)
 _SHORT_EXACT_BITS = 64
 _SHORT_NAME, _MOST_VALUES = 40, 12
-_OPEN_PART_UNITS = 1000
+_OPEN_PART_UNITS, _ESTIMATE_OPERATIONS = 1000, 100_000
 
 
 def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
@@ -135,19 +136,26 @@ def _sides(check: Check, evidence: Evidence) -> tuple[str, str] | None:
 
 def _told_apart(left: Term, right: Term, witness: Mapping[Term, Term]) -> tuple[str, str]:
     """Both values, to as many digits as it takes to see them differ."""
-    with ctx.workprec(2048):
-        a, b = (Evaluator({}).value(substitute(side, witness)) for side in (left, right))
-        rounded = [(_decimal(a, digits), _decimal(b, digits)) for digits in _DIGITS]
-    return next((pair for pair in rounded if pair[0] != pair[1]), rounded[0])
+    a, b = (_roundings(substitute(side, witness)) for side in (left, right))
+    return next((pair for pair in zip(a, b, strict=True) if pair[0] != pair[1]), (a[0], b[0]))
 
 
-def _decimal(value: Value, digits: int) -> str:
-    if isinstance(value, fmpq) and value.q == 1 and value.height_bits() <= _SHORT_EXACT_BITS:
-        return str(value)
-    ball = span(value).ball
-    if ball.contains(0):
-        if not abs(ball) < fmpq(1, 10**100):
-            raise Undecided
+def _roundings(term: Term) -> list[str]:
+    with suppress(Undecided), ctx.workprec(2048):
+        value = Evaluator({}).value(term)
+        if isinstance(value, fmpq) and value.q == 1 and value.height_bits() <= _SHORT_EXACT_BITS:
+            return [str(value) for _ in _DIGITS]
+        return [_decimal(span(value).ball, digits) for digits in _DIGITS]
+    # The kernel bounds an infinite series but gives it no value, so this one is only an estimate.
+    with ctx.workprec(PRECISION):
+        [estimate] = Program([term], [], Meter(_ESTIMATE_OPERATIONS))([])
+        return [f"about {_decimal(estimate, digits)}" for digits in _DIGITS]
+
+
+def _decimal(ball: arb, digits: int) -> str:
+    if abs(ball) < fmpq(1, 10**100) and ball.contains(0):
         return "0"
+    if not ball.is_finite() or ball.rel_accuracy_bits() < 4:
+        raise Undecided
     mantissa, e, exponent = str(ball.str(digits, radius=False)).partition("e")
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent

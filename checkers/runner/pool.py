@@ -1,5 +1,6 @@
 """Worker processes that are killed when a call overruns, since z3 and FLINT cannot be interrupted."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -24,6 +25,7 @@ OUT_OF_TIME, OUT_OF_MEMORY = "The time limit was reached", "The memory limit was
 CRASHED = "The worker crashed, or ran out of memory"
 _START_UP_SECONDS = 120
 _ORPHAN_SECONDS = 5
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 _parent: Connection | None = None
 
@@ -213,6 +215,10 @@ def _confine() -> None:
         with suppress(ValueError):  # a stricter limit is in force already
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        # Left alone, glibc hands each z3 context's memory back to the system, and faults it in again for the next.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+            mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
 def _end_after(seconds: float) -> None:

@@ -56,6 +56,10 @@ def test_close_sides_get_the_digits_to_differ():
     assert prove("1 + 1e-20 <= 1").failure.sides == ("1.00000000000000000001", "1")
 
 
+def test_a_side_that_is_a_series_is_marked_as_an_estimate():
+    assert prove("sum(1/3^k, k, 0, oo) < 1.25").failure.sides == ("about 1.5", "1.25")
+
+
 def test_each_link_has_a_verdict_and_the_witness_names_every_variable():
     result = prove("x - y^2 <= x <= 2*x")
     assert [link.status.value for link in result.links] == ["discharged", "refuted"]
