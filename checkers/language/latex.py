@@ -207,7 +207,8 @@ def _function(term: Term, small: bool) -> _Piece:
         return _cases(term, small)
     if op == "average":
         return _fenced(_set(args[0], small), "[", "]", rf"\mathbb{{E}}_{{\text{{row }} {_script(args[1])}}}")
-    inner = _listed(args, small)
+    is_short_quotient = op in ("log", "sqrt") and args[0].op == "div" and args[0].depth == 2
+    inner = _listed(args, small or is_short_quotient)
     if op == "sqrt":
         return _Piece(rf"\sqrt{{{inner.text}}}", _POWER, inner.tall)
     if op in _FENCES:

@@ -66,8 +66,9 @@ class Overview:
                 self.dependants[premise.id].append(step)
         counts = Counter(step.status for step in result.steps)
         self.totals = {status: counts[status] for status in Status if counts[status]}
-        # Root causes, which have no failing step beneath them, come first.
-        self.failures = sorted((s for s in result.steps if not s.status.passes), key=lambda s: len(s.blocked_by))
+        # Root causes come first, and among them those that are known to fail.
+        failures = (s for s in result.steps if not s.status.passes)
+        self.failures = sorted(failures, key=lambda s: (len(s.blocked_by), s.status == Status.UNKNOWN))
         self.blocked = [s for s in result.steps if s.status.passes and s.blocked_by]
         self.is_small = len(result.steps) <= _SMALL_PROOF
         self.changed = [c for c in result.constants if c.value != c.declared]

@@ -45,7 +45,7 @@ class _Axis:
             powers = range(math.floor(self.low), math.ceil(self.high))
             values = [v for k in powers for m in (1, 2, 5) if self.low <= math.log10(v := m * 10.0**k) <= self.high]
             values = values if len(values) > 1 else _round_numbers(10**self.low, 10**self.high)
-        return tuple((_tick(v), self.position(v)) for v in values)
+        return tuple((_tick(v, self.is_log), self.position(v)) for v in values)
 
 
 def _round_numbers(low: float, high: float, least_step: float = 0) -> list[float]:
@@ -54,8 +54,8 @@ def _round_numbers(low: float, high: float, least_step: float = 0) -> list[float
     return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _tick(value: float) -> str:
-    if value == 0 or 1e-3 <= abs(value) < 1e5:
+def _tick(value: float, is_log: bool) -> str:
+    if value == 0 or 1e-3 <= abs(value) < (1e4 if is_log else 1e5):
         return f"{value:.10g}".replace("-", "−")
     mantissa, exponent = f"{value:.6e}".split("e")
     factor = f"{float(mantissa):g}·".replace("-", "−")

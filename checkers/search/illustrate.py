@@ -60,6 +60,10 @@ class _Metered(Evaluator):
             return Evaluator({term.args[0]: span(base), term.args[1]: self.value(term.args[1])}).compute(term)
         return self.partial_sum(term) if term.op == "series" else super().compute(term)
 
+    def atomic_truth(self, formula: Term) -> bool | None:
+        # A series that diverges uses up the allowance instead.
+        return formula.op == "converges" or super().atomic_truth(formula)
+
     def partial_sum(self, series: Term) -> Value:
         """The terms up to the first that no longer shows, which is near enough for a picture."""
         body, index, low = series.args

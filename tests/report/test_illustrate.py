@@ -4,6 +4,7 @@ import pytest
 
 from checkers.kernel.certificate import Goal
 from checkers.language.parser import Scope, declare, parse
+from checkers.language.terms import call
 from checkers.search.illustrate import figure
 
 SCOPE = Scope(declare({"n": "int"}))
@@ -46,7 +47,8 @@ def test_sides_that_nearly_coincide_give_the_margin():
 
 
 def test_a_fast_series_is_summed():
-    drawn = draw("sum(x^k, k, 0, oo) <= 2", "1/100 <= x <= 1/10")
+    link = parse("sum(x^k, k, 0, oo) <= 2")
+    drawn = figure(Goal.of([parse("1/100 <= x <= 1/10"), call("converges", link.args[0])], link), link.args, None)
     assert all(y == pytest.approx(1 / (1 - x), rel=1e-5) for x, y in drawn.curves[0].points)
 
 

@@ -26,6 +26,7 @@ def mathml(text):
     [
         ("7*exp(-p/2) <= x < 1", r"7 e^{-p/2} \le x < 1"),
         ("floor(a/b)", r"\left\lfloor \frac{a}{b}\right\rfloor"),
+        ("sqrt(p/n)*log(1/delta)", r"\sqrt{p/n}\,\log(1/\delta)"),
         ("a - (b - c)", "a - (b - c)"),
         ("a - -b", "a - (-b)"),
         ("-(a + b)", "-(a + b)"),

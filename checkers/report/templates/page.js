@@ -129,10 +129,10 @@ for (const node of all(".node")) {
 for (const button of all("#chosen button")) button.addEventListener("click", () => choose(null));
 addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
 
-// Paper has no way to unfold anything.
+// Paper has no way to unfold anything, so all but the auxiliary steps are printed in full.
 let folded = [];
 addEventListener("beforeprint", () => {
-  folded = all("details:not([open])");
+  folded = all(":not(.minor) > details:not([open])");
   for (const details of folded) details.open = true;
 });
 addEventListener("afterprint", () => {
