@@ -65,6 +65,12 @@ def test_a_proof_that_needed_an_enclosure_says_so(text, numeric):
     assert check(goal(text), step("evaluate")).numeric is numeric
 
 
+def test_one_query_leaves_nothing_behind_for_the_next():
+    check(goal("x > 17 and x < 17 implies y > 0"), Z3)
+    with pytest.raises(Rejected):
+        check(goal("x > 17 implies y > 0"), Z3)
+
+
 @pytest.mark.parametrize("effort", [-1, 0, 2**30, 2**64])
 def test_no_effort_makes_the_solver_accept_a_false_goal(effort):
     with pytest.raises(Rejected, match="z3 does not confirm"):
