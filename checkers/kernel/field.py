@@ -15,6 +15,7 @@ from checkers.language.terms import BINDERS, Term
 MAX_ATOMS = 64
 MAX_EXPONENT = 1 << 16
 _MAX_TERMS = 20_000
+_MAX_EXPANSION = 1_000_000  # terms that a power or a reduction could have before they are collected
 _MAX_BITS = 1 << 20
 RING = fmpq_mpoly_ctx.get(("x", MAX_ATOMS), "lex")
 
@@ -52,7 +53,7 @@ def _can_raise(p: fmpq_mpoly, k: int) -> bool:
     if k * max((c.height_bits() for c in p.coeffs()), default=0) > _MAX_BITS or k * p.total_degree() > _MAX_BITS:
         return False
     dense = prod(k * int(degree) + 1 for degree in p.degrees())
-    return len(p) <= 1 or (k <= 64 and min(dense, comb(len(p) + k - 1, k)) <= 50 * _MAX_TERMS)
+    return len(p) <= 1 or (k <= 64 and min(dense, comb(len(p) + k - 1, k)) <= _MAX_EXPANSION)
 
 
 class Field:
@@ -78,6 +79,9 @@ class Field:
         for relation in sorted(
             (r for r in self.relations if not r.is_zero()), key=lambda r: r.monomial(0), reverse=True
         ):
+            pairs = zip(polynomial.degrees(), relation.monomial(0), strict=True)
+            rounds = max(0, min((int(degree // lead) for degree, lead in pairs if lead), default=0))
+            require(comb(len(relation) + rounds - 1, rounds) <= _MAX_EXPANSION, "the reduction is too large")
             polynomial %= relation
         return polynomial
 

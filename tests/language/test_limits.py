@@ -65,3 +65,12 @@ def test_a_huge_power_is_not_expanded(text):
         assert "too large" in str(refusal)
     else:
         assert len(ratio.top) == 1
+
+
+def test_a_huge_power_is_not_reduced_by_an_equation():
+    field = Field()
+    left, right, power = (lower(parse(text)) for text in ("r^4", "a + b + c + d", "r^2048"))
+    field.learn(left, right)
+    assert len(field.reduced(field.ratio(left).top)) == 4
+    with pytest.raises(Rejected, match="too large"):
+        field.reduced(field.ratio(power).top)
