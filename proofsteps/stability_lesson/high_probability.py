@@ -25,7 +25,7 @@ _risk_change = proof.step(
 _CHANGE = "loss(A'(s), Z(row(s, j))) - loss(A, Z(j))"
 _training_change = proof.step(
     "training-change",
-    "abs(R_S'(s) - R_S) <= ((n - 1)*beta + 1)/n",
+    "abs(R_S'(s) - R_S) <= ((n - 1)*beta + 1)/n <= beta + 1/n",
     given=_REPLACED,
     using=[
         learner.R_S,

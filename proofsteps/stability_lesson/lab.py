@@ -34,7 +34,7 @@ _near_normal = proof.step(
     "near-normal",
     f"abs(P({COUNT} <= n*p + x*sigma*sqrt(n)) - Phi) <= {_BOUND}",
     given=[*_SETTING, _IS_PHI],
-    using=[_moments, _simplified, facts.berry_esseen.at(Y="B(i)", m="n", mu="p", rho=_RHO)],
+    using=[_moments, _simplified, facts.berry_esseen.at(Y="B(i)", m="n", mu="p", rho=_RHO, Phi="Phi")],
     refs=["Lab"],
     title="The lab's bound, at every setting",
     notes=["The lab does not state its Berry-Esseen constant. 0.4748 gives the figure that it shows."],
@@ -68,7 +68,7 @@ _beside = proof.step(
     "normal-beside",
     f"0 <= Phi <= 1 and {_BESIDE}",
     given=[_IS_PHI, "i >= 0"],
-    using=[_taylor, _remainder, facts.normal_bounds.at(a="y", K="i")],
+    using=[_taylor, _remainder, facts.normal_bounds.at(a="y", K="i", Phi="Phi")],
 )
 
 _MASSES = "sum(binomial(20, c)*(1/2)^c*(1/2)^(20 - c), c, 0, {})"

@@ -12,16 +12,17 @@ def normal_cdf(x: str, terms: str = "oo") -> str:
 
 _normal = Proof("Facts about the normal law")
 _normal.section("Textbook facts")
-_normal.variables(i="int", m="int", K="int", x="real", a="real", Phi="real", mu="real", sigma="real", rho="real")
+_normal.variables(i="int", m="int", K="int", x="real", a="real", mu="real", sigma="real", rho="real")
+_normal.function("Phi(x)")
 _normal.function("Y(i)", random=True)
 _SUM = "sum(Y(i), i, 1, m)"
-_IS_PHI = f"Phi == {normal_cdf('x')}"
+_IS_PHI = f"Phi(x) == {normal_cdf('x')}"
 _REMAINDER = "abs(a)^(2*K + 3)/(2^(K + 1)*factorial(K + 1))"
 
 berry_esseen = shaped(
     _normal.cite(
         "berry-esseen",
-        f"abs(P({_SUM} <= m*mu + x*sigma*sqrt(m)) - Phi) <= 0.4748*rho/(sigma^3*sqrt(m))",
+        f"abs(P({_SUM} <= m*mu + x*sigma*sqrt(m)) - Phi(x)) <= 0.4748*rho/(sigma^3*sqrt(m))",
         given=[
             *("m >= 1", "sigma > 0", _IS_PHI),
             *("E(Y(1)) == mu", "E(Y(1)^2) == mu^2 + sigma^2", "E(abs(Y(1) - mu)^3) <= rho"),
@@ -36,8 +37,8 @@ berry_esseen = shaped(
 )
 normal_bounds = _normal.cite(
     "normal-bounds",
-    f"0 <= Phi <= 1 and (a <= x implies Phi >= {normal_cdf('a', 'K')} - {_REMAINDER})"
-    f" and (x <= a implies Phi <= {normal_cdf('a', 'K')} + {_REMAINDER})",
+    f"0 <= Phi(x) <= 1 and (a <= x implies Phi(x) >= {normal_cdf('a', 'K')} - {_REMAINDER})"
+    f" and (x <= a implies Phi(x) <= {normal_cdf('a', 'K')} + {_REMAINDER})",
     given=["K >= 0", _IS_PHI],
     title="The normal distribution function increases, and is near its Taylor polynomials",
     source="Abramowitz and Stegun, Handbook of Mathematical Functions, Section 26.2, with Taylor's remainder for exp",
