@@ -127,8 +127,9 @@ class Overview:
 
     @cached_property
     def sections(self) -> list[Section]:
+        """In the source's order, after whatever belongs to no section."""
         result = self.result
-        titles = [*result.sections, *(d.section for d in result.definitions), *(s.section for s in result.steps)]
+        titles = ["", *result.sections, *(d.section for d in result.definitions), *(s.section for s in result.steps)]
         found = (
             Section(
                 title,

@@ -41,7 +41,7 @@ def test_text_never_becomes_markup(hostile):
 
 def test_steps_follow_the_sections(passing):
     order = [attributes["id"] for tag, attributes in elements(html.render(passing)) if tag == "article"]
-    assert order[:4] == ["step-lemma2", "step-theorem1", "definition-q_star", "step-audit"]
+    assert order[:5] == ["step-markov", "step-lemma2", "step-theorem1", "definition-q_star", "step-audit"]
     assert len(order) == len(passing.steps) + 1
 
 
