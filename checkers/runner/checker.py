@@ -103,8 +103,8 @@ class Checker:
         """Check every step, or `only` these and what they use."""
         proof, extras = self.proof, extras or Extras()
         ids = beneath(proof, only) if only else list(proof.steps)
-        # Code and enumeration take longest, so they start first.
-        ids.sort(key=lambda id: proof.steps[id].kind not in ("tested", "cited"))
+        # What takes longest starts first: code and instances, then steps that have no premise to lean on.
+        ids.sort(key=lambda id: (proof.steps[id].kind not in ("tested", "cited"), bool(proof.steps[id].uses)))
         seconds = CODE_ALLOWANCE * self.timeout
         tables = [Call(_table, (i,), seconds) for i in range(len(proof.tables)) if extras.tables and not only]
         figures = [
