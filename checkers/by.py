@@ -11,7 +11,17 @@ from checkers.proof.events import (
     uniform,
     union_bound,
 )
-from checkers.proof.indexed import bounded, first_term, last_term, member, partial_sum, shift, split, termwise
+from checkers.proof.indexed import (
+    bounded,
+    first_term,
+    last_term,
+    member,
+    partial_sum,
+    shift,
+    split,
+    telescope,
+    termwise,
+)
 from checkers.proof.logic import cases, have
 
 __all__ = [
@@ -31,6 +41,7 @@ __all__ = [
     "shift",
     "split",
     "symmetry",
+    "telescope",
     "termwise",
     "uniform",
     "union_bound",

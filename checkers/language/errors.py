@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _CONTEXT = 60
+_LISTED = 10
 
 
 class InputError(ValueError):
@@ -18,6 +19,10 @@ def pointing_at(message: str, text: str, position: int) -> InputError:
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest of `known`, to append to a message."""
-    nearest = get_close_matches(name, sorted(known), n=1, cutoff=0)
-    return f" Did you mean '{nearest[0]}'?" if nearest else ""
+    """A sentence that names the nearest of `known`, or all if they are few and none is close, to append to a message."""
+    names = sorted(known)
+    if close := get_close_matches(name, names, n=1, cutoff=0.5):
+        return f" Did you mean '{close[0]}'?"
+    if len(names) > _LISTED:
+        return f" The nearest valid name is '{get_close_matches(name, names, n=1, cutoff=0)[0]}'."
+    return f" Valid here: {', '.join(map(repr, names))}." if names else ""

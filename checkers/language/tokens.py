@@ -14,7 +14,7 @@ _SPELLINGS = {
     "∧": "and", "∨": "or", "¬": "not", "⇒": "implies", "⟹": "implies", "∞": "oo", "π": "pi", "ln": "log",
 }  # fmt: skip
 _HINTS = {
-    "|": "Write abs(x) for |x|, and 'or' between claims.",
+    "|": "Write abs(x) for |x|, 'or' between claims, and P(A and B)/P(B) for P(A | B).",
     "!": "Write factorial(n) for n!.",
     "&": "Write 'and' between claims.",
     "\\": "Write plain text, not LaTeX: sqrt(x), a/b, <=.",
@@ -23,7 +23,7 @@ _HINTS = {
     **dict.fromkeys(["=<", "=>"], "Write <= or >= for a relation, and 'implies' between claims."),
     **dict.fromkeys(["<>", "/="], "Write != for 'is not equal to'."),
     "//": "Write floor(a/b).",
-    **dict.fromkeys("[]{}", "Use round brackets."),
+    **dict.fromkeys("[]{}", "Use round brackets, and write a range as 0 <= x <= 1."),
 }
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = rf"[^\W{_RAISED}¼-¾\u2070-\u207f\u2150-\u218f\u02b0-\u02ff\u1d2c-\u1d61\u1d9b-\u1dbf]"

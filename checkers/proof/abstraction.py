@@ -4,22 +4,20 @@ from collections.abc import Collection, Iterator
 
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, is_core
-from checkers.kernel.lowering import integral, is_integer
+from checkers.kernel.lowering import is_integer
 from checkers.language.terms import (
     BINDERS,
     OVER_OUTCOMES,
     Symbol,
     Term,
-    call,
     conj,
-    disj,
     eq,
     implies,
-    le,
     lt,
     subterms,
     var,
 )
+from checkers.proof.known import known
 from checkers.proof.names import Meanings, same
 
 _OPAQUE = OVER_OUTCOMES | {"app", "maxof", "forall"}
@@ -47,32 +45,9 @@ class Abstraction:
             stand_in = var(f"@{len(self.stand_ins)}", "int" if is_integer(atom) else "real")
             earlier = list(self.stand_ins)
             self.stand_ins[atom], self.legend[stand_in] = lt(0, stand_in) if atom.is_formula else stand_in, term
-            for fact in (*self._known(atom), *_congruences(atom, earlier)):
+            for fact in (*known(atom, self.meanings, self.unfolds), *_congruences(atom, earlier)):
                 self.facts.append(self.of(fact))
         return self.stand_ins[atom]
-
-    def _known(self, atom: Term) -> Iterator[Term]:
-        if atom.op == "P":
-            yield conj(le(0, atom), le(atom, 1)) if atom.args[0].random else eq(atom, call("ite", atom.args[0], 1, 0))
-        if atom.op == "app" and atom.value in self.unfolds:
-            yield self.meanings.equation(atom)
-        entry = atom.args[0] if atom.op == "E" else atom
-        if atom.op == "E" and entry.op == "sum" and not any(end.random for end in entry.args[2:]):
-            yield eq(atom, call("sum", call("E", entry.args[0]), *entry.args[1:]))
-        source = self.meanings.names.sources.get(entry.value) if entry.op == "app" else None
-        if source is None or (atom.op == "E" and any(a.random for a in entry.args)):
-            return
-        if source.law == "sign":
-            yield eq(atom, 0) if atom.op == "E" else disj(eq(atom, 1), eq(atom, -1))
-        elif source.parameter is not None:
-            x = self.meanings.at(source.parameter, entry)
-            if source.law == "uniform":
-                fact = eq(atom, (x + 1) / 2) if atom.op == "E" else conj(le(1, atom), le(atom, x))
-                yield implies(conj(integral(x), le(1, x)), fact)
-            else:
-                yield (
-                    implies(conj(le(0, x), le(x, 1)), eq(atom, x)) if atom.op == "E" else disj(eq(atom, 0), eq(atom, 1))
-                )
 
 
 def _is_opaque(term: Term) -> bool:

@@ -130,6 +130,11 @@ def shift(total: Written, down: Written) -> Premise:
     return _structure(("sum_shift",), total, down)
 
 
+def telescope(total: Written) -> Premise:
+    """For sum(f(i), i, a, b): the sum of f(i) - f(i + 1) over that range is f(a) - f(b + 1)."""
+    return _structure(("sum_telescope",), total, 1)
+
+
 def partial_sum(series: Written, up_to: Written) -> Premise:
     """A convergent series of nonnegative terms is at least its terms up to the index `up_to`."""
 

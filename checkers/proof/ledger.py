@@ -21,16 +21,18 @@ class Ledger:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.steps: dict[str, Step] = {}
+        self.definitions: dict[str, Definition] = {}
         self.definitions_beneath: dict[str, frozenset[str]] = {}
 
     def add(self, step: Step, using: Using) -> Step:
         if not isinstance(step.id, str) or not step.id.strip():
             raise InputError("A step's first argument is its id, a short text.")
-        unfolds = tuple(p.symbol for p in several(using) if isinstance(p, Definition))
+        items = [self._named(item, step.id) if isinstance(item, str) else item for item in several(using)]
+        unfolds = tuple(item.symbol for item in items if isinstance(item, Definition))
         for symbol in unfolds:
             if symbol not in self.names.meanings:
                 raise InputError(f"'{symbol.name}' has no defining formula in this proof.")
-        uses = [use for p in several(using) if not isinstance(p, Definition) for use in self._resolve(p, step.id)]
+        uses = [use for item in items if not isinstance(item, Definition) for use in self._resolve(item)]
         # Under the other laws every outcome has a positive probability, so "almost surely" is "always".
         may_be_continuous = any(source.law == "any" for source in self.names.sources.values())
         is_random = any(t.random for t in (step.claim, *step.given))
@@ -45,13 +47,16 @@ class Ledger:
     def _reached(self, ids: Iterable[str]) -> frozenset[str]:
         return frozenset().union(*(self.definitions_beneath[id] for id in ids))
 
-    def _resolve(self, premise: object, user: str) -> list[Use]:
-        if isinstance(premise, str):
-            if premise == user:
-                raise InputError(f"Step '{user}' uses itself. For an induction, write induction=(variable, start).")
-            if premise not in self.steps:
-                raise InputError(f"No earlier step is called '{premise}'.{suggestion(premise, self.steps)}")
-            premise = self.steps[premise]
+    def _named(self, name: str, user: str) -> Step | Definition:
+        if name == user:
+            raise InputError(f"Step '{user}' uses itself. For an induction, write induction=(variable, start).")
+        if found := self.steps.get(name) or self.definitions.get(name):
+            return found
+        if any(sign in name for sign in "<>="):
+            raise InputError(f"'{name}' is no step's id. A hypothesis goes in given, and a claim in by.have(...).")
+        raise InputError(f"No earlier step is called '{name}'.{suggestion(name, [*self.steps, *self.definitions])}")
+
+    def _resolve(self, premise: object) -> list[Use]:
         if not isinstance(premise, Step | Premise):
             raise InputError(f"'using' takes steps, definitions and rules, not {type(premise).__name__}.")
         return (premise.at() if isinstance(premise, Step) else premise).resolve(self.names)

@@ -110,7 +110,8 @@ class Names:
     def variable(self, name: str) -> Term:
         if name not in self.terms or name in self.constants:
             known = self.terms.keys() - self.constants.keys()
-            raise InputError(f"'{name}' is not a declared variable.{suggestion(name, known)}")
+            how = f'To declare it, write proof.variables({name}="real").'
+            raise InputError(f"'{name}' is not a declared variable.{suggestion(name, known)} {how}")
         return self.terms[name]
 
     def signature(self, text: str) -> tuple[str, tuple[Term, ...]]:

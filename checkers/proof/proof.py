@@ -14,9 +14,10 @@ from checkers.kernel.obligations import unsettled
 from checkers.language.errors import InputError, suggestion
 from checkers.language.parser import declare
 from checkers.language.terms import Sort, Symbol, Term, call, eq
+from checkers.language.tokens import tokenize
 from checkers.proof.ledger import Ledger, Using, well_defined
 from checkers.proof.names import Constant, Meaning, Names, Source
-from checkers.proof.reading import Written, exact_number, several
+from checkers.proof.reading import Written, exact_number, several, text_of
 from checkers.proof.steps import Audit, Definition, Label, Step
 from checkers.results import Figure
 
@@ -50,11 +51,14 @@ class Proof:
         self.names = Names()
         self._ledger = Ledger(self.names)
         self.steps: Mapping[str, Step] = self._ledger.steps
-        self.definitions: list[Definition] = []
         self.conclusions: list[str] = []
         self.tables: list[TableSpec] = []
         self.figures: list[Callable[[Mapping[str, Fraction]], Figure]] = []
         self._section = ""
+
+    @property
+    def definitions(self) -> list[Definition]:
+        return list(self._ledger.definitions.values())
 
     def section(self, title: str) -> None:
         """What follows belongs to this section of the source."""
@@ -71,12 +75,13 @@ class Proof:
         integer: bool = False,
         low: Written = None,
         high: Written = None,
-    ) -> None:
-        """A rational that `--set` can change. `low` and `high` bound the optimiser's search."""
+    ) -> str:
+        """A rational that `--set` can change. `low` and `high` bound the optimiser's search. Returns the name."""
         ends = (None if end is None else exact_number(end) for end in (low, high))
         constant = Constant(self.names.unused(name), Fraction(0), role, integer, *ends)
         self.names.constants[constant.name] = replace(constant, value=constant.checked(value))
         self.names.terms[constant.name] = constant.term
+        return constant.name
 
     def values(self, changes: Mapping[str, Written] | None = None) -> dict[str, Fraction]:
         """Each constant's value, after these changes."""
@@ -105,6 +110,8 @@ class Proof:
     ) -> Definition:
         """Name a quantity or an event, on the domain `given`. Other variables that it mentions are passed along."""
         name, parameters = self.names.signature(signature)
+        if name in (token.text for token in tokenize(text_of(body)) if token.kind == "name"):
+            raise InputError(f"'{name}' cannot be defined by itself. Use proof.quantity, and cite its recurrence.")
         term, hypotheses = self.names.read(body), tuple(map(self.names.claim, several(given)))
         if any(h.random for h in hypotheses):
             raise InputError(f"The domain of '{name}' cannot depend on a random quantity.")
@@ -247,7 +254,7 @@ class Proof:
 
     def _register(self, definition: Definition) -> Definition:
         self.names.symbols[definition.symbol.name] = definition.symbol
-        self.definitions.append(definition)
+        self._ledger.definitions[definition.symbol.name] = definition
         return definition
 
     def _label(self, labels: Labels) -> Label:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError
 from checkers.language.numbers import rational_text
-from checkers.language.parser import FUNCTIONS, Scope, checked_name, parse_expression
+from checkers.language.parser import FUNCTIONS, checked_name, parse_expression
 
 # Text, an integer, a Fraction or a sympy expression.
 Written: TypeAlias = Any
@@ -29,7 +29,7 @@ def text_of(written: Written) -> str:
             "or build it with sympy's Eq, Le or Lt and evaluate=False."
         )
     if isinstance(written, float) or getattr(written, "is_Float", False):
-        raise InputError(f'The float {written} is not exact. Write it as text, such as "0.1", or as a fraction.')
+        raise InputError(f'The float {written} is not exact. Put it in quotation marks, as in "0.1" or "1/3".')
     if isinstance(written, int | Fraction):
         return rational_text(written)
     if not hasattr(written, "free_symbols"):
@@ -60,9 +60,9 @@ def exact_number(written: Written) -> Fraction:
     """A rational such as "3/32", "0.021" or 6400."""
     if isinstance(written, Fraction):
         return written
-    term = lower(parse_expression(text_of(written), Scope(is_open=False)))
+    term = lower(parse_expression(text_of(written)))
     if term.op != "num":
-        raise InputError(f"{term} is not a rational number such as 3/32 or 0.021.")
+        raise InputError(f"{term} is not a rational number such as 3/32 or 0.021. Other values can be defined.")
     return Fraction(term.value)
 
 

@@ -110,3 +110,6 @@ class Definition:
     given: tuple[Term, ...]
     label: Label
     description: str = ""  # for a name that has no defining formula
+
+    def __str__(self) -> str:
+        return str(self.symbol())

@@ -128,7 +128,6 @@ score_law = proof.step(
         construction.S,
         signs.tail,
         signs.upper,
-        by.equivalent("S(k, j) >= x", "sum(X(i, k, j), i, 1, n) >= x"),
         facts.sign_sum_law.at(Y="X(i, k, j)", m="n", t="x"),
     ],
 )

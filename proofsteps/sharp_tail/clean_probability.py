@@ -23,8 +23,14 @@ _OWN = "(1 - q_low(width(k)))^(d(k) - 1)"
 _LARGER = "prod((1 - q_low(width(l)))^d(l), l, k + 1, K)"
 _SIZES = [banks.two_coordinates.at(), banks.two_coordinates.at(k="l").when()]
 
-# On E_k with exceptional coordinate j, coordinate m of group l must do this.
-_DUTY = "((l == k and m == j) implies S(l, m) >= s_star) and ((l == k and m == j) or S(l, m) < t(l))"
+
+def _duty(l: str) -> str:
+    """What coordinate m of group l must do on E_k, if the exceptional coordinate is j."""
+    is_exceptional = f"({l} == k and m == j)"
+    return f"({is_exceptional} implies S({l}, m) >= s_star) and ({is_exceptional} or S({l}, m) < t({l}))"
+
+
+_DUTY = _duty("l")
 _ALL_DUTIES = f"forall(forall({_DUTY}, m, 1, d(l)), l, k, K)"
 _EXCEPTIONAL = [*SCALE, "1 <= j <= d(k)"]
 _BELOW = "(1 - q_low(width(l)))"
@@ -71,6 +77,8 @@ _same_event = proof.step(
         by.have("Quiet(k, j)").when(_ALL_DUTIES),
     ],
 )
+_OWN_CHANCE = f"prod(P({_duty('k')}), m, 1, d(k))"
+_LATER_CHANCE = f"prod({_GROUP_CHANCE}, l, k + 1, K)"
 _one_choice = proof.step(
     "exceptional-chance",
     f"P({_EVENT}) == q_star*{_OWN}*{_LARGER}",
@@ -83,7 +91,8 @@ _one_choice = proof.step(
         by.first_term(f"prod({_GROUP_CHANCE}, l, k, K)"),
         _one_group.at(l="k"),
         _one_group.when(),
-        by.termwise(f"prod({_GROUP_CHANCE}, l, k + 1, K) == {_LARGER}"),
+        by.termwise(f"{_LATER_CHANCE} == {_LARGER}"),
+        tools.equal_products.at(u=_OWN_CHANCE, v=_LATER_CHANCE, x=f"q_star*{_OWN}", y=_LARGER),
     ],
     title="The coordinates are independent",
 )

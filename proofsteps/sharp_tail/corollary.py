@@ -89,7 +89,9 @@ _norm_range = proof.step(
         _upper_root.at(x=_MOMENT, u="L"),
     ],
 )
-upper_rate = proof.step("upper-rate", f"min(L, {UPPER}) <= 33*{RATE}", given=["n >= 1", "L > 0", "gamma >= 0", "p > 0"])
+_ANY_ORDER = ["n >= 1", "L > 0", "gamma >= 0", "p > 0"]
+_upper_terms = proof.step("upper-terms", f"{UPPER} <= 33*(gamma*p + L*sqrt(p/n))", given=_ANY_ORDER)
+upper_rate = proof.step("upper-rate", f"min(L, {UPPER}) <= 33*{RATE}", given=_ANY_ORDER, using=[_upper_terms])
 
 proof.section(RESULT)
 

@@ -22,7 +22,6 @@ law = proof.step(
         V,
         tail,
         upper,
-        by.equivalent("V(m) >= x", "sum(U(i), i, 1, m) >= x"),
         facts.sign_sum_law.at(Y="U(i)", t="x"),
     ],
 )
@@ -34,7 +33,6 @@ mirrored_law = proof.step(
         V,
         tail,
         upper,
-        by.equivalent("-V(m) >= x", "sum(-U(i), i, 1, m) >= x"),
         facts.sign_sum_law.at(Y="-U(i)", t="x"),
     ],
     title="Symmetry",
@@ -90,8 +88,6 @@ hoeffding = proof.step(
     using=[
         V,
         law,
-        by.termwise("sum(E(U(i)), i, 1, m) == sum(0, i, 1, m)"),
-        by.inclusion("V(m) >= x", "sum(U(i), i, 1, m) - E(sum(U(i), i, 1, m)) >= x"),
         facts.hoeffding.at(Y="U(i)", a=-1, b=1, t="x"),
     ],
     title="Hoeffding's inequality for signs",

@@ -6,6 +6,7 @@ from proofsteps.sharp_tail.paper import TOOLS, proof
 proof.section(TOOLS)
 
 two_factors = proof.step("two-factors", "u*v <= x*y", given=["0 <= u <= x", "0 <= v <= y"])
+equal_products = proof.step("equal-products", "u*v == x*y", given=["u == x", "v == y"])
 three_factors = proof.step("three-factors", "u*v*w <= x*y*xi", given=["0 <= u <= x", "0 <= v <= y", "0 <= w <= xi"])
 floor_multiple = proof.step("floor-multiple", "y - x < floor(y/x)*x <= y", given=["x > 0"])
 next_power = proof.step("next-power", "x^r == x*x^(r - 1)", given=["r >= 1"])

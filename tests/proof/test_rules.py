@@ -60,6 +60,10 @@ USES = {
         (f"{SUM} == sum(f(i + m), i, 1 - m, n - m)", [], [by.shift(SUM, "m")]),
         (f"{SUM} == sum(f(i + x), i, 1 - x, n - x)", [], [by.shift(SUM, "x")]),
     ],
+    "telescope": [
+        ("sum(f(i) - f(i + 1), i, 1, n) == f(1) - f(n + 1)", ["n >= 0"], [by.telescope(SUM)]),
+        ("sum(f(i) - f(i + 1), i, 1, n) == f(1) - f(n + 1)", ["n >= -1"], [by.telescope(SUM)]),
+    ],
     "partial_sum": [
         (f"sum(1/2^i, i, 0, n) <= {SERIES}", [], [by.partial_sum(SERIES, "n")]),
         ("1 <= sum((-1/2)^i, i, 0, oo)", [], [by.partial_sum("sum((-1/2)^i, i, 0, oo)", "0")]),
@@ -72,6 +76,10 @@ USES = {
     "equivalent": [
         ("P(X(1) > 0) == P(X(1) == 1)", [], [by.equivalent("X(1) > 0", "X(1) == 1")]),
         ("P(X(1) > 0) == P(X(1) > -2)", [], [by.equivalent("X(1) > 0", "X(1) > -2")]),
+    ],
+    "certain": [
+        ("J(1) > x", ["P(J(1) > x) == 1"], [by.certain("J(1) > x")]),
+        ("J(1) > x", ["P(J(1) > x) >= 1/2"], [by.certain("J(1) > x")]),
     ],
     "complement": [
         ("P(J(1) <= 2) + P(J(1) > 2) == 1", [], [by.complement("J(1) > 2")]),
@@ -186,3 +194,25 @@ def test_a_tested_step_is_refuted_by_an_outcome_and_joins_the_trust_base_otherwi
     assert [step.status for step in result.steps] == [Status.TESTED, Status.REFUTED, Status.DISCHARGED]
     assert result.step("wrong").witness["n"] == "3"
     assert result.step("main").rests_on == ("moment",)
+
+
+KNOWN = {
+    "P(X(1) == 1) == 1/2 and P(J(1) <= 2) == 1/3 and E(J(2)) == 7/2": True,
+    "E(sum(B(i), i, 1, n)) == n*x": True,
+    "E(exp(y*B(n))) == 1 - x + x*exp(y)": True,
+    "P(centered >= y) == P(sum(B(i), i, 1, n) >= y + n*x)": True,
+    "sum(f(i), i, n + 1, n) == 0": True,
+    "P(X(1) == 1 and X(2) == 1) == 1/2": False,
+    "E(X(1)*sum(X(i), i, 1, n)) == sum(E(X(i)), i, 1, n)": False,
+    "E(B(1)^2) == x^2": False,
+    "sum(f(i), i, n, n) == 0": False,
+}
+
+
+@pytest.mark.parametrize("claim", KNOWN)
+def test_laws_and_definitions_reach_inside_probabilities_and_sums(claim):
+    proof = world()
+    proof.source("B(i)", "bernoulli", "x")
+    centered = proof.define("centered", "sum(B(i), i, 1, n) - n*x", given=["n >= 0"])
+    proof.step("claim", claim, ["n >= 0", "0 <= x <= 1"], [centered])
+    assert check(proof, jobs=1).passes == KNOWN[claim]
