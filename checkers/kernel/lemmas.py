@@ -50,6 +50,7 @@ STATEMENTS = {
     "pow_pow a b c": "a >= 0 and b > 0 and c > 0 implies (a^b)^c == a^(b*c)",
     "pow_integer m n": "n >= 0 implies floor(m^n) == m^n",
     "root_sign a b": "a >= 0 and b > 0 implies a^b >= 0",
+    "root_subadditive a b c": "a >= 0 and b >= 0 and 0 < c <= 1 implies (a + b)^c <= a^c + b^c",
     "root_power a n": "a >= 0 and n >= 1 implies (a^(1/n))^n == a",
     "circle a": "sin(a)^2 == 1 - cos(a)^2",
     "wave_bounds a": "-1 <= sin(a) <= 1 and -1 <= cos(a) <= 1",

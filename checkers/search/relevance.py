@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from checkers.kernel.canonical import polynomial
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.language.terms import Term
+from checkers.search.hints import function_atoms
 
 
 def keeping(goal: Goal, hypotheses: tuple[Term, ...], proof: Certificate) -> Certificate:
@@ -61,3 +62,10 @@ def relevant(goal: Goal) -> Goal:
     while (wider := linked.union(*(h.free for h in kept if h.free & linked))) != linked:
         linked = wider
     return Goal(tuple(h for h in kept if h.free <= linked), goal.claim)
+
+
+def plain_part(goal: Goal) -> Goal:
+    """Keep the relations that bring in no function which the claim lacks. Most side conditions need no more."""
+    known = set(function_atoms([goal.claim]))
+    plain = (h for h in goal.hypotheses if h.op not in ("or", "implies") and known.issuperset(function_atoms([h])))
+    return relevant(Goal(tuple(plain), goal.claim))

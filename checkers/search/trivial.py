@@ -3,15 +3,24 @@
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.evaluate import truth_at
-from checkers.language.terms import conjuncts
+from checkers.language.terms import Term, conjuncts
 from checkers.search.relevance import keeping
+
+
+def _is_plainly_true(formula: Term) -> bool:
+    return not formula.free and truth_at(formula, {}) == (True, False)
+
+
+def is_evident(formula: Term, goal: Goal) -> bool:
+    """Whether the `assumption` rule accepts the formula."""
+    return canonical(formula) in map(canonical, goal.hypotheses) or _is_plainly_true(canonical(formula))
 
 
 def by_inspection(goal: Goal) -> Certificate | None:
     """The claim is among the hypotheses, or the goal evaluates to true."""
     known = {canonical(h): h for h in reversed(goal.hypotheses)}
     parts = [canonical(part) for part in conjuncts(goal.claim)]
-    if all(part in known or (not part.free and truth_at(part, {}) == (True, False)) for part in parts):
+    if all(part in known or _is_plainly_true(part) for part in parts):
         return keeping(goal, tuple(dict.fromkeys(known[p] for p in parts if p in known)), Certificate("assumption"))
     if not goal.claim.free and truth_at(goal.claim, {})[0]:
         return keeping(goal, (), Certificate("evaluate"))

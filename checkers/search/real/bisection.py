@@ -23,7 +23,7 @@ _MAX_DEPTH = 48
 _FAR = 2**200
 
 
-def _end(value: Term, side: int, box: Box) -> Fraction | None:
+def end_of(value: Term, side: int, box: Box) -> Fraction | None:
     """A rational at or just beyond the term's least (side 1) or greatest value over the box."""
     try:
         with ctx.workprec(40):
@@ -41,7 +41,7 @@ def box_of(goal: Goal, over: Range) -> dict[Term, Ends]:
     for _ in range(min(3, len(box))):
         for x in box:
             lows, highs = (
-                [end for b in over.bounds(x) if b.side == side and (end := _end(b.value, side, box)) is not None]
+                [end for b in over.bounds(x) if b.side == side and (end := end_of(b.value, side, box)) is not None]
                 for side in (1, -1)
             )
             low, high = max(lows, default=None), min(highs, default=None)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer
-from checkers.language.terms import BINDERS, FALSE, Term, call, conj, conjuncts, fresh, le, lt, negate
+from checkers.language.terms import BINDERS, FALSE, ZERO, Term, call, conj, conjuncts, fresh, le, lt, negate
 from checkers.search.hints import free_subterms, function_atoms, lemma
 from checkers.search.real.forms import Atlas, Range, is_relation, is_root, replaced, weight
 from checkers.search.real.normal import branches
-from checkers.search.real.plans import MAIN, SIDE, USE, Plan, generalise, glue, have, only, rewrite, split
-from checkers.search.real.samples import difference, relations
+from checkers.search.real.plans import MAIN, SIDE, USE, Plan, generalise, glue, have, only, restate, split
+from checkers.search.real.samples import Cloud, difference
+from checkers.search.trivial import is_evident
 
 OPAQUE = BINDERS | {"factorial", "binomial"}
 
@@ -36,6 +37,14 @@ def connectives(goal: Goal, over: Range, hole: Plan) -> Iterator[Plan]:
     elif claim.op == "not" and claim.args[0].op == "and":
         *first, last = claim.args[0].args
         yield split(conj(*first), have(negate(last), hole, glue([negate(last)])), glue([negate(conj(*first))]))
+
+
+def new_parts(goal: Goal, hole: Plan) -> Iterator[Plan]:
+    """Set aside the parts of a conjunction that are plain to see."""
+    parts = conjuncts(goal.claim)
+    left = [part for part in parts if not is_evident(part, goal)]
+    if len(left) < len(parts):
+        yield have(conj(*left), hole, USE)
 
 
 def _refuting(goal: Goal, h: Term) -> Plan:
@@ -95,13 +104,12 @@ def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
         first, second = (replaced(claim, atom, branch) for branch in (a, b))
 
         def case(restated: Term, branch: Term, then: Plan, atom: Term = atom) -> Plan:
-            return rewrite(claim, restated, cloud, then, [lemma("assumed", atom, branch)])
+            return restate(restated, [lemma("assumed", atom, branch)], then)
 
         if cloud.allows(conj(first, second)):
             yield have(conj(first, second), MAIN, split(condition, case(first, a, USE), case(second, b, USE)))
-        else:
-            yield from (have(part, MAIN, USE) for part in (first, second) if cloud.allows(part))
         yield split(condition, case(first, a, MAIN), case(second, b, MAIN))
+        yield from (have(part, MAIN, USE) for part in (first, second) if cloud.allows(part))
 
 
 def named_atoms(goal: Goal, over: Range, kinds: frozenset[str]) -> Iterator[Plan]:
@@ -132,13 +140,25 @@ def integer_slack(goal: Goal) -> Iterator[Plan]:
         yield have(lt(a, b + 1), MAIN, glue([lt(a, b + 1)]))
 
 
-def idle_alternatives(goal: Goal, over: Range) -> Iterator[Plan]:
-    """Forget the disjunctions and implications, such as the domain of a power, that the claim seems not to need."""
-    plain = Goal(tuple(h for h in goal.hypotheses if h.op not in ("or", "implies")), goal.claim)
-    if plain != goal:
-        cloud = over.atlas.range(Goal(plain.hypotheses, goal.formula)).cloud
-        if cloud.allows(conj(*goal.hypotheses)):
-            yield only(plain.hypotheses, MAIN)
+def _looks_like_domain(h: Term) -> bool:
+    is_sign = is_relation(h) and h.args[0] == ZERO and h.args[1].op in ("mul", "div", "pow")
+    return is_sign or h.op in ("or", "implies", "not")
+
+
+def idle_hypotheses(goal: Goal, over: Range) -> Iterator[Plan]:
+    """Forget the conditions of a domain that follow from the other hypotheses."""
+    plain = tuple(h for h in goal.hypotheses if not _looks_like_domain(h))
+    if plain != goal.hypotheses:
+        cloud = over.atlas.range(Goal(plain, goal.formula)).cloud
+        needed = tuple(h for h in goal.hypotheses if h in plain or not _is_implied(h, cloud))
+        if needed != goal.hypotheses and over.atlas.supports(Goal(needed, goal.claim)):
+            yield only(needed, MAIN)
+
+
+def _is_implied(h: Term, cloud: Cloud) -> bool:
+    if h.op == "not" and h.args[0].op == "eq":
+        return bool(cloud.strict_sign(difference(h.args[0])))
+    return cloud.allows(h) and 2 * cloud.truths(h).count(True) > len(cloud)
 
 
 def nearby_hypotheses(goal: Goal, atlas: Atlas) -> Iterator[Plan]:
@@ -146,8 +166,21 @@ def nearby_hypotheses(goal: Goal, atlas: Atlas) -> Iterator[Plan]:
     near = goal.claim.free
     for _ in range(2):
         local = Goal(tuple(h for h in goal.hypotheses if h.free <= near), goal.claim)
-        if len(goal.variables) >= len(near) + 2 and (cloud := atlas.range(local).cloud).allows(goal.claim):
-            if all(cloud.is_finite(difference(r)) for r in relations(goal.claim)):
-                yield only(local.hypotheses, USE)
-                return
+        if len(goal.variables) < len(near) + 2:
+            return
+        if atlas.supports(local):
+            yield only(local.hypotheses, USE)
+            return
         near = near.union(*(h.free for h in goal.hypotheses if h.free & near))
+
+
+def two_sided(goal: Goal) -> Iterator[Plan]:
+    """Write a hypothesis abs(u) <= b as two, and likewise max(u, v) <= b and b <= min(u, v)."""
+    old, new = [], []
+    for h in filter(is_relation, goal.hypotheses):
+        for side, ops in enumerate((("abs", "max"), ("min",))):
+            if h.args[side].op in ops:
+                old.append(h)
+                new += [h.with_args((b, h.args[1]) if side == 0 else (h.args[0], b)) for b in branches(h.args[side])]
+    if old:
+        yield have(conj(*new), glue(old), only([*(h for h in goal.hypotheses if h not in old), *new], MAIN))

@@ -8,7 +8,7 @@ from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, fresh, substitute, variables
 from checkers.search.hints import free_subterms, is_function
-from checkers.search.real.forms import Bound, Range, at, large_powers, replaced
+from checkers.search.real.forms import Bound, Range, at, large_powers, replaced, transcendentals
 from checkers.search.real.plans import USE, Plan, Ranked, generalise, rewrite
 from checkers.search.real.roots import roots
 from checkers.search.real.samples import Cloud, difference
@@ -33,8 +33,7 @@ def _changed(goal: Goal, over: Range, x: Term, t: Term, new: Term, old: Term) ->
         if over.cloud.is_finite(image) and (side := joined.cloud.sign(t - image)):
             hypotheses.append(Bound(over.simplified(image), side).formula(t, over.is_strict(x, bound.value)))
     general = Goal.of(hypotheses, claim)
-    cloud = over.atlas.range(general).cloud
-    if not (cloud.allows(claim) and cloud.is_finite(difference(claim))):
+    if not over.atlas.supports(general):
         general = general.assuming(*(at(h, x, old) for h in goal.hypotheses))
     return generalise(general, {t: new}, rewrite(goal.claim, at(general.claim, t, new), over.cloud, USE))
 
@@ -64,13 +63,15 @@ def _parts(f: Term) -> list[Term]:
 
 
 def absorbing(goal: Goal, over: Range) -> Iterator[Ranked]:
-    """Take as a variable a part that holds each occurrence of an old one, or the ratio in a homogeneous claim."""
+    """Take as a variable a part that holds each occurrence of old ones, or the ratio in a homogeneous claim."""
     f = difference(goal.claim)
     names, before = variables(f), over.weight(f)
-    candidates = [(x, new) for new in _parts(f) for x in variables(new) if x not in replaced(f, new, PI).free]
-    candidates = [
-        (x, new) for x, new in candidates if len(new.free) > 1 or not any(b.value.free for b in over.bounds(x))
-    ]
+    candidates = []
+    for new in _parts(f):
+        gone = [x for x in variables(new) if x not in replaced(f, new, PI).free]
+        is_alone = len(new.free) == 1 and transcendentals(new)
+        if len(gone) > 1 or (gone and is_alone and not any(b.value.free for b in over.bounds(gone[0]))):
+            candidates += [(x, new) for x in gone[:2]]
     for x, y in combinations(names, 2):
         if over.cloud.strict_sign(y) and _is_homogeneous(f, (x, y), over):
             candidates.insert(0, (x, x / y))

@@ -20,7 +20,7 @@ from checkers.search.refine import confirm
 from checkers.search.relevance import keeping, relevant
 from checkers.search.trivial import by_inspection
 
-_MAX_DEPTH = 22
+_MAX_DEPTH = 28
 _MAX_ALLOWANCE = 12
 _HOLES = ("main", "use", "side", "glue")  # in the order in which they are filled
 
@@ -142,5 +142,5 @@ class Search:
             hole.proof = confirm(hole.goal, self.budget, lemmas=hole.plan.lemmas, hidden=hole.plan.terms)
         elif hole.proof is None:
             is_side = hole.plan.rule != "main"
-            hole.proof = self._solve(hole.goal, allowance + is_side, depth, is_side)
+            hole.proof = self._solve(hole.goal, max(allowance, is_side), depth, is_side)
         return hole.proof is not None

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import combinations
 
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.parser import Scope, parse
-from checkers.language.terms import Term, fresh, le, substitute, var
-from checkers.search.hints import free_subterms, is_function
+from checkers.language.terms import ZERO, Term, conj, fresh, le, lt, substitute, subterms, var
+from checkers.search.hints import free_subterms, function_atoms, is_function, lemma
 from checkers.search.real.forms import Range, replaced
-from checkers.search.real.plans import MAIN, USE, Plan, Ranked, generalise, have
+from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
+from checkers.search.real.roots import coefficients
 from checkers.search.real.samples import difference
 
 _U, _V = var("u"), var("v")
@@ -23,7 +25,7 @@ _APPROXIMANTS = {
     "pow": "1; u; 1 + v*(u - 1); exp(v*(u - 1))",
 }
 _CONDITIONS = {
-    "exp": "u >= 0; u <= 0; u <= 1; u < 1; u < 2",
+    "exp": "u >= 0; u <= 0; u < 1; u <= 1; u < 2",
     "log": "u > 0; u >= 1; u <= 1",
     **dict.fromkeys(["sin", "cos", "atan"], "u >= 0; u <= 0"),
     "pow": "u > 0; u >= 0; u >= 1; u <= 1; v >= 0; v <= 0; v >= 1; v <= 1",
@@ -48,30 +50,59 @@ def _with_bound(goal: Goal, over: Range, atom: Term, template: Term, side: int, 
     choices = [valid] if atom.op == "pow" else [c for size in range(3) for c in combinations(valid, size)]
     for conditions in choices:
         general = Goal.of([substitute(c, renaming) for c in conditions], bound)
-        cloud = over.atlas.range(general).cloud
-        if cloud.allows(general.claim) and all(v.is_finite() or atom.op == "exp" for v in cloud.values(pattern)):
+        if over.atlas.supports(general):
             break
-    return have(weaker, MAIN, generalise(general, {names[v]: arg for v, arg in moving.items()}, USE))
+    finish = _substituted(
+        goal, over, atom, lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False)))), -side, weaker
+    )
+    return have(weaker, MAIN, generalise(general, {names[v]: arg for v, arg in moving.items()}, finish))
 
 
-def _subadditive(goal: Goal, over: Range, atom: Term) -> Iterator[Ranked]:
+def _summands(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in _summands(arg)] if term.op == "add" else [term]
+
+
+def root_sums(goal: Goal, over: Range) -> Iterator[Ranked]:
     """A root of a sum is at most the sum of the roots."""
-    base, c = atom.args
-    if c.op == "num" and 0 < c.value < 1 and base.op == "add" and all(over.cloud.sign(t) == 1 for t in base.args):
-        weaker = replaced(goal.claim, atom, base.args[0] ** c + base.args[1] ** c)
-        if over.cloud.allows(weaker):
-            u, v = (fresh(name, "real", goal.terms) for name in ("_u", "_v"))
-            general = Goal.of([le(0, u), le(0, v)], le((u + v) ** c, u**c + v**c))
-            plan = have(weaker, MAIN, generalise(general, dict(zip((u, v), base.args, strict=True)), USE))
-            yield Ranked(over.weight(difference(weaker)), plan)
+    for atom in free_subterms(goal.claim):
+        if (
+            atom.op == "pow"
+            and atom.args[0].op == "add"
+            and over.cloud.allows(conj(lt(0, atom.args[1]), le(atom.args[1], 1)))
+        ):
+            base, c = atom.args
+            parts = _summands(base)
+            total = sum((part**c for part in parts), ZERO)
+            weaker = replaced(goal.claim, atom, total)
+            is_weaker = over.cloud.sign(difference(goal.claim) - difference(weaker)) == 1
+            if is_weaker and all(over.cloud.sign(part) == 1 for part in parts) and over.cloud.allows(weaker):
+                lemmas = [
+                    lemma("root_subadditive", *t.args, c)
+                    for t in subterms(base, enter=lambda t: t.op == "add")
+                    if t.op == "add"
+                ]
+                facts = [*(le(0, part) for part in parts), lt(0, c), le(c, 1)]
+                bound = have(conj(*facts), SIDE, glue(facts, lemmas))
+                plan = have(
+                    weaker, MAIN, have(le(atom, total), bound, _substituted(goal, over, atom, total, 1, weaker))
+                )
+                yield Ranked(0.7 * over.weight(difference(weaker)), plan)
+
+
+def _substituted(goal: Goal, over: Range, atom: Term, estimate: Term, side: int, weaker: Term) -> Plan:
+    """The claim, from its weaker form and that the estimate lies on this side of the atom."""
+    parts = coefficients(difference(goal.claim), canonical(atom))
+    if parts.keys() - {0, 1} or 1 not in parts or any(canonical(atom) in function_atoms([p]) for p in parts.values()):
+        return USE
+    scale, gap = lower(-side * parts[1]), side * (estimate - atom)
+    facts = [weaker, le(*(atom, estimate)[::side]), le(0, scale)]
+    return have(facts[-1], SIDE, glue(facts, [lemma("product_sign", scale, gap)]))
 
 
 def estimates(goal: Goal, over: Range) -> Iterator[Ranked]:
     cloud = over.cloud
     for atom in [t for t in free_subterms(goal.claim) if is_function(t) and t.free and t.op in _APPROXIMANTS][:6]:
         over.budget.spend(2)
-        if atom.op == "pow":
-            yield from _subadditive(goal, over, atom)
         for template in _terms(_APPROXIMANTS[atom.op]):
             estimate = lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False))))
             side = cloud.sign(atom - estimate)

@@ -54,7 +54,7 @@ def weight(f: Term) -> float:
     if len(polynomial(f)) == 1 and f.op in ("exp", "pow", "real", "int"):
         return 0
     hard = transcendentals(f)
-    radicals = sum(is_root(atom) for atom in function_atoms([f]) if atom.free)
+    radicals = sum(len(polynomial(atom.args[0])) for atom in function_atoms([f]) if atom.free and is_root(atom))
     length = len(polynomial(f)) + 2 * radicals + 2 * len(f.free)
     if not hard:
         return length / 4
@@ -97,6 +97,9 @@ def factored(term: Term, cloud: Cloud, extra: Sequence[Lemma] = ()) -> Form:
     require(not large_powers(term), "a power is too large to expand")
     normal = Normal.over([term], cloud, extra)
     written = normal.ratio(term)
+    for root, index, base in normal.roots:
+        highest = max(p.degrees()[root.degrees().index(1)] for p in written)
+        require(len(base) == 1 or highest < 6 * index, "a root's power is too large to expand")
     value = Ratio.of(*(_in_roots(normal, normal.reduced(p)) for p in written))
     if value.top.is_zero():
         return Form(Fraction(0), (), tuple(normal.lemmas))
@@ -128,7 +131,7 @@ class Range:
 
     def form(self, term: Term) -> Form | None:
         if term not in self._forms:
-            self.budget.spend(0.5 + size(term) / 10)
+            self.budget.spend(1 + size(term) / 6)
             try:
                 self._forms[term] = factored(term, self.cloud)
             except Rejected:
@@ -189,7 +192,9 @@ class Range:
         lows, highs = ([b.value for b in self.bounds(x) if b.side == side] for side in (1, -1))
         pairs = [(a, b) for a in lows for b in highs if a.free or b.free]
         gaps = [(lt if self.is_strict(x, a) or self.is_strict(x, b) else le)(a, b) for a, b in pairs]
-        return kept + [gap for gap in gaps if self.cloud.allows(gap)]
+        linked = [y for y in variables(*(h for h in self.hypotheses if x in h.free)) if y != x]
+        signs = [fact for y in linked if all(h.free != {y} for h in kept) for fact in self.ordered(ZERO, y)]
+        return kept + [gap for gap in gaps if self.cloud.allows(gap)] + signs
 
 
 class Atlas:
@@ -204,6 +209,11 @@ class Atlas:
         if (hypotheses, names) not in self.ranges:
             self.ranges[hypotheses, names] = Range(hypotheses, self._cloud(hypotheses, names), self)
         return self.ranges[hypotheses, names]
+
+    def supports(self, goal: Goal) -> bool:
+        """Whether the claim looks defined and true under these hypotheses."""
+        cloud = self.range(goal).cloud
+        return cloud.allows(goal.claim) and all(cloud.is_finite(difference(r)) for r in relations(goal.claim))
 
     def _cloud(self, hypotheses: tuple[Term, ...], names: frozenset[Term]) -> Cloud:
         for count in reversed(range(len(hypotheses))):

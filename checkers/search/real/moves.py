@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import islice
 
 from checkers.kernel.certificate import Goal, Rejected
-from checkers.search.hints import function_atoms
-from checkers.search.real import cases, changes, estimates, premises, signs, slopes
+from checkers.search.hints import constant_bounds, function_atoms
+from checkers.search.real import cases, changes, estimates, premises, products, signs, slopes
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.forms import Atlas, Range, is_relation, transcendentals
 from checkers.search.real.line import LOCAL_WEIGHT, Line
@@ -14,6 +14,7 @@ from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done
 from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
 from checkers.search.refine import EFFORT, by_smt, degree
+from checkers.search.relevance import keeping, plain_part
 
 Moves = Iterator[Plan | None]
 Solver = Callable[..., list[Plan]]
@@ -55,21 +56,33 @@ def _best_first(*sources: Iterable[Ranked], enough: float = 0) -> Iterator[Plan]
 
 def for_goal(goal: Goal, atlas: Atlas, is_side: bool) -> Moves:
     """Moves from best to worst. The engine stops at the first that works, so each is worked out only on demand."""
-    budget = atlas.budget
+    budget, hole = atlas.budget, SIDE if is_side else MAIN
+    if plans := list(cases.new_parts(goal, hole)):
+        yield from plans
+        return
+    atoms = function_atoms(goal.terms)
+    constants = [bounds for atom in function_atoms([goal.claim]) if not atom.free and (bounds := constant_bounds(atom))]
 
     def solver(units: float, rounds: int, effort: int = EFFORT) -> list[Plan]:
         is_linear = is_side and rounds <= 3 and degree([goal.claim]) <= 1
-        return done(by_smt(goal, budget.part(units), rounds=rounds, effort=effort, linear_first=is_linear))
+        return done(by_smt(goal, budget.part(units), constants, rounds, effort=effort, linear_first=is_linear))
 
-    if is_side or not transcendentals(goal.claim):
-        yield from solver(60, 3)
+    if (
+        is_side
+        and (plain := plain_part(goal)) != goal
+        and (proof := by_smt(plain, budget.part(25), constants, 2, linear_first=False))
+    ):
+        yield from done(keeping(goal, plain.hypotheses, proof))
+    is_small = len(goal.variables) + len(atoms) <= 4 or degree(goal.terms) <= 2
+    if is_side or (is_small and goal.claim.op != "and" and not transcendentals(goal.claim)):
+        yield from solver(50, 3)
     elif (
         len(transcendentals(goal.claim)) == 1 and is_relation(goal.claim) and len(atoms_of(difference(goal.claim))) == 1
     ):
         yield from solver(20, 2)
     yield from cases.nearby_hypotheses(goal, atlas)
     over = atlas.range(goal)
-    if any(atom.op in cases.OPAQUE for atom in function_atoms(goal.terms)):
+    if any(atom.op in cases.OPAQUE for atom in atoms):
         yield from _guarded(cases.named_atoms(goal, over, cases.OPAQUE))
         return
     if not over.cloud.allows(goal.claim):
@@ -81,9 +94,7 @@ def for_goal(goal: Goal, atlas: Atlas, is_side: bool) -> Moves:
         yield from _for_inequality(goal, over, solver)
     else:
         exact = signs.identity(goal, over) if goal.claim.op == "eq" else ()
-        yield from _guarded(
-            exact, cases.fixed_variables(goal, over), cases.connectives(goal, over, SIDE if is_side else MAIN)
-        )
+        yield from _guarded(exact, cases.fixed_variables(goal, over), cases.connectives(goal, over, hole))
         yield from solver(100, 6)
     yield from (None, None)
     yield from solver(600, 14, 10 * EFFORT)
@@ -93,8 +104,9 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
     f = difference(goal.claim)
     yield from _guarded(
         signs.identity(goal, over) if over.cloud.sign(f) == 0 else (),
-        cases.idle_alternatives(goal, over),
+        cases.idle_hypotheses(goal, over),
         cases.fixed_variables(goal, over),
+        cases.two_sided(goal),
         changes.named_bases(goal, over),
         cases.zero_bases(goal, over),
         cases.branchings(goal, over),
@@ -107,16 +119,21 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
     if form is None or not signs.is_normal(goal, form):
         factoring = [Ranked(0.8 * before, plan) for plan in _guarded(signs.by_factors(goal, over))]
         yield from _best_first(factoring, _lighter(signs.logarithms(goal, over), before) if before > 12 else ())
-    elif not transcendentals(*goal.terms) and len(goal.variables) + len(function_atoms(goal.terms)) <= 4:
-        yield from solver(300, 1, 15 * EFFORT)
+    elif not line:
+        if not transcendentals(*goal.terms) and len(goal.variables) + len(function_atoms(goal.terms)) <= 4:
+            yield from solver(300, 1, 15 * EFFORT)
+        if degree([f]) > 1 and (over.cloud.strict_sign(f) or not transcendentals(f)):
+            yield from _guarded(products.termwise(goal, over))
     yield from _best_first(
         premises.eliminations(goal, over),
+        () if line else estimates.root_sums(goal, over),
         _lighter(signs.logarithms(goal, over), before),
         slopes.slides(goal, over),
         line.expansions() if line else (),
         signs.exponentials(goal, over),
         signs.squares(goal, over),
         line.cuts() if line else changes.absorbing(goal, over),
+        () if line else _lighter(estimates.estimates(goal, over), 0.6 * before),
         enough=min(before / 3, LOCAL_WEIGHT + 1) if line else before / 3,
     )
     yield from _guarded(cases.integer_slack(goal))

@@ -50,7 +50,7 @@ def under(hypotheses: Sequence[Term], then: Plan = MAIN) -> Plan:
 def narrowed(claim: Term, hypotheses: Iterable[Term], over: Range) -> Plan:
     """Go on with just these hypotheses, if they seem to be enough."""
     goal = Goal.of(hypotheses, claim)
-    return under(goal.hypotheses) if over.atlas.range(goal).cloud.allows(goal.claim) else MAIN
+    return under(goal.hypotheses) if over.atlas.supports(goal) else MAIN
 
 
 def restate(relation: Term, lemmas: Iterable[Lemma], then: Plan) -> Plan:

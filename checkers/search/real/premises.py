@@ -6,7 +6,7 @@ from functools import partial
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, call, le, lt, num
-from checkers.search.hints import lemma
+from checkers.search.hints import free_subterms, lemma
 from checkers.search.real.forms import Range, is_relation
 from checkers.search.real.normal import product
 from checkers.search.real.plans import SIDE, Plan, Ranked, glue, have, narrowed, rewrite
@@ -28,7 +28,7 @@ def _subtracted(goal: Goal, over: Range, h: Term, reading: Term, scale: Term, re
     hypotheses = over.without(atom) if is_eliminated else [g for g in goal.hypotheses if g != h]
     facts = [rest, lt(0, scale) if claim.op != rest.op else le(0, scale), reading]
     total = call(claim.op, 0, difference(rest) + scale * gap)
-    plan = rewrite(claim, total, over.cloud, glue(facts, [lemma("product_sign", scale, gap)], [scale * gap]))
+    plan = rewrite(claim, total, over.cloud, glue(facts, [lemma("product_sign", scale, gap)]))
     if reading != h:
         a, b = h.args
         order = [lemma("log_order", a, b), lemma("log_order", b, a)]
@@ -58,6 +58,8 @@ def eliminations(goal: Goal, over: Range) -> Iterator[Ranked]:
                     left = over.form(rest)
                     if left is not None:
                         remainder = (lt if is_strict else le)(0, left.term)
-                        share = 0.5 if atom.is_variable and atom not in remainder.free else 1.1
+                        share = 1.2 if atom not in free_subterms(remainder) else 2
+                        if atom.is_variable and atom not in remainder.free:
+                            share = 0.2 if sum(atom in g.free for g in goal.hypotheses if len(g.free) > 1) == 1 else 0.5
                         plan = partial(_subtracted, goal, over, h, reading, scale, remainder, atom)
                         yield Ranked(share * left.weight, plan)

@@ -75,6 +75,8 @@ def _inverted(atom: Term, value: Term, x: Term) -> tuple[Term, ...]:
             return roots(u - value, x) + roots(u + value, x)
         case "atan" | "sin" if value == ZERO:
             return roots(u, x)
+        case "pow" if v.op == "num" and abs(v.value) < Fraction(1, 8) and value.free:
+            return ()
         case "pow" if x not in v.free and (is_positive or value == ZERO):
             return roots(u - (value if value in (ZERO, ONE) else lower(value ** canonical(1 / v))), x)
         case "pow" if x not in u.free and is_positive:

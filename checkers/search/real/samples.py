@@ -16,7 +16,7 @@ from checkers.language.terms import Term, le, variables
 from checkers.search.real.roots import linear_parts, roots
 
 PRECISION = 256
-_POINTS = 40
+_POINTS = 36
 _ATTEMPTS = 7
 _NAN, _TINY = arb.nan(), arb(2) ** -100
 Point = dict[Term, arb]
@@ -153,7 +153,9 @@ def _offset(chance: random.Random) -> float:
     return float(10 ** chance.choice([chance.uniform(-1, 0.7), chance.uniform(-2, 2), chance.uniform(-5, 7)]))
 
 
-def _draw(chance: random.Random, low: arb | None, high: arb | None, marks: list[arb], point: Point) -> arb:
+def _draw(
+    chance: random.Random, low: arb | None, high: arb | None, marks: list[arb], point: Point, is_corner: bool
+) -> arb:
     roll = chance.random()
     ends = [end for end in (low, high) if end is not None]
     if marks and roll < 0.4:
@@ -162,6 +164,12 @@ def _draw(chance: random.Random, low: arb | None, high: arb | None, marks: list[
             mark if roll < 0.1 else mark + (abs(mark) if roll < 0.2 else 1) * chance.choice([-1, 1]) * _offset(chance)
         )
     roll = chance.random()
+    if is_corner and ends:
+        end, side = (ends[0], 1) if high is None or (low is not None and roll < 0.5) else (ends[-1], -1)
+        scale = 10 ** chance.uniform(2, 8)
+        if len(ends) == 1 and chance.random() < 0.5:
+            return end + side * scale * max(1, abs(end).mid())
+        return end + side * chance.choice([0, min(1, abs(ends[-1] - ends[0]).mid() or 1) / arb(scale)])
     if ends and roll < 0.2:
         return chance.choice(ends)
     if roll < 0.27:
@@ -176,8 +184,8 @@ def _draw(chance: random.Random, low: arb | None, high: arb | None, marks: list[
     return low + step if low is not None else high - step if high is not None else arb(step * chance.choice([-1, 1]))
 
 
-def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Random) -> list[Point]:
-    """Give each point a value of x that satisfies these hypotheses, or drop it."""
+def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Random, corners: bool) -> list[Point]:
+    """Give each point a value of x that satisfies these hypotheses, or drop it. Some go to `corners` of the range."""
     base = Cloud(points)
     lows: list[arb | None] = [None] * len(points)
     highs = list(lows)
@@ -203,7 +211,7 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
         trial = []
         for i in pending:
             near = [m[i] for m in marks if m[i].is_finite()]
-            value = fixed[i] if fixed else _draw(chance, lows[i], highs[i], near, points[i])
+            value = fixed[i] if fixed else _draw(chance, lows[i], highs[i], near, points[i], corners and i % 3 == 0)
             if x.op == "int":
                 value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()
             trial.append({**points[i], x: value})
@@ -228,11 +236,12 @@ def sample(hypotheses: Sequence[Term], names: Sequence[Term] = ()) -> Cloud:
         return Cloud([])
     chance = random.Random(0)
     found: list[Point] = []
-    for size in (_POINTS, 2 * _POINTS, 4 * _POINTS):
+    wanted = _POINTS if len(levels) <= 2 else 2 * _POINTS
+    for size in (wanted, 2 * _POINTS, 4 * _POINTS):
         points: list[Point] = [{}]
         for x, own in levels:
             if points:
-                points = _extended([points[i % len(points)] for i in range(size)], x, own, chance)
+                points = _extended([points[i % len(points)] for i in range(size)], x, own, chance, len(levels) > 2)
         found += points
         if 2 * len(found) >= _POINTS or not levels:
             break

@@ -9,8 +9,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variables
 from checkers.search.hints import lemma
 from checkers.search.real.forms import Form, Range, is_root, weight
-from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, glue, have, only, restate, split
-from checkers.search.real.roots import atoms_of
+from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, glue, have, only, restate, split
 from checkers.search.real.samples import difference
 from checkers.search.refine import degree
 
@@ -63,12 +62,12 @@ def by_factors(goal: Goal, over: Range) -> Iterator[Plan]:
     partial = [reduce(Term.__mul__, powers[: i + 1]) for i in range(len(powers))]
     lemmas += [lemma("product_sign", a, b) for a, b in zip(partial, powers[1:], strict=False)]
     plan = glue(facts, lemmas, [*powers, *partial, *(f for f, _ in form.factors), *(f**2 for f, _ in form.factors)])
+    plan = Plan("algebra", (call(op, 0, partial[-1]),), (USE, plan), form.lemmas)
     hardest = max(facts.values(), default=0)
     hard = [fact for fact, size in facts.items() if size and (size == hardest or size > 12)]
     for fact in hard:
         plan = have(fact, only(goal.hypotheses, MAIN), plan)
-    plan = have(conj(*(fact for fact in facts if fact not in hard)), SIDE, plan)
-    yield restate(call(op, 0, partial[-1]), form.lemmas, plan)
+    yield have(conj(*(fact for fact in facts if fact not in hard)), SIDE, plan)
 
 
 def _sides(claim: Term) -> Iterator[tuple[Term, Term]]:
@@ -121,15 +120,17 @@ def exponentials(goal: Goal, over: Range) -> Iterator[Ranked]:
                 yield Ranked(size, have(raised, MAIN, glue([raised], order)))
 
 
+def _radical_terms(f: Term) -> int:
+    return len({tuple(atom for atom, k in m if is_root(atom) and atom.free and k % 2) for m in polynomial(f)} - {()})
+
+
 def squares(goal: Goal, over: Range) -> Iterator[Ranked]:
     """Square both sides, where that leaves fewer roots."""
     claim = goal.claim
-    for a, b in dict.fromkeys(_sides(claim)):
-        has_root = any(is_root(atom) and atom.free for atom in atoms_of(difference(claim)))
-        is_true = has_root and over.cloud.sign(b) == 1 and over.cloud.allows(call(claim.op, a**2, b**2))
-        if is_true and over.weight(b**2 - a**2) < weight(difference(claim)):
-            squared = call(claim.op, a**2, b**2)
-            facts = [squared, le(0, b)]
-            order = [lemma("product_sign", a - b, a + b)]
-            plan = have(squared, MAIN, have(facts[1], SIDE, glue(facts, order)))
-            yield Ranked(over.weight(b**2 - a**2) + 1, plan)
+    radicals = _radical_terms(difference(claim))
+    for a, b in dict.fromkeys(_sides(claim)) if 0 < radicals <= 3 else ():
+        squared = call(claim.op, a**2, b**2)
+        form = over.form(difference(squared)) if over.cloud.sign(b) == 1 and over.cloud.allows(squared) else None
+        if form and _radical_terms(form.hardest) < radicals:
+            finish = glue([squared, le(0, b)], [lemma("product_sign", a - b, a + b)])
+            yield Ranked(form.weight + 1, have(squared, MAIN, have(le(0, b), SIDE, finish)))

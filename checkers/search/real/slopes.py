@@ -6,7 +6,7 @@ from functools import partial
 from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, PI, ZERO, Term, call, eq, fresh, implies, le, lt, variables
+from checkers.language.terms import ONE, PI, ZERO, Term, call, conjuncts, eq, fresh, implies, le, lt, variables
 from checkers.search.hints import free_subterms, lemma
 from checkers.search.real.forms import Bound, Range, at, transcendentals
 from checkers.search.real.plans import SIDE, USE, Plan, Ranked, glue, have, narrowed, restate, split
@@ -80,7 +80,8 @@ def from_anchor(goal: Goal, over: Range, g: Term, divisor: Term, x: Term, bound:
     strict = goal.claim.op == "lt" and over.cloud.strict_sign(value) != 1
     start = call("le" if strict else goal.claim.op, 0, value)
     growth = (lt if strict else le)(0, derivative(lower(bound.side * at(g, x, t)), t))
-    rise = _rising(g, x, t, bound, strict, narrowed(growth, _inside(x, t, bound, over), over), start)
+    positive = [fact for fact in conjuncts(regularity(at(g, x, t), t, smooth=True)) if fact.op == "lt"]
+    rise = _rising(g, x, t, bound, strict, narrowed(growth, _inside(x, t, bound, over) + positive, over), start)
     return _undivided(goal, g, divisor, have(start, narrowed(start, over.without(x), over), rise))
 
 
