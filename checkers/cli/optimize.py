@@ -41,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     settings.check_limits(arguments.timeout, arguments.jobs)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads only slow down matrices this small
     task = _Task(arguments)
     with checker_for(task.loaded, arguments) as checker:
         if passing_result(checker, task.start, arguments.json) is None:

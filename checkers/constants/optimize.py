@@ -97,21 +97,36 @@ class Optimizer:
 
     def _proposal(self) -> dict[str, Fraction] | None:
         """Exact values that improve on the best, and that the model accepts."""
-        self.tuner.loosen(self.best)
-        tuner, least = self.tuner, self.tuner.score(self.best)
+        tuner = self.tuner
+        tuner.loosen(self.best)
+        tuned = self._tuned(kept=())
+        if tuned is None and tuner.give_up_safety():
+            tuned = self._tuned(kept=())
+        if tuned is None or not self._is_promising(tuned):
+            return None
+        if self.integers:
+            self.listener.stage("choosing integers")
+            tuned = with_integers(tuner, tuned, self.integers)
+            if tuned is None or not self._is_promising(tuned):
+                tuned = self._tuned(kept=self.integers)
+        if tuned is None or not self._is_promising(tuned):
+            return None
+        self.listener.stage(f"rounding, near {self.target} = {float(tuned[self.target]):.6g}")
+        # One order may leave a constant with no simple value between two that are rounded already.
+        exact = with_rationals(tuner, tuned) or with_rationals(tuner, dict(reversed(list(tuned.items()))))
+        return {name: exact[name] for name in self.best} if exact else None
+
+    def _tuned(self, kept: Sequence[str]) -> Numbers | None:
         self.listener.stage("tuning")
         late = time.monotonic() + _TUNING_SHARE * (self.deadline - time.monotonic())
-        floats = {name: float(x) if name in tuner.axes else x for name, x in self.best.items()}
-        tuned: Numbers | None = tuner.best(floats, is_late=lambda: time.monotonic() > late)
-        if tuned is None:
-            return self._proposal() if tuner.give_up_safety() else None
-        if tuner.score(tuned) > least + LOSS * (self.target not in self.integers):
-            self.listener.stage(f"rounding, near {self.target} = {float(tuned[self.target]):.6g}")
-            tuned = with_integers(tuner, tuned, self.integers)
-            if tuned and tuner.score(tuned) > least + LOSS * (self.target not in self.integers):
-                exact = with_rationals(tuner, tuned)
-                return exact if exact and tuner.score(exact) > least else None
-        return None
+        values = {
+            name: float(x) if name in self.tuner.axes and name not in kept else x for name, x in self.best.items()
+        }
+        return self.tuner.best(values, is_late=lambda: time.monotonic() > late)
+
+    def _is_promising(self, values: Numbers) -> bool:
+        """Whether a gain would be left after rounding."""
+        return self.tuner.score(values) > self.tuner.score(self.best) + LOSS * (self.target not in self.integers)
 
     def _back_off(self, id: str, finding: Finding, values: Values) -> None:
         """Change the model so that it does not propose these values again."""

@@ -65,6 +65,11 @@ def test_other_integers_are_tuned(write, optimize):
     assert optimize("--minimize", "c") in ({"parts": 5, "c": 11}, {"parts": 6, "c": 11})
 
 
+def test_an_integer_with_no_working_neighbour_stays(write, optimize):
+    write({**SHARES, "m": 10}, *MEANS, 'proof.step("tens", "m == 10*floor(m/10) and m >= 10")')
+    assert optimize("--maximize", "c") == {"a": 0.5, "b": 0.125, "c": 0.5, "m": 10}
+
+
 def test_constants_tied_by_an_equation_move_together(write, optimize):
     write({"a": "1/10", "b": "3/10", "c": "1/10"}, 'proof.step("tie", "c*x <= a*x == b*x/3 <= x/7", given=["x >= 0"])')
     assert optimize("--maximize", "c") == {"a": Fraction(1, 7), "b": Fraction(3, 7), "c": Fraction(1, 7)}
