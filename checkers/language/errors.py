@@ -19,7 +19,7 @@ def pointing_at(message: str, text: str, position: int) -> InputError:
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest of `known`, or all if they are few and none is close, to append to a message."""
+    """A sentence to append to a message: the nearest of `known`, or all if they are few and none is close."""
     names = sorted(known)
     if close := get_close_matches(name, names, n=1, cutoff=0.5):
         return f" Did you mean '{close[0]}'?"

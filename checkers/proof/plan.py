@@ -25,7 +25,7 @@ from checkers.language.terms import (
     subterms,
 )
 from checkers.proof.abstraction import Abstraction, computable
-from checkers.proof.names import Meanings
+from checkers.proof.names import Meanings, symbols_in
 from checkers.proof.steps import Step
 
 
@@ -126,9 +126,17 @@ class _Planner:
             yield self.check(Kind.EMPTY, self.empty_range(), "", conj(*step.given), with_facts=False)
 
     def empty_range(self) -> Goal:
-        """Where the hypotheses cannot be computed, the premises say what is known of their names."""
-        facts = (self.valued(use.conditional().fact) for use in self.step.uses)
-        return computable(range_goal(self.assumed), self.meanings) or range_goal([*self.assumed, *facts])
+        """Where the hypotheses cannot be computed, the premises say what is known of the names in them."""
+        if literal := computable(range_goal(self.assumed), self.meanings):
+            return literal
+        named = set(symbols_in(*self.assumed))
+        facts = (
+            self.valued(implies(conj(*use.conditions), part))
+            for use in self.step.uses
+            for part in conjuncts(use.fact)
+            if (symbols := symbols_in(part)) and named.issuperset(symbols)
+        )
+        return range_goal([*self.assumed, *facts])
 
     def condition(self, label: str, formulas: list[Term]) -> Iterator[Check]:
         needs = unsettled(map(lower, formulas), self.assumed)

@@ -73,3 +73,10 @@ def test_only_a_case_may_be_empty(proof):
     proof.step("empty", "x > 5", given=["share < x < 1/8"])
     proof.step("empty-case", "x > 5", given=["share < x < 1/8"], may_be_empty=True)
     assert [step.status for step in check(proof, jobs=1).steps[1:]] == [Status.VACUOUS, Status.DISCHARGED]
+
+
+def test_hypotheses_that_contradict_a_premise_are_vacuous(proof):
+    proof.quantity("cost(n)", "a cost")
+    bound = proof.cite("bound", "cost(n) <= n", source="a book")
+    proof.step("main", "x > 5", given=["cost(n) > n + 1"], using=[bound])
+    assert check(proof, jobs=1).step("main").status == Status.VACUOUS
