@@ -7,7 +7,7 @@ from checkers.report.overview import MEANINGS, Overview, columns, label, number,
 from checkers.results import DefinitionResult, ProofResult, StepResult
 
 # Markup anywhere in a line, the starts of automatic links and emoji, and what would open a block at its start.
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]")
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//|[\w+-]+:)|(?<=www)\.|^[-+=]")
 
 
 def render(result: ProofResult) -> str:
@@ -80,7 +80,7 @@ def _failure(overview: Overview, step: StepResult) -> Iterator[str]:
             "Where": _code(place(step)),
             "Claim": _code(step.statement.text),
             "For": _range(step),
-            "What broke": _code(failure.where) if failure else "",
+            "What broke": _code(failure.where) if failure and failure.where != step.statement.text else "",
             "Why": _text(failure.message) if failure else "",
             "Witness": _code(witness_text(step)),
             "Left and right side": " and ".join(map(_code, failure.sides)) if failure and failure.sides else "",

@@ -16,7 +16,7 @@ from checkers.kernel.intervals import Undecided, Value, span
 from checkers.kernel.lowering import lower
 from checkers.language.numbers import to_flint
 from checkers.language.printer import show
-from checkers.language.terms import Term, conj, subterms, variables
+from checkers.language.terms import ZERO, Term, conj, subterms, variables
 from checkers.results import Curve, Figure
 
 _POINTS = 61
@@ -91,7 +91,7 @@ def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | 
     left, right = map(lower, sides)
     bends = {v: _bends(v, left, right) for v in variables(left, right)}
     everything = variables(*goal.terms, left, right)
-    if len(everything) > _MAX_VARIABLES or (goal.claim.op == "eq" and not witness):
+    if len(everything) > _MAX_VARIABLES or (not witness and (goal.claim.op == "eq" or _is_sign(left, right))):
         return None
     origin = _Metered({})
     origin.allowance = iter(range(_WORK))
@@ -111,6 +111,11 @@ def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | 
                 drawn.append((0 if witness else round(min(s.relative_gap for s in samples), 2), picture))
     # The variable along which the sides come closest tells most.
     return min(drawn, key=lambda pair: pair[0])[1] if drawn else None
+
+
+def _is_sign(*sides: Term) -> bool:
+    """Whether the claim only gives the sign of a product or the like."""
+    return ZERO in sides and any(side.op in ("mul", "div", "pow", "exp", "abs") for side in sides)
 
 
 def _bends(variable: Term, *sides: Term) -> int:
@@ -216,10 +221,18 @@ def _sweep(
 
     def across(low: float, high: float) -> list[_Sample]:
         shares = [i / (_POINTS - 1) for i in range(_POINTS)]
-        grid = [low * (high / low) ** s if _is_wide(low, high, 1) else low + (high - low) * s for s in shares]
+        grid = [
+            low * (high / low) ** s if _is_wide(low, high, 1) and high - low > _POINTS else low + (high - low) * s
+            for s in shares
+        ]
         return [found for value in dict.fromkeys(_exact(x, variable) for x in grid) if (found := sample(value))]
 
-    samples = across(*_range(goal, at, variable, is_witness))
+    low, high = _range(goal, at, variable, is_witness)
+    if variable.op == "int" and any(t.op == "floor" and variable in t.free for t in subterms(*sides)):
+        # Skipping integers would draw a pattern that the rounding does not have.
+        low = max(low, _float(at.values[variable]) - _POINTS // 2)
+        high = min(high, low + _POINTS - 1)
+    samples = across(low, high)
     if 1 < len(samples) < _POINTS // 3:
         # Most of the range may have been beyond floating point.
         samples = across(samples[0].x, samples[-1].x)
@@ -244,7 +257,7 @@ def _draw(
     scale = math.log if log_y else float
 
     def gap(s: _Sample) -> float:
-        return round(abs(scale(s.right) - scale(s.left)) / (scale(max(values)) - scale(min(values))), 9)
+        return float(f"{abs(scale(s.right) - scale(s.left)) / (scale(max(values)) - scale(min(values))):.6g}")
 
     heights: dict[str, Callable[[_Sample], float]]
     if max(map(gap, samples)) > _VISIBLE_GAP:
@@ -263,7 +276,7 @@ def _draw(
         y_label,
         tuple(Curve(label, tuple(_rounded(s.x, y(s)) for s in samples)) for label, y in heights.items()),
         ((remark, *_rounded(mark.x, next(iter(heights.values()))(mark))),),
-        log_x=_is_wide(samples[0].x, samples[-1].x, 1),
+        log_x=_is_wide(samples[0].x, samples[-1].x, 1) and samples[-1].x > _POINTS,
         log_y=log_y and len(heights) == 2,
         caption=f"There the sides are {mark.left:.6g} and {mark.right:.6g}."
         + (f" Held fixed: {held}." if held else ""),

@@ -40,6 +40,12 @@ def test_varies_the_variable_along_which_the_sides_meet():
     assert (drawn.x_label, drawn.marks[0][1]) == ("p", 100)
 
 
+@pytest.mark.parametrize("least", [1, 6400])
+def test_a_floor_is_drawn_at_consecutive_integers(least):
+    xs = [x for x, _ in draw("ceil(5*n/8)/n <= 5/8 + 1/n", f"{least} <= n <= 99999").curves[0].points]
+    assert xs == list(range(least, least + 61))
+
+
 def test_sides_that_nearly_coincide_give_the_margin():
     (curve,) = draw("x - x^2/2 + x^3/3 >= log(1 + x)", "1/100 <= x <= 1/10").curves
     assert curve.label == "left side − right side"
@@ -57,6 +63,7 @@ def test_a_fast_series_is_summed():
     [
         ("x + 1 <= 2*x", "x >= 1"),
         ("exp(1) <= 3",),
+        ("6*exp(-p/2) > 0", "p >= 16"),
         ("(x + 1)^2 == x^2 + 2*x + 1",),
         ("exp(x)*exp(x) <= exp(2*x)",),
         ("log(x) <= x", "x > 1", "x < 0"),
