@@ -4,8 +4,8 @@ Each move reduces its goal to goals about real numbers, and hands those to the p
 
     forms, unfolding    atoms and factors; neighbouring sums, factorials and powers in terms of the least
     work                applying rules, and testing a guess numerically before proving it
-    ranges, induction, factorials, sums, series     the moves
-    antidifference      Gosper's algorithm
+    ranges, induction, factorials, rows, sums, series     the moves
+    tails, antidifference     bounds on the rest of a series; Gosper's algorithm
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from contextvars import ContextVar
 
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.search.budget import Budget
-from checkers.search.discrete import factorials, ranges, sums
+from checkers.search.discrete import factorials, ranges, rows, sums
 from checkers.search.discrete.forms import open_atoms, sign_facts
 from checkers.search.discrete.induction import by_induction
 from checkers.search.discrete.series import by_series
@@ -59,16 +59,18 @@ def _moves(goal: Goal) -> Iterator[tuple[Move, int, float]]:
         yield _by_signs, 1, 0.5
     yield _by_short_range, 3, 0.5
     if has_sums:
-        yield sums.by_binomial_theorem, 2, 0.8
+        yield rows.by_binomial_theorem, 2, 0.8
         yield sums.by_terms, 2, 0.5
     if has_factorials:
+        yield factorials.by_polynomial, 3, 0.8
         yield factorials.by_cancelling, 2, 0.3
     if present:
-        yield sums.by_tilting, 1, 0.6
+        yield rows.by_tilting, 1, 0.6
     yield by_induction, 1 if present else 2, 0.5
     if has_sums:
         yield sums.by_closed_form, 2, 0.7
         yield sums.by_whole_series, 2, 0.7
+        yield sums.by_integral, 2, 0.8
     elif has_factorials:
         yield factorials.by_stirling, 1, 0.6
     yield ranges.by_gaps, 1, 0.8

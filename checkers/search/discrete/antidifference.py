@@ -1,4 +1,4 @@
-"""Asks sympy for a term whose differences are a given term. The answer is only a proposal."""
+"""Terms whose differences are, or are close to, a given term. Each is only a proposal."""
 
 import operator
 from collections.abc import Callable
@@ -7,12 +7,13 @@ from functools import lru_cache, reduce
 from typing import Any
 
 from checkers.kernel.lowering import literal_integer, lower
-from checkers.language.terms import Term, call, num, subterms
-from checkers.search.discrete.forms import factors, product
+from checkers.language.terms import ONE, Term, call, num, subterms
+from checkers.search.discrete.forms import coefficient, factors, product
 from checkers.search.discrete.unfolding import ratio
 
 _MAX_PARTS = 40
 _MAX_EXPONENT = 12
+_SPARE_DEGREES = 5
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -21,6 +22,23 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "neg": operator.neg,
     "pow": operator.pow,
 }
+
+
+def antiderivative(term: Term, k: Term) -> Term | None:
+    """For a multiple of a power or of the logarithm of something linear in k."""
+    parts = factors(term)
+    moving = [t for t in parts if k in t.free and parts[t]]
+    if len(moving) != 1:
+        return None
+    factor, power = moving[0], num(parts.pop(moving[0]))
+    is_log = factor.op == "log" and power == ONE
+    if factor.op == "pow" and k not in factor.args[1].free:
+        factor, power = factor.args[0], factor.args[1] * power
+    u = factor.args[0] if is_log else factor
+    if (slope := coefficient(u, k)) is None:
+        return None
+    area = u * factor - u if is_log else call("log", u) if power == -ONE else u ** (power + 1) / (power + 1)
+    return product(parts) / slope * area
 
 
 @lru_cache(maxsize=256)
@@ -73,6 +91,3 @@ def _gosper(sympy: Any, growth: Any, k: Any) -> Any:
         choice = sympy.solve(top.LC(), free, dict=True) if free else []
         return y.subs(choice[0] if choice else {}).subs(dict.fromkeys(free, 0))
     return None
-
-
-_SPARE_DEGREES = 5

@@ -1,12 +1,16 @@
 """Factorials and binomials: cancellation, the edges of Pascal's triangle, and Stirling's bounds."""
 
+from functools import partial
+from math import factorial, prod
+
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lemmas import instance
-from checkers.kernel.lowering import is_integer
+from checkers.kernel.lowering import is_integer, literal_integer
 from checkers.language.terms import ONE, ZERO, Term, call, conj, conjuncts, eq, le, lt, num, variables
 from checkers.search.discrete.forms import RELATIONS, atoms, coefficient, quotient, replaced, slack
 from checkers.search.discrete.ranges import bounds, cut, each_value
+from checkers.search.discrete.sums import by_value
 from checkers.search.discrete.unfolding import binomials, unfolded
 from checkers.search.discrete.work import Solver, Work, first
 from checkers.search.hints import lemma
@@ -44,6 +48,16 @@ def _solved(work: Work, goal: Goal, zero: Term, then: Solver) -> Certificate | N
         for root in roots(eq(zero, 0), v):
             if is_integer(value := canonical(root.value)):
                 return work.by(goal, Certificate("substitution", (v, value)), work.linear(), then)
+    return None
+
+
+def by_polynomial(work: Work, goal: Goal) -> Certificate | None:
+    """binomial(n, k) for a small fixed k is a polynomial in n."""
+    for binomial in (t for t in atoms(["binomial"], goal.claim) if t.free and goal.claim.op in RELATIONS):
+        n, k = binomial.args[0], literal_integer(binomial.args[1])
+        if k is not None and 0 <= k <= _FIRST_CASES:
+            value = prod((n - i for i in range(k)), start=ONE) / factorial(k)
+            return by_value(work, goal, binomial, value, partial(by_cancelling, work))
     return None
 
 
@@ -124,26 +138,30 @@ def _with_bounds(work: Work, goal: Goal, claim: Term, lemmas: list[Lemma], needs
     weights = {t: coefficient(slack(claim), t) for t in logs}
     if any(t.free for t in atoms(["factorial"], replaced(claim, dict.fromkeys(logs, ZERO)))):
         return None
-    if not logs or not all(w and w.op == "num" for w in weights.values()):
+    signs = {t: work.sign(goal, weight) if weight else 0 for t, weight in weights.items()}
+    if not logs or not all(signs.values()):
         return None
+    sizes = [signs[t] * (weights[t] or ZERO) for t in logs]
     counts = [t.args[0].args[0] for t in logs]
+    again = partial(_with_bounds, work, claim=claim, lemmas=lemmas, needs=needs)
     for count in counts:
         if not work.plausible(goal, le(1, count)):
-            rest = lambda g: _with_bounds(work, g, claim, lemmas, needs)  # noqa: E731
-            return cut(work, goal, count, ZERO, lambda g, u=count: _solved(work, g, u, work.full), rest)  # type: ignore[misc]
+            return cut(work, goal, count, ZERO, partial(_solved, work, zero=count, then=work.full), again)
     for order in _ORDERS:
         stirling = [lemma("stirling", count, order) for count in counts]
         ends = [conjuncts(Goal.of((), instance(fact)).claim) for fact in stirling]
         table = {
-            t: below.args[0] if (weights[t] or ZERO).value > 0 else above.args[1]
-            for t, (below, above) in zip(logs, ends, strict=True)
+            t: below.args[0] if signs[t] > 0 else above.args[1] for t, (below, above) in zip(logs, ends, strict=True)
         }
         weaker = le(*replaced(claim, table).args)
         if work.plausible(goal, weaker):
-            side = conj(*needs, *(le(1, count) for count in counts))
+            side = conj(*needs, *(le(1, count) for count in counts), *(lt(0, size) for size in sizes))
             facts = [(side, work.each(work.side)), (weaker, work.full)]
-            return work.having(goal, facts, work.linear(*lemmas, *stirling))
-    return _after_first_cases(work, goal, lambda g: _with_bounds(work, g, claim, lemmas, needs))
+            scaled = [
+                lemma("product_sign", size, signs[t] * (t - table[t])) for t, size in zip(logs, sizes, strict=True)
+            ]
+            return work.having(goal, facts, work.linear(*lemmas, *stirling, *scaled))
+    return _after_first_cases(work, goal, again)
 
 
 def _after_first_cases(work: Work, goal: Goal, then: Solver) -> Certificate | None:

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from flint import fmpq
+from flint import ctx, fmpq
 
-from checkers.kernel.boxes import Range, evaluator_over
+from checkers.kernel.boxes import PLAIN, Range, evaluator_over
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.evaluate import MAX_TERMS, truth_at
 from checkers.kernel.intervals import Undecided, span
+from checkers.language.numbers import rational_text
 from checkers.language.terms import Term, conj, fresh, le, num, substitute
 from checkers.search.discrete.forms import DISCRETE, atoms
 from checkers.search.discrete.work import Solver, Work, first, only
+from checkers.search.witness.candidates import simplest
 from checkers.search.witness.numeric import fraction
 from checkers.search.witness.solving import roots
 
@@ -20,6 +22,7 @@ MAX_CASES = 24
 _MAX_CASES_BEFORE_ENUMERATION = 400
 _SPOT_CHECKS = 200
 _MAX_CUTS = 4
+_BITS, _SIMPLE = 64, 10**9
 
 
 def bounds(goal: Goal) -> dict[Term, Range]:
@@ -44,6 +47,34 @@ def bounds(goal: Goal) -> dict[Term, Range]:
                 elif side < 0 and (low is None or end > low):
                     box[v] = end, high
     return box
+
+
+def by_one_box(work: Work, goal: Goal) -> Certificate | None:
+    """A single enclosure over the bounds of the variables, which settles most signs."""
+    box = _box(goal)
+    with ctx.workprec(_BITS):
+        if not work.budget.spend(1) or not evaluator_over(box).truth(goal.claim):
+            return None
+    ends = ["" if end is None else rational_text(end) for sides in box.values() for end in sides]
+    return work.by(goal, Certificate("enclose", tuple(box), data=(_BITS, *ends, PLAIN)), work.each(work.side))
+
+
+def least(goal: Goal, term: Term) -> Fraction | None:
+    """A lower bound on the term that `by_one_box` can prove."""
+    with suppress(Undecided), ctx.workprec(_BITS):
+        return _loosened(fraction(span(evaluator_over(_box(goal)).value(term)).lo), -1)
+    return None
+
+
+def _box(goal: Goal) -> dict[Term, Range]:
+    return {v: (_loosened(low, -1), _loosened(high, 1)) for v, (low, high) in bounds(goal).items()}
+
+
+def _loosened(end: Fraction | None, side: int) -> Fraction | None:
+    """A bound that stands for an irrational number leaves room for a proof of it."""
+    if end is None or end.denominator < _SIMPLE:
+        return end
+    return simplest(*sorted(end + side * abs(end) * times / _SIMPLE for times in (1, 2)))
 
 
 def by_range(work: Work, goal: Goal, most: int = MAX_TERMS) -> Certificate | None:

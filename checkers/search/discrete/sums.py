@@ -1,26 +1,23 @@
 """Finite sums: binomial rows, closed forms, comparison term by term, and bounds from a longer sum."""
 
-from collections.abc import Iterator
 from functools import partial
+from itertools import product as pairs
 
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Certificate, Goal, Lemma
-from checkers.kernel.lemmas import instance
+from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, ZERO, Term, body_at, call, conj, eq, le, lt
-from checkers.search.discrete.antidifference import tail_of
+from checkers.language.terms import ONE, ZERO, Term, body_at, call, eq, le
+from checkers.search.discrete.antidifference import antiderivative, tail_of
 from checkers.search.discrete.forms import (
     RELATIONS,
     at,
     atoms,
     coefficient,
-    factors,
     index_for,
-    product,
-    quotient,
     replaced,
     slack,
 )
+from checkers.search.discrete.ranges import by_one_box
 from checkers.search.discrete.unfolding import ratio, short_sums, unfolded
 from checkers.search.discrete.work import Solver, Work, first
 from checkers.search.hints import lemma
@@ -43,7 +40,12 @@ def signed_terms(work: Work, total: Term, sign: int, then: Solver) -> Solver:
 
     def solve(goal: Goal) -> Certificate | None:
         terms = (total, total, ZERO, index_for(*goal.terms, total))
-        return work.by(goal, Certificate("termwise", terms, data=("ge" if sign > 0 else "le",)), work.side, then)
+        return work.by(
+            goal,
+            Certificate("termwise", terms, data=("ge" if sign > 0 else "le",)),
+            first(partial(by_one_box, work), work.side),
+            then,
+        )
 
     return solve
 
@@ -51,24 +53,6 @@ def signed_terms(work: Work, total: Term, sign: int, then: Solver) -> Solver:
 def by_writing_out(work: Work, goal: Goal) -> Certificate | None:
     [claim], lemmas = unfolded([goal.claim], [short_sums])
     return work.rewriting(goal, lemmas, claim, work.full) if lemmas and claim.op in RELATIONS else None
-
-
-def by_binomial_theorem(work: Work, goal: Goal) -> Certificate | None:
-    for total in atoms(["sum"], goal.claim):
-        k, n = index_for(*goal.terms), total.args[3]
-        term = lower(body_at(total, k))
-        if total.args[2] != ZERO or call("binomial", n, k) not in factors(term):
-            continue
-        powers = [(t.args[0], canonical(t.args[1]), power) for t, power in factors(term).items() if t.op == "pow"]
-        a, b = (product({base: power for base, e, power in powers if e == canonical(x)}) for x in (k, n - k))
-        theorem = lemma("binomial_theorem", a, b, n)
-        row, value = Goal.of((), instance(theorem)).claim.args
-        multiple = replaced(quotient(term, lower(body_at(row, k))), {ONE**k: ONE, ONE ** (n - k): ONE})
-        if k not in multiple.free:
-            step = Certificate("termwise", (total, row, multiple, k), data=("eq",))
-            each = first(work.smt(lemma("pow_units", k), lemma("pow_units", n - k)), work.side)
-            return by_value(work, goal, total, multiple * value, work.step(step, each, work.smt(theorem)))
-    return None
 
 
 def by_closed_form(work: Work, goal: Goal) -> Certificate | None:
@@ -110,6 +94,27 @@ def by_terms(work: Work, goal: Goal) -> Certificate | None:
     return work.by(goal, step, work.full, first(work.linear(), work.smt(*empty)))
 
 
+def by_integral(work: Work, goal: Goal) -> Certificate | None:
+    """Bound a sum of powers, or of logarithms, by an integral, perhaps without its first term."""
+    k = index_for(*goal.terms)
+    for total in (t for t in atoms(["sum"], goal.claim) if t.free):
+        (low, high), term = total.args[2:], lower(body_at(total, k))
+        area, side = antiderivative(term, k), work.direction(goal, total)
+        for peeled, back in pairs((0, 1), (0, 1)) if area and side else ():
+            start, tail = low + peeled, -at(area or ZERO, k, k - back)
+            step = tail - at(tail, k, k + 1)
+            bound = peeled * at(term, k, low) + at(tail, k, start) - at(tail, k, high + 1)
+            each = call("le" if side > 0 else "ge", term, step)
+            inside = goal.assuming(le(start, k), le(k, high))
+            if work.is_defined(goal, bound) and work.plausible(inside, each) and work.suffices(goal, total, bound):
+                rest, steps, tails = (call("sum", body, k, start, high) for body in (term, step, tail))
+                finish = work.linear(lemma("sum_telescope", tails, 1), *[lemma("sum_first", total)] * peeled)
+                compared = work.step(Certificate("termwise", (rest, steps, ONE, k), data=(each.op,)), work.full, finish)
+                solver = partial(work.having, facts=[(le(start, high + 1), work.side)], finish=compared)
+                return work.bounding(goal, total, bound, side, solver)
+    return None
+
+
 def by_whole_series(work: Work, goal: Goal) -> Certificate | None:
     """A sum of terms of one sign is bounded by the whole series."""
     for total in (t for t in atoms(["sum"], goal.claim) if t.args[3].free - t.args[0].free):
@@ -121,43 +126,3 @@ def by_whole_series(work: Work, goal: Goal) -> Certificate | None:
             facts = [(le(low - 1, high), work.side), (converges, work.full)]
             return work.bounding(goal, total, series, side, partial(work.having, facts=facts, finish=finish))
     return None
-
-
-def by_tilting(work: Work, goal: Goal) -> Certificate | None:
-    """For 0 < t <= 1, binomial(n, d) and the row's sum up to d are at most (1 + t)^n/t^d."""
-    k = index_for(*goal.terms)
-    for atom in (t for t in atoms(["sum", "binomial"], goal.claim) if t.free):
-        last = lower(body_at(atom, atom.args[3])) if atom.op == "sum" else atom
-        if last.op != "binomial" or work.direction(goal, atom) <= 0:
-            continue
-        n, d = last.args
-        part = call("sum", call("binomial", n, k), k, 0, d)
-        if atom.op == "sum" and canonical(atom) != canonical(part):
-            continue
-        for t, bound in _tilts(n, d):
-            is_defined = all(x.is_finite() for [x] in work.values(goal, [t]))
-            if is_defined and work.plausible(goal, conj(lt(0, t), le(t, 1))) and work.suffices(goal, atom, bound):
-                return work.bounding(goal, atom, bound, 1, _tilted(work, part, t, atom.op != "sum"))
-    return None
-
-
-def _tilts(n: Term, d: Term) -> Iterator[tuple[Term, Term]]:
-    yield ONE, lower(call("pow", 2, n))
-    yield from ((t, (t + 1) ** n / t**d) for t in (d / n, d / (n - d)))
-
-
-def _tilted(work: Work, part: Term, t: Term, is_one_term: bool) -> Solver:
-    (n, k), d = part.args[0].args, part.args[3]
-    theorem = lemma("binomial_theorem", t, 1, n)
-    row, power = Goal.of((), instance(theorem)).claim.args
-    head, rest = row.with_args([*row.args[:3], d]), row.with_args([*row.args[:2], d + 1, n])
-    scale = ONE if t == ONE else 1 / t**d
-    units: list[Lemma] = [lemma("pow_units", n - k), lemma("pow_units", k), lemma("pow_sign", t, d)]
-    each = work.smt(*units, lemma("pow_exponent_order", t, k, d))
-    lemmas = [theorem, lemma("sum_split", row, d), lemma("product_sign", scale, power - head)]
-    finish = signed_terms(work, rest, 1, work.linear(*lemmas, *[lemma("sum_last", part)] * is_one_term))
-    if is_one_term:
-        finish = signed_terms(work, part.with_args([*part.args[:3], d - 1]), 1, finish)
-    compared = work.step(Certificate("termwise", (part, head, scale, k), data=("le",)), each, finish)
-    facts = [(need, work.side) for need in (lt(0, t), le(t, 1), le(0, d), le(d, n), le(0, scale))]
-    return partial(work.having, facts=facts, finish=compared)

@@ -26,7 +26,7 @@ Pass = Callable[[Sequence[Term], list[Lemma]], list[Term]]
 
 def unfolded(terms: Sequence[Term], passes: Sequence[Pass] = ()) -> Unfolded:
     lemmas: list[Lemma] = []
-    for rewrite in passes or (short_sums, neighbouring_sums, binomials, neighbours):
+    for rewrite in passes or (short_sums, neighbouring_sums, binomials, known_values, neighbours):
         used: list[Lemma] = []
         terms = rewrite(terms, used)
         lemmas = used + lemmas
@@ -37,20 +37,21 @@ def ratio(term: Term, k: Term, step: int = 0) -> tuple[Term, list[Lemma]]:
     """The term at k + step + 1 over the term at k + step."""
     (after, before), lemmas = unfolded([at(term, k, k + (step + 1)), at(term, k, k + step)])
     table = {}
-    new, old = (factors(t) for t in (after, before))
-    for a in (a for a in new if a.op in ("exp", "pow") and k in a.args[-1].free and a not in old):
-        b = next((b for b in old if b.op == a.op and b.args[:-1] == a.args[:-1] and b not in new), None)
+    parts = factors(before, -1, factors(after))
+    new, old = ([t for t, power in parts.items() if side * power > 0] for side in (1, -1))
+    for a in (a for a in new if a.op in ("exp", "pow") and k in a.args[-1].free):
+        b = next((b for b in old if b.op == a.op and b.args[:-1] == a.args[:-1]), None)
         if b is not None and k in b.free and (a.op == "exp" or k not in a.args[0].free):
-            del old[b]
+            old.remove(b)
             rise = canonical(a.args[-1] - b.args[-1])
             table[a] = b * a.with_args([*a.args[:-1], rise])
             lemmas = [*lemmas, lemma(f"{a.op}_add", *b.args, rise)]
-    for a in (a for a in new if a.op == "pow" and a.args[1].free and k in a.free - a.args[1].free and a not in old):
-        if (b := next((b for b in old if b.op == "pow" and b.args[1] == a.args[1] and b not in new), None)) is not None:
+    for a in (a for a in new if a.op == "pow" and a.args[1].free and k in a.free - a.args[1].free):
+        if (b := next((b for b in old if b.op == "pow" and b.args[1] == a.args[1]), None)) is not None:
             rise = quotient(a.args[0], b.args[0])
             table[a] = b * rise ** a.args[1]
             lemmas = [*lemmas, lemma("pow_mul", b.args[0], rise, a.args[1])]
-    return ZERO if after == ZERO else quotient(replaced(after, table), before), lemmas
+    return ZERO if factors(after).get(ZERO, 0) > 0 else quotient(replaced(after, table), before), lemmas
 
 
 def _peeled(total: Term, count: int, lemmas: list[Lemma]) -> tuple[Term, Term]:
@@ -68,7 +69,7 @@ def short_sums(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:
     table = {}
     for total in atoms(["sum", "prod"], *terms):
         count = literal_integer(canonical(total.args[3] - total.args[2] + 1))
-        if total.free and count is not None and count <= MAX_STEPS and is_integer(total.args[3]):
+        if count is not None and count <= (MAX_STEPS if total.free else 0) and is_integer(total.args[3]):
             steps: list[Lemma] = []
             empty, table[total] = _peeled(total, max(count, 0), steps)
             lemmas += [lemma("sum_empty", empty), *steps]
@@ -110,17 +111,22 @@ def binomials(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:
     return [replaced(t, table) for t in terms]
 
 
+def known_values(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:
+    table = {}
+    for atom in atoms(["factorial", "binomial"], *terms):
+        exact = None if canonical(atom).free else constant_bounds(canonical(atom))
+        if exact and exact.name == "exact":
+            lemmas.append(exact)
+            table[atom] = exact.terms[1]
+    return [replaced(t, table) for t in terms]
+
+
 def neighbours(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:
-    """Factorials and powers. Those without variables get their values."""
+    """Factorials and powers."""
     heights = _heights([t for t in atoms(["factorial", "pow"], *terms) if t.args[-1].free])
 
     def visit(term: Term) -> Term:
         new = term if term.op in BINDERS else term.with_args(map(visit, term.args))
-        if term.op in ("factorial", "binomial") and term.args and not canonical(new).free:
-            exact = constant_bounds(canonical(new))
-            if exact and exact.name == "exact":
-                lemmas.append(exact)
-                return exact.terms[1]
         if term not in heights:
             return new
         *base, top = new.args

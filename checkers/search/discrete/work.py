@@ -10,7 +10,8 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.rules import Trace, apply
 from checkers.language.terms import Term, conjuncts, eq, le, num
 from checkers.search.budget import Budget
-from checkers.search.discrete.forms import atoms, coefficient, open_atoms, replaced, sign_facts, slack
+from checkers.search.discrete.forms import RELATIONS, atoms, coefficient, open_atoms, replaced, sign_facts, slack
+from checkers.search.discrete.unfolding import known_values, unfolded
 from checkers.search.hints import lemma
 from checkers.search.refine import by_smt, confirm
 from checkers.search.relevance import keeping
@@ -94,6 +95,9 @@ class Work:
 
     def full(self, goal: Goal) -> Certificate | None:
         """Every move there is, without the hypotheses on sums and factorials that the claim does not mention."""
+        [claim], lemmas = unfolded([goal.claim], [known_values])
+        if lemmas and claim.free and claim.op in RELATIONS:
+            return self.rewriting(goal, lemmas, claim, self.full)
         own = set(open_atoms(goal.claim))
 
         def solve(small: Goal) -> Certificate | None:
@@ -107,8 +111,8 @@ class Work:
         return doubtful_point(_plain(goal).showing(claim), self.budget.part(_DOUBT_UNITS))
 
     def plausible(self, goal: Goal, claim: Term) -> bool:
-        if claim.op == "converges":  # evaluation can never confirm a failure of this
-            return not any(margin < 0 for [margin] in self.values(goal, [claim]))
+        if claim.op == "converges":  # near the edge of convergence, numbers mislead
+            return sum((margin > 0) - (margin < 0) for [margin] in self.values(goal, [claim])) >= 0
         return self.budget.left > 0 and self.doubt(goal, claim) is None
 
     def values(self, goal: Goal, terms: Sequence[Term]) -> list[list[arb]]:
@@ -118,8 +122,15 @@ class Work:
     def direction(self, goal: Goal, atom: Term) -> int:
         """1 if the inequality needs an upper bound on the atom, -1 if a lower one, 0 if that is not clear."""
         factor = coefficient(slack(goal.claim), atom) if goal.claim.op in ("lt", "le") else None
-        signs = {(x < 0) - (x > 0) for [x] in self.values(goal, [factor])} - {0} if factor else set()
+        return -self.sign(goal, factor) if factor else 0
+
+    def sign(self, goal: Goal, term: Term) -> int:
+        """The sign that the term seems to keep, or 0."""
+        signs = {(x > 0) - (x < 0) for [x] in self.values(goal, [term])} - {0}
         return signs.pop() if len(signs) == 1 else 0
+
+    def is_defined(self, goal: Goal, *terms: Term) -> bool:
+        return all(x.is_finite() for row in self.values(goal, terms) for x in row)
 
     def suffices(self, goal: Goal, atom: Term, bound: Term) -> bool:
         return self.plausible(goal, replaced(goal.claim, {atom: bound}))

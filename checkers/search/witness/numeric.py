@@ -171,6 +171,8 @@ def _chosen(margin: float, branches: tuple[arb, arb]) -> arb:
 def _power(a: arb, b: arb) -> arb:
     if a == 0:
         return arb(1) if b == 0 else arb(0) if b > 0 else NAN
+    if a < 0 and b.is_integer():
+        return (-a) ** b if (b / 2).is_integer() else -((-a) ** b)
     return a**b if a.is_finite() and b.is_finite() else NAN
 
 
@@ -211,7 +213,7 @@ def _convergence(body: Body, low: int | None, *_: object) -> float:
     if abs(near) < _NEGLIGIBLE and not abs(far) > abs(near):
         return 1.0
     needed = 2 if near * following < 0 else 2.1 * _FAR
-    return 1.0 if abs(far) * needed < abs(near) else -TIE if near.is_finite() else math.nan
+    return 1.0 if abs(far) * needed < abs(near) else -TIE if near.is_finite() and far.is_finite() else math.nan
 
 
 def _series(body: Body, low: int | None, _: object, meter: Meter) -> arb:
@@ -223,16 +225,24 @@ def _series(body: Body, low: int | None, _: object, meter: Meter) -> arb:
         total += term
         small = small + 1 if abs(term) < _NEGLIGIBLE * abs(total) or (term == 0 and k > low + 16) else 0
         if small == 3:
-            return total
+            return total + arb(0, (_NEGLIGIBLE * abs(total) * _FAR).upper())
         if not meter.allows() or not total.is_finite():
             return NAN
-    # The rest in blocks that grow by a tenth, each taken at its middle two terms.
-    tail, done = arb(0), _SERIES_TERMS
+    return total + _rest(body, low)
+
+
+def _rest(body: Body, low: int) -> arb:
+    """The later terms, in blocks that grow by a tenth. That is accurate only if they fall like a power."""
+    first, second, third = (abs(body(arb(low + times * _SERIES_TERMS))) for times in (1, 2, 4))
+    if not (third <= second < first):
+        return NAN
+    rest, done = arb(0), _SERIES_TERMS
     for _block in range(_SERIES_TERMS // 2):
         half = done // 20
-        tail += half * (body(arb(low + done + half - 1)) + body(arb(low + done + half)))
+        rest += half * (body(arb(low + done + half - 1)) + body(arb(low + done + half)))
         done += 2 * half
-    return total + tail * arb(1, 0.01) + arb(0, abs(term).upper())
+    error = abs(rest) * (0.02 if first * third > 0.95 * second * second else 2)
+    return rest + arb(0, (error + first + 20 * done * abs(body(arb(low + done)))).upper())
 
 
 _LOOPS: dict[str, Callable[..., Any]] = {

@@ -1,0 +1,176 @@
+"""Bounds on the tail of a series, by the ratio test or by comparison with a power."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial, reduce
+from math import prod
+from operator import mul
+from typing import NamedTuple
+
+from flint import arb
+
+from checkers.kernel.certificate import Certificate, Goal
+from checkers.kernel.lowering import is_integer, lower
+from checkers.language.terms import ZERO, Term, body_at, call, conj, eq, le, lt, num
+from checkers.search.discrete.antidifference import antiderivative
+from checkers.search.discrete.forms import at, atoms, factors, index_for, product, quotient, replaced
+from checkers.search.discrete.ranges import by_one_box, least
+from checkers.search.discrete.unfolding import MAX_STEPS, ratio
+from checkers.search.discrete.work import Solver, Work
+from checkers.search.hints import function_atoms, lemma
+from checkers.search.trivial import by_inspection
+from checkers.search.witness.candidates import simplest
+from checkers.search.witness.numeric import ball, fraction
+
+_FIRST_TERMS = (0, 1, 2, 4, 8, 16, 32, 128, 512, 4096)
+_OFFSETS = (0, 1, 2, 3, 5, 10, 30, 100, 10**4, 10**8)
+_SMALLEST_RATIO, _HALF = Fraction(1, 10**12), Fraction(1, 2)
+
+
+class Tail(NamedTuple):
+    """From the index `start` on, `bound` is a T for the `majorant` rule, as `solver` shows."""
+
+    start: Term
+    bound: Term
+    solver: Solver
+
+
+class Tails:
+    def __init__(self, work: Work, goal: Goal, series: Term) -> None:
+        self.work, self.goal, self.series = work, goal, series
+        self.k = index_for(*goal.terms, series)
+        self.low, self.term = series.args[2], lower(body_at(series, self.k))
+
+    def rest(self, start: Term) -> Term:
+        return self.series.with_args([*self.series.args[:2], start])
+
+    def head(self, start: Term) -> Term:
+        return ZERO if start == self.low else call("sum", *self.series.args, start - 1)
+
+    def starts(self) -> list[Term]:
+        # Exact partial sums of powers or factorials grow too long for many terms.
+        is_long = any(self.k in t.args[-1].free for t in atoms(["pow", "factorial", "binomial"], self.term))
+        limit = MAX_STEPS if self.series.free else _FIRST_TERMS[-3 if is_long else -1]
+        low = self.low if is_integer(self.low) else lower(call("ceil", self.low))
+        return [low + count for count in _FIRST_TERMS if count <= limit]
+
+    def beyond(self, start: Term) -> Goal:
+        return self.goal.assuming(le(start, self.k))
+
+    def sampled(self, term: Term, start: Term) -> list[arb]:
+        rows = self.work.values(self.goal, [at(term, self.k, start + offset) for offset in _OFFSETS])
+        return [x for row in rows for x in row if x.is_finite()]
+
+    def tails(self, start: Term, is_tight: bool = True) -> Iterator[Tail]:
+        yield from self._geometric(start, is_tight)
+        yield from self._power_law(start, is_tight)
+        yield from self._integral(start)
+
+    def _integral(self, start: Term) -> Iterator[Tail]:
+        """For a power whose exponent is a variable."""
+        work, k, area = self.work, self.k, antiderivative(self.term, self.k)
+        if area is None or not any(t.args[1].free for t in atoms(["pow"], area)):
+            return
+        bound = -at(area, k, k - 1)
+        needs = [le(0, bound), le(0, self.term), le(self.term, bound - at(bound, k, k + 1))]
+        if work.is_defined(self.goal, at(bound, k, start)) and work.plausible(self.beyond(start), conj(*needs)):
+            yield Tail(start, bound, partial(work.having, facts=[(f, work.full) for f in needs], finish=work.linear()))
+
+    def _geometric(self, start: Term, is_tight: bool) -> Iterator[Tail]:
+        """The ratio test."""
+        work, k, term = self.work, self.k, self.term
+        growth, lemmas = ratio(term, k)
+        for parts, limits in self._ratio_bounds(growth, start, is_tight):
+            rho = reduce(mul, limits)
+            each = [le(call("abs", part), limit) for part, limit in zip(parts, limits, strict=True)]
+            if work.plausible(self.beyond(start), conj(*each, lt(rho, 1))):
+                following, magnitude = at(term, k, k + 1), self._size(term, self.beyond(start))
+                facts: list[tuple[Term, Solver]] = [
+                    (eq(following, reduce(mul, parts) * term), work.identity(lemmas)),
+                    (lt(rho, 1), self._easy),
+                    (le(0, magnitude), self._easy),
+                    *((fact, self._without_abs) for fact in each),
+                ]
+                finish = work.polynomial([fact for fact, _ in facts], [term, following, *parts, rho])
+                yield Tail(start, magnitude / (1 - rho), partial(work.having, facts=facts, finish=finish))
+                return
+
+    def _ratio_bounds(self, growth: Term, start: Term, is_tight: bool) -> Iterator[tuple[list[Term], list[Term]]]:
+        """Factors of the ratio and a bound for each: a number, its value at the start, or its constant part."""
+        k = self.k
+        fast = product({t: n for t, n in factors(growth).items() if t.op in ("exp", "pow") and k in t.args[-1].free})
+        slow = quotient(growth, fast)
+        parts = [fast, slow] if k in fast.free and k in slow.free else [growth]
+        largest = [rounded_up(self.sampled(call("abs", part), start)) or Fraction(1) for part in parts]
+        largest[1:] = [bound * Fraction(51, 50) for bound in largest[1:]]  # room for rough bounds on constants
+        if not is_tight and prod(largest) <= _HALF:
+            yield parts, [num(bound) for bound in (_HALF / prod(largest[1:], start=Fraction(1)), *largest[1:])]
+        if k in growth.free:
+            yield parts, [num(bound) for bound in largest]
+        for guess in dict.fromkeys([at(growth, k, start), self._constant_part(growth)]):
+            yield [growth], [self._size(guess, self.beyond(start))]
+
+    def _easy(self, goal: Goal) -> Certificate | None:
+        return by_inspection(goal) or by_one_box(self.work, goal) or self.work.side(goal)
+
+    def _power_law(self, start: Term, is_tight: bool) -> Iterator[Tail]:
+        """Terms that fall like k^-s, against the differences of k^(1 - s)."""
+        work, k = self.work, self.k
+        constant = self._constant_part(self.term)
+        moving, far = quotient(self.term, constant), num(10**12)
+        slopes = work.values(self.goal, [call("log", call("abs", at(moving, k, far) / at(moving, k, far * 2)))])
+        decay = min((float(x) / float(arb(2).log()) for [x] in slopes if x.is_finite()), default=0.0)
+        if not 1.04 < decay < MAX_STEPS:
+            return
+        power = Fraction(int(2 * decay + 0.01), 2) - 1 if decay > 1.49 else Fraction(1, int(1.5 / (decay - 1)))
+        for shift in (Fraction(1, 2), 1, -1):
+            shape = 1 / (k - shift) ** power
+            step = shape - at(shape, k, k + 1)
+            factor = rounded_up(self.sampled((1 if is_tight else 2) * call("abs", moving) / step, start))
+            if factor is None or not work.plausible(self.beyond(start), lt(shift, k)):
+                continue
+            scale, each = self._size(constant, self.beyond(start)) * factor, le(call("abs", moving), factor * step)
+            if work.plausible(self.beyond(start), each):
+                facts: list[tuple[Term, Solver]] = [
+                    (le(0, shape), self._easy),
+                    (le(0, scale), self._easy),
+                    (eq(self.term, constant * moving), work.identity(())),
+                    (each, self._without_abs),
+                ]
+                hidden = [self.term, constant, moving, shape, at(shape, k, k + 1)]
+                finish = work.polynomial([fact for fact, _ in facts], [lower(t) for t in hidden])
+                yield Tail(start, scale * shape, partial(work.having, facts=facts, finish=finish))
+                return
+
+    def _constant_part(self, term: Term) -> Term:
+        return product({base: power for base, power in factors(term).items() if self.k not in base.free})
+
+    def _size(self, term: Term, goal: Goal) -> Term:
+        """The absolute value, without abs() if the sign seems fixed."""
+        return next((t for t in (term, -term) if self.work.plausible(goal, le(0, t))), call("abs", term))
+
+    def _without_abs(self, goal: Goal) -> Certificate | None:
+        """Prove the claim by an enclosure or z3, or else by way of the sign of what stands inside each abs()."""
+        work = self.work
+        if proof := by_inspection(goal) or by_one_box(work, goal):
+            return proof
+        constants = [t for t in function_atoms([goal.claim]) if self.k not in t.free]
+        known = [(le(low, t), self._easy) for t in constants if t.free and (low := least(goal, t)) is not None]
+        if proof := work.having(goal, known, work.smt()):
+            return proof
+        signs = {size: self._size(size.args[0], goal) for size in atoms(["abs"], goal.claim)}
+        lemmas = [
+            lemma(f"abs_{'positive' if t == s.args[0] else 'negative'}", *s.args) for s, t in signs.items() if t != s
+        ]
+        return work.rewriting(goal, lemmas, replaced(goal.claim, signs), work.full)
+
+
+def rounded_up(values: list[arb]) -> Fraction | None:
+    """A simple rational no smaller than any of the values, and within a thousandth of the largest."""
+    if not values:
+        return None
+    largest = max(x.mid() for x in values)
+    if largest < ball(_SMALLEST_RATIO):
+        return _SMALLEST_RATIO
+    near = fraction(largest)
+    return near and simplest(near * (1 - Fraction(1, 10**15)), near * Fraction(1001, 1000))
