@@ -42,7 +42,7 @@ def built_arguments(rng, name):
         [
             lambda: cases.binder(rng, rng.choice(["sum", "sum", "prod"]), 2, SIMPLE),
             lambda: cases.binder(rng, "sum", 3, (*SIMPLE, "sum")),
-            lambda: rng.choice(SERIES) if rng.random() < 0.3 else cases.term(rng, 0),
+            lambda: rng.choice(SERIES) if rng.random() < 0.12 else cases.term(rng, 0),
             lambda: cases.term(rng, 1),
             lambda: cases.term(rng, 1, leaves=()),
             lambda: num(rng.randint(-1, 9)),

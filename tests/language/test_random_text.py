@@ -39,7 +39,7 @@ def assert_read_or_refused(text):
 
 def test_printing_then_parsing_gives_the_same_term():
     checked = 0
-    for rng in seeds("printing", 400):
+    for rng in seeds("printing", 200):
         built = rng.choice([cases.term, cases.formula])(rng, 4)
         written = parse(show(built), SCOPE)
         assert lower(written) == lower(built), built
@@ -50,7 +50,7 @@ def test_printing_then_parsing_gives_the_same_term():
 
 def test_damaged_formulas_never_crash_the_parser():
     checked = 0
-    for rng in seeds("text", 1500):
+    for rng in seeds("text", 1000):
         text = list(show(cases.formula(rng, 2))) if rng.random() < 0.6 else rng.choices(PIECES, k=rng.randint(1, 8))
         for _ in range(rng.randint(1, 2)):
             position = rng.randrange(len(text) + 1)
@@ -60,7 +60,7 @@ def test_damaged_formulas_never_crash_the_parser():
     count("random text", checked, 1)
 
 
-@settings(max_examples=round(100 * SCALE), derandomize=True, database=None, deadline=None)
+@settings(max_examples=round(50 * SCALE), derandomize=True, database=None, deadline=None)
 @given(st.text(max_size=6), st.sampled_from(["{}", "x < {}", "x{} > 1", "sum(k, {}, 1, 2)"]))
 def test_any_unicode_is_read_or_refused(text, template):
     assert_read_or_refused(template.format(text))

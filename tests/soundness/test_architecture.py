@@ -2,7 +2,6 @@
 
 import ast
 import sys
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -15,18 +14,20 @@ MAY_IMPORT = {
     "kernel": {"language", "status"},
     "search": {"language", "kernel", "status", "results"},
     "proof": {"language", "kernel", "status", "results"},
-    "runner": {"language", "kernel", "search", "proof", "status", "results"},
-    "constants": {"language", "kernel", "search", "proof", "runner", "status", "results"},
+    "runner": {"language", "kernel", "search", "proof", "report", "status", "results"},
+    "constants": {"language", "kernel", "search", "proof", "runner", "report", "status", "results"},
     "report": {"status", "results"},
 }
 
 
-@cache
-def nodes(folder):
-    """Every syntax node under the folder, with its file."""
+def nodes(folder, word=""):
+    """Every syntax node, with its file, of the files under the folder that hold the word."""
     files = sorted((ROOT / folder).rglob("*.py"))
     assert files
-    return [(str(f.relative_to(ROOT)), n) for f in files for n in ast.walk(ast.parse(f.read_text(encoding="utf-8")))]
+    for file in files:
+        if word in (text := file.read_text(encoding="utf-8")):
+            name = file.relative_to(ROOT).as_posix()
+            yield from ((name, node) for node in ast.walk(ast.parse(text)))
 
 
 def imports(folder):
@@ -39,7 +40,7 @@ def imports(folder):
 
 
 def calls(folder, name):
-    called = ((file, node.func) for file, node in nodes(folder) if isinstance(node, ast.Call))
+    called = ((file, node.func) for file, node in nodes(folder, name) if isinstance(node, ast.Call))
     return {file for file, f in called if name in (getattr(f, "id", None), getattr(f, "attr", None))}
 
 

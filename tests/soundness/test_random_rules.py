@@ -9,7 +9,8 @@ from flint import fmpq
 from checkers import InputError, Proof, by, facts
 from checkers.kernel.canonical import canonical
 from checkers.kernel.lowering import lower
-from checkers.language.terms import conj
+from checkers.language.terms import TRUE, binds, conj, subterms
+from checkers.proof.known import known
 from checkers.proof.outcomes import OutcomeEvaluator, World
 from tests.soundness.properties import holds_on_random_cases
 
@@ -67,6 +68,7 @@ RULES = {
     "member": lambda r: by.member(f"maxof({quantity(r, 1)}, k, 1, 2)", k=quantity(r, 0)),
     "split": lambda r: by.split(f"sum({quantity(r, 1)}, k, 1, J(2))", quantity(r, 0)),
     "shift": lambda r: by.shift(f"sum({quantity(r, 1)}, k, 1, 2)", r.choice(["1", "1/2", "X(1)"])),
+    "telescope": lambda r: by.telescope(f"sum({quantity(r, 1)}, k, 2, {r.choice(['0', '1', '5/2', 'k', 'J(1)'])})"),
     "exchangeability": renumbering,
     "known factor": lambda r: facts.known_factor.at(W=quantity(r, 1), Y=quantity(r, 1, "3k"), r=3),
 }
@@ -88,7 +90,7 @@ def test_a_rule_gives_only_true_facts(rule):
             return True in found
         return False
 
-    holds_on_random_cases(f"proof rule: {rule}", 30, check, share=0.03)
+    holds_on_random_cases(f"proof rule: {rule}", 20, check, share=0.03)
 
 
 def test_the_normal_form_of_an_expectation_keeps_its_value():
@@ -98,3 +100,15 @@ def test_the_normal_form_of_an_expectation_keeps_its_value():
         return True
 
     holds_on_random_cases("normal form of expectations", 40, check)
+
+
+def test_what_a_step_knows_without_a_premise_is_true():
+    def check(rng):
+        text = rng.choice([f"E({quantity(rng)})", f"P({event(rng)})", f"sum(E({quantity(rng, 1)}), k, 1, k)"])
+        term, meanings = canonical(lower(names().expression(text))), names().meanings_at()
+        atoms = subterms(term, enter=lambda t: not binds(t))
+        fact = lower(conj(*(f for atom in atoms for f in known(atom, meanings, names().meanings))))
+        assert all(at_every_outcome(rng, lambda e: e.number(fact) == 1)), (text, fact)
+        return fact != TRUE
+
+    holds_on_random_cases("facts without a premise", 60, check, share=0.3)

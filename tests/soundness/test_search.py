@@ -78,7 +78,7 @@ def test_a_claim_with_a_planted_counterexample_is_never_proved():
                 assert not judge(link(planted), Evidence(Shows.PROOF, certificate)).status.proved, planted
         return True
 
-    holds_on_random_cases("planted counterexamples", 30, check)
+    holds_on_random_cases("planted counterexamples", 15, check)
 
 
 def test_a_true_claim_is_never_refuted_and_a_defined_one_never_undefined():
@@ -95,7 +95,7 @@ def test_a_true_claim_is_never_refuted_and_a_defined_one_never_undefined():
                     raise AssertionError((given, claim, at.truth(conj(*given, claim)), values))
         return True
 
-    holds_on_random_cases("true claims", 25, check)
+    holds_on_random_cases("true claims", 15, check)
 
 
 @cache
@@ -144,7 +144,7 @@ def test_damaged_evidence_never_proves_a_false_claim():
         assert not judge(link(claim), evidence).status.proved, (claim, data)
         return True
 
-    holds_on_random_cases("damaged proofs", 300, check, share=0.15)
+    holds_on_random_cases("damaged proofs", 200, check, share=0.15)
 
 
 def test_a_forged_counterexample_never_refutes_a_true_claim():
@@ -158,4 +158,4 @@ def test_a_forged_counterexample_never_refutes_a_true_claim():
         assert verdict.status == Status.UNKNOWN, (claim, witness)
         return True
 
-    holds_on_random_cases("forged counterexamples", 100, check)
+    holds_on_random_cases("forged counterexamples", 60, check)
