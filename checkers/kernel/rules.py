@@ -178,8 +178,9 @@ def enumeration(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Evaluate the goal at each value. terms: an integer variable. data: its ends. Leaves the goal outside them."""
     [n], (low, high) = step.terms, map(int, step.data)
     require(n.op == "int" and high - low <= MAX_TERMS, "not a short range of an integer")
+    formula = goal.formula
     for value in range(low, high + 1):
-        require(truth_at(goal.formula, {n: fmpq(value)})[0], f"the goal is not confirmed at {value}")
+        require(truth_at(formula, {n: fmpq(value)})[0], f"the goal is not confirmed at {value}")
     trace.numeric = True
     return [goal.assuming(negate(conj(le(low, n), le(n, high))))]
 
