@@ -31,5 +31,7 @@ def prove(goal: Goal, budget: Budget) -> Certificate | None:
 
 
 def open_part(goal: Goal, budget: Budget) -> str:
-    """The part of the range on which search fails."""
-    return " and ".join(map(show, goal.hypotheses))
+    """The cases in which search fails, or the goal's hypotheses if it settles no case."""
+    search = Search(budget)
+    cases = [()] if search.run(goal, 0.6) else search.open_cases(goal)
+    return "; or ".join(" and ".join(map(show, case or goal.hypotheses)) for case in cases)

@@ -4,5 +4,5 @@ roots, samples     where a term vanishes; points of a goal's range, which guide 
 normal, forms      terms as factored rational functions of independent atoms
 plans, engine      certificates with holes, and the search that fills them
 moves              which move is tried when
-cases, signs, slopes, changes, estimates, line, bisection     the moves
+cases, signs, premises, products, slopes, changes, estimates, line, bisection     the moves
 """

@@ -10,8 +10,8 @@ from checkers.kernel.boxes import MEAN_VALUE, PLAIN, Box, evaluator_over, halves
 from checkers.kernel.boxes import Range as Ends
 from checkers.kernel.certificate import Goal
 from checkers.kernel.evaluate import Evaluator
-from checkers.kernel.intervals import Undecided, span
-from checkers.language.numbers import rational_text, to_flint
+from checkers.kernel.intervals import Span, Undecided
+from checkers.language.numbers import from_flint, rational_text, to_flint
 from checkers.language.terms import Term
 from checkers.search.budget import Budget
 from checkers.search.hints import exact_value, free_subterms
@@ -30,9 +30,9 @@ def end_of(value: Term, side: int, box: Box) -> Fraction | None:
             found = evaluator_over(box).value(value)
     except Undecided:
         return None
-    if value.op == "num" or not isinstance(found, tuple):
-        return Fraction(int(found.p), int(found.q))
-    end = span(found)[side < 0]
+    if not isinstance(found, Span):
+        return from_flint(found)
+    end = found.lo if side > 0 else found.hi
     return exact_value(end) if end.is_finite() and (end.is_zero() or 2.0**-900 < abs(end) < 2.0**900) else None
 
 
@@ -59,16 +59,15 @@ def _cut(low: Fraction | None, high: Fraction | None) -> Fraction | None:
         mirrored = _cut(-high, None if low is None else -low)
         return mirrored and -mirrored
     if high is None:
-        return (
-            Fraction(0) if low < 0 else None if low > _FAR else max(Fraction(1), 4 * low, low * low // 16 + Fraction(0))
-        )
+        return Fraction(0) if low < 0 else None if low > _FAR else max(Fraction(1), 4 * low, Fraction(low * low // 16))
     if low > 0 and high > 64 * low:
-        return low * 2 ** (int(high / low).bit_length() // 2)
+        return low * (1 << int(high / low).bit_length() // 2)
     return (low + high) / 2 if low < high else None
 
 
-def _inner(ends: Ends) -> Fraction:
-    return _cut(*ends) or next((end for end in ends if end is not None), Fraction(0)) * (ends[0] == ends[1])
+def _inner(low: Fraction | None, high: Fraction | None) -> Fraction:
+    middle = _cut(low, high)
+    return middle if middle is not None else low or high or Fraction(0)
 
 
 class Bisection:
@@ -101,7 +100,7 @@ class Bisection:
         return max(box, key=share)
 
     def _is_false_inside(self, box: Box) -> bool:
-        point = {x: _inner(ends) for x, ends in box.items()}
+        point = {x: _inner(*ends) for x, ends in box.items()}
         values = {x: to_flint(v // 1 if x.op == "int" else v) for x, v in point.items()}
         return Evaluator(values).truth(self.formula) is False
 

@@ -35,8 +35,8 @@ def connectives(goal: Goal, over: Range, hole: Plan) -> Iterator[Plan]:
         others = rest[0] if len(rest) == 1 else call("or", *rest)
         yield split(first, glue([first]), have(others, hole, glue([others])))
     elif claim.op == "not" and claim.args[0].op == "and":
-        *first, last = claim.args[0].args
-        yield split(conj(*first), have(negate(last), hole, glue([negate(last)])), glue([negate(conj(*first))]))
+        earlier, denial = conj(*claim.args[0].args[:-1]), negate(claim.args[0].args[-1])
+        yield split(earlier, have(denial, hole, glue([denial])), glue([negate(earlier)]))
 
 
 def new_parts(goal: Goal, hole: Plan) -> Iterator[Plan]:

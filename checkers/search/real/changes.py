@@ -88,7 +88,8 @@ def inverting(goal: Goal, over: Range) -> Iterator[Ranked]:
 
 def named_bases(goal: Goal, over: Range) -> Iterator[Plan]:
     """Stand variables in for the bases of large powers, keeping their order among themselves, 0 and 1."""
-    claim, values = goal.claim, {}
+    claim = goal.claim
+    values: dict[Term, Term] = {}
     for base in dict.fromkeys(power.args[0] for power in large_powers(difference(claim))):
         name = fresh(_STEM, "real", [*goal.terms, *values])
         claim, values[name] = replaced(claim, base, name), base

@@ -21,6 +21,7 @@ from checkers.search.relevance import keeping, relevant
 from checkers.search.trivial import by_inspection
 
 _MAX_DEPTH = 28
+_MAX_SIZE = 3000
 _MAX_ALLOWANCE = 12
 _HOLES = ("main", "use", "side", "glue")  # in the order in which they are filled
 
@@ -58,6 +59,7 @@ class Search:
     def __init__(self, budget: Budget) -> None:
         self.budget, self.atlas = budget, Atlas(budget)
         self.reserve = 0.0
+        self.sizes: dict[int, tuple[Certificate, int]] = {}
         self.nodes: dict[Goal, Node] = {}
         self.left: dict[tuple[Goal, Plan], list[Goal]] = {}
 
@@ -117,8 +119,37 @@ class Search:
                 break
             step = node.steps[rank]
             if step and all(self._fill(hole, allowance - rank, depth + 1) for hole in self._in_order(step)):
-                return step.certificate()
+                proof = step.certificate()
+                if self._size(proof) <= _MAX_SIZE:
+                    return proof
         return None
+
+    def _size(self, proof: Certificate) -> int:
+        """The rules that the kernel will apply. Search shares the proof of a repeated goal; a check does not."""
+        if id(proof) not in self.sizes:
+            self.sizes[id(proof)] = (proof, 1 + sum(map(self._size, proof.children)))
+        return self.sizes[id(proof)][1]
+
+    def open_cases(self, goal: Goal, depth: int = 0) -> list[tuple[Term, ...]]:
+        """After a run has failed: the conditions of each case of its best line of attack that has no proof."""
+        node = self.nodes.get(relevant(goal))
+        step = node.steps[0] if node and node.steps and depth < _MAX_DEPTH else None
+        if step is None or step.plan.rule not in ("split", "only", "algebra", "have"):
+            return [()]
+        holes = [hole for hole in step.holes() if hole.plan.rule == "main"]
+        if step.plan.rule != "split":
+            is_restated = len(holes) == 1 and set(holes[0].goal.hypotheses) <= set(goal.hypotheses)
+            is_restated = is_restated and holes[0].goal.variables == step.goal.variables
+            return self.open_cases(holes[0].goal, depth + 1) if is_restated else [()]
+        self.reserve = 0
+        with ctx.workprec(PRECISION):
+            failed = [hole.goal for hole in holes if not self._fill(hole, 0, depth + 1)]
+        added = [tuple(h for h in case.hypotheses if h not in goal.hypotheses) for case in failed]
+        found = [
+            own + rest for own, case in zip(added, failed, strict=True) for rest in self.open_cases(case, depth + 1)
+        ]
+        is_whole = not found or (len(holes) != 2) or (len(failed) == 2 and found == added)
+        return [()] if is_whole else found
 
     @staticmethod
     def _in_order(step: Step) -> list[Step]:
@@ -130,7 +161,7 @@ class Search:
             if plan and plan in (step and step.plan for step in node.steps):
                 continue
             with suppress(Rejected):
-                step = plan and self._laid(goal, plan)
+                step = self._laid(goal, plan) if plan else None
                 mains = [hole.goal for hole in step.holes() if hole.plan.rule == "main"] if step else []
                 if all(self.atlas.range(main).cloud.allows(main.claim) for main in mains):
                     node.steps.append(step)
