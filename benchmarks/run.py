@@ -93,7 +93,7 @@ def page_cost(folder: Path, jobs: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeat", type=int, default=3, help="runs of each command; times are medians")
+    parser.add_argument("--repeat", type=int, default=3, help="runs on the bundled proofs; times are medians")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
     rounds, jobs = range(arguments.repeat), f"--jobs={arguments.jobs}"
@@ -103,9 +103,9 @@ def main() -> None:
         folder, size = Path(name), len(load(PAPER).proof.steps)
         for steps in (size, 10 * size):
             (folder / "generated.py").write_text(GENERATED.format(steps=steps))
-            show(f"Generated proof of about {steps} steps, cold", [cold(folder, "generated.py", jobs) for _ in rounds])
+            show(f"Generated proof of about {steps} steps, cold", [cold(folder, "generated.py", jobs)])
             again = ("run_all", "generated.py", "--set", "c=1", jobs)
-            show("The same, re-checked", [cost(folder, *again) for _ in rounds])
+            show("The same, re-checked", [cost(folder, *again)])
         show("Both bundled proofs, cold", [cold(folder, jobs) for _ in rounds])
         show(f"{PAPER} ({size} steps), cold", [cold(folder, PAPER, jobs) for _ in rounds])
         for change in CHANGES:

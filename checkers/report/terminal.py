@@ -17,7 +17,9 @@ def summary(result: ProofResult) -> str:
         lines += ["", *_failure(overview, step)]
     warnings = [f"Warning: {label(step)}: {warning}" for step in result.steps for warning in step.warnings]
     lines += ["", *warnings] if warnings else []
-    lines += ["", *_conclusions(overview)] if result.steps else []
+    # After a failure, a last step that merely stands in for a conclusion would read as the run's verdict.
+    is_declared = result.conclusions or any(step.is_result for step in result.steps)
+    lines += ["", *_conclusions(overview)] if result.steps and (is_declared or result.passes) else []
     return "\n".join(map(one_line, lines))
 
 

@@ -13,7 +13,7 @@ from checkers.kernel.intervals import Undecided, span
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import Evidence, Shows, Verdict
-from checkers.language.terms import RELATIONS, Term, conjuncts, substitute
+from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms
 from checkers.proof.plan import Check, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
@@ -36,12 +36,16 @@ def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
         message = f"No values satisfy the hypotheses{' together with the premises' if with_premises else ''}."
         return Failure(", ".join(map(str, step.given)), f"{message} The step would hold whatever it claimed.")
     kind, need = check.obligation.kind, _need(check, evidence)
+    if evidence and _is_apartness(need) and ("#" in str(need) or "independen" in check.label):
+        message = "Two of the quantities may read the same entry of a source, so they are not shown to be independent."
+        return Failure(check.label, message, _witness(step, check, evidence))
     where = f"{check.label}: {need}" if check.link is None else str(step_links(step)[check.link])
     if evidence is None:
         opening = f"It is not shown to be defined, which needs {need}. " if kind == Kind.DEFINED else ""
         return Failure(where, opening + verdict.reason)
     sides = _sides(check, evidence) if kind == Kind.LINK else None
-    return Failure(where, _message(step, kind, verdict.status, need), _witness(step, check, evidence), sides)
+    message = _message(step, kind, verdict.status, need) + _opaque_hint(step, check, evidence)
+    return Failure(where, message, _witness(step, check, evidence), sides)
 
 
 def with_open_part(failure: Failure, check: Check, seconds: float) -> Failure:
@@ -65,7 +69,7 @@ def picture(step: Step, values: Mapping[str, Fraction], check: Check, verdict: V
     return figure(literal, sides, evidence.witness if evidence and evidence.shows == Shows.COUNTEREXAMPLE else None)
 
 
-def _message(step: Step, kind: Kind, status: Status, need: str) -> str:
+def _message(step: Step, kind: Kind, status: Status, need: Term) -> str:
     if status == Status.REFUTED:
         return "False at the witness, which satisfies the hypotheses."
     if status == Status.UNDEFINED:
@@ -77,19 +81,34 @@ def _message(step: Step, kind: Kind, status: Status, need: str) -> str:
     return f"{subject} does not follow from {named}, though it may be true. The witness satisfies them and breaks it."
 
 
+def _opaque_hint(step: Step, check: Check, evidence: Evidence) -> str:
+    """Name the defined quantities of the step to which the witness was free to give any value."""
+    written = {t.value for t in subterms(check.formula, *step.given) if t.op == "app"}
+    free = (t.value for v, t in check.legend.items() if v in evidence.witness and t.op == "app" and t.value in written)
+    names = list(dict.fromkeys(s.name for s in free if s in step.names.meanings and s not in step.unfolds))
+    verb, its = ("is", "its definition") if len(names) == 1 else ("are", "a definition")
+    return f" {', '.join(names)} {verb} opaque here: to use the formula, add {its} to `using`." if names else ""
+
+
+def _is_apartness(formula: Term) -> bool:
+    """Whether it only says that indices differ, which is what independence comes to."""
+    parts = formula.args[:1] if formula.op == "forall" else formula.args
+    return formula.op == "ne" or (formula.op in ("and", "or", "forall") and all(map(_is_apartness, parts)))
+
+
 def _broken_goal(check: Check, evidence: Evidence) -> Goal:
     literal = check.obligation.literal
     return literal if literal and evidence.shows == Shows.COUNTEREXAMPLE else check.obligation.goal
 
 
-def _need(check: Check, evidence: Evidence | None) -> str:
+def _need(check: Check, evidence: Evidence | None) -> Term:
     """The part of a condition that the witness breaks, or else all of it."""
     needs = conjuncts(check.formula)
     if evidence and len(parts := conjuncts(_broken_goal(check, evidence).claim)) == len(needs):
         for need, part in zip(needs, parts, strict=True):
             if truth_at(substitute(part, evidence.witness), {})[0] is False:
-                return str(_as_spoken(need))
-    return str(_as_spoken(check.formula))
+                return _as_spoken(need)
+    return _as_spoken(check.formula)
 
 
 def _as_spoken(term: Term) -> Term:
@@ -106,10 +125,13 @@ def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
     values, legend = evidence.witness, check.legend
     # The link that broke need not mention every variable of the step; any value will do for the rest.
     shown = {v.value: "1" for v in step.names.free_variables(*step.given, step.claim)}
-    shown |= {v.value: str(value) for v, value in values.items() if v not in legend}
+    shown |= {v.value: str(value) for v, value in values.items() if v not in legend and "#" not in v.value}
     in_claim = _broken_goal(check, evidence).claim.free
     for v in sorted((v for v in legend if v in values), key=lambda v: v not in in_claim):
         name = str(_as_spoken(legend[v]))
+        # Indices with a # are the engine's own, and a quantifier's truth says nothing about where it fails.
+        if "#" in name or any(t.op in ("forall", "exists") for t in subterms(legend[v], enter=lambda t: t.is_formula)):
+            continue
         if v in in_claim or (len(name) <= _SHORT_NAME and len(shown) < _MOST_VALUES):
             is_true = truth_at(Term("lt", (-values[v], values[v])), {})[0]
             shown[name] = str(bool(is_true)).lower() if legend[v].is_formula else str(values[v])

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from checkers import InputError, Proof, Status, check, prove
+from checkers import InputError, Proof, Status, by, check, prove
 from checkers.kernel.obligations import Kind
 from checkers.runner import examine, pool
 from checkers.runner.checker import Checker
@@ -93,6 +93,19 @@ def test_gaps_are_told_in_the_authors_names():
     assert result.step("event").witness["small(x)"] == "false"
     assert result.step("misused").failure.where == "a hypothesis of 'root': x > 0"
     assert result.definitions[0].statement.text == "f(x) := x^2"
+    assert "f is opaque here" in result.step("folded").failure.message
+    assert "opaque" not in result.step("misused").failure.message
+
+
+def test_dependence_is_told_in_words():
+    proof = Proof("Coins")
+    proof.variables(i="int", n="int")
+    proof.source("X(i)", "sign")
+    proof.step("twice", "P(X(1) > 0 and X(1) > -2) <= 1", using=[by.independent("X(1) > 0", "X(1) > -2")])
+    proof.step("all", "n > 0", given=["n >= 2"], using=[by.independent("forall(X(i) > X(1), i, 1, n)")])
+    for step in check(proof).steps:
+        assert step.status == Status.GAP and "same entry" in step.failure.message
+        assert set(step.witness) <= {"n"} and "!=" not in step.failure.where
 
 
 def test_cited_and_tested_steps_are_tried_and_challenged():
