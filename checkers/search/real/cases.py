@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer
 from checkers.language.terms import BINDERS, FALSE, ZERO, Term, call, conj, conjuncts, fresh, le, lt, negate
-from checkers.search.hints import free_subterms, function_atoms, lemma
+from checkers.search.hints import free_subterms, function_atoms
 from checkers.search.real.forms import Atlas, Range, is_relation, is_root, replaced, weight
-from checkers.search.real.normal import branches
+from checkers.search.real.normal import branch_lemmas, branches
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, generalise, glue, have, only, restate, split
 from checkers.search.real.samples import Cloud, difference
 from checkers.search.trivial import is_evident
@@ -95,21 +95,21 @@ def zero_bases(goal: Goal, over: Range) -> Iterator[Plan]:
 
 
 def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
-    """Remove the innermost abs, min, max or ite that takes both of its branches."""
+    """Remove an abs, min, max or ite: one for which the claim holds with either branch, or else the innermost."""
     claim, cloud = goal.claim, over.cloud
     atoms = [t for t in free_subterms(claim) if t.op in ("abs", "min", "max", "ite")]
-    for atom in [t for t in atoms if all(cloud.sign(t - b) != 0 for b in branches(t))][:1]:
+    parts = {atom: [replaced(claim, atom, branch) for branch in branches(atom)] for atom in atoms}
+    taking_both = [t for t in atoms if all(cloud.sign(t - b) != 0 for b in branches(t))]
+    with_either = [t for t in atoms if (t in taking_both or t.op != "abs") and cloud.allows(conj(*parts[t]))]
+    for atom in (with_either or taking_both)[:1]:
         a, b = branches(atom)
         condition = atom.args[0] if atom.op == "ite" else le(a, b) if atom.op == "min" else le(b, a)
-        first, second = (replaced(claim, atom, branch) for branch in (a, b))
-
-        def case(restated: Term, branch: Term, then: Plan, atom: Term = atom) -> Plan:
-            return restate(restated, [lemma("assumed", atom, branch)], then)
-
-        if cloud.allows(conj(first, second)):
-            yield have(conj(first, second), MAIN, split(condition, case(first, a, USE), case(second, b, USE)))
-        yield split(condition, case(first, a, MAIN), case(second, b, MAIN))
-        yield from (have(part, MAIN, USE) for part in (first, second) if cloud.allows(part))
+        cases = list(zip(parts[atom], branch_lemmas(atom), strict=True))
+        proved, left = ([restate(part, [equation], hole) for part, equation in cases] for hole in (USE, MAIN))
+        if with_either:
+            yield have(conj(*parts[atom]), MAIN, split(condition, *proved))
+        yield split(condition, *left)
+        yield from (have(part, MAIN, USE) for part in parts[atom] if cloud.allows(part))
 
 
 def named_atoms(goal: Goal, over: Range, kinds: frozenset[str]) -> Iterator[Plan]:

@@ -173,5 +173,5 @@ class Search:
             hole.proof = confirm(hole.goal, self.budget, lemmas=hole.plan.lemmas, hidden=hole.plan.terms)
         elif hole.proof is None:
             is_side = hole.plan.rule != "main"
-            hole.proof = self._solve(hole.goal, max(allowance, is_side), depth, is_side)
+            hole.proof = self._solve(hole.goal, max(allowance, int(is_side)), depth, is_side)
         return hole.proof is not None

@@ -75,7 +75,7 @@ def for_goal(goal: Goal, atlas: Atlas, is_side: bool) -> Moves:
         yield from done(keeping(goal, plain.hypotheses, proof))
     is_small = len(goal.variables) + len(atoms) <= 4 or degree(goal.terms) <= 2
     if is_side or (is_small and goal.claim.op != "and" and not transcendentals(goal.claim)):
-        yield from solver(50, 3)
+        yield from solver(50, 3, EFFORT // 4 if goal.claim.op == "and" else EFFORT)
     elif (
         len(transcendentals(goal.claim)) == 1 and is_relation(goal.claim) and len(atoms_of(difference(goal.claim))) == 1
     ):

@@ -297,13 +297,21 @@ class Normal(Field):
 
     def _branch(self, term: Term) -> None:
         """An abs, min, max or ite that takes one branch throughout."""
-        for branch in branches(term):
+        for branch, equation in zip(branches(term), branch_lemmas(term), strict=True):
             if self.cloud.sign(term - branch) == 0:
-                return self._rewrite("assumed", term, branch)
+                return self.use(equation)
 
 
 def branches(term: Term) -> tuple[Term, ...]:
     return (term.args[0], -term.args[0]) if term.op == "abs" else term.args[-2:]
+
+
+def branch_lemmas(term: Term) -> list[Lemma]:
+    """For each branch, the equation that holds where it is taken."""
+    if term.op == "ite":
+        return [lemma("assumed", term, branch) for branch in branches(term)]
+    names = ("positive", "negative") if term.op == "abs" else ("first", "second")
+    return [lemma(f"{term.op}_{name}", *term.args) for name in names]
 
 
 _REWRITES = {
