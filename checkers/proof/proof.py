@@ -151,11 +151,15 @@ class Proof:
         description = f"independent, {laws[law].format(term)}"
         return self._register(Definition(symbol, symbol(), (), self._label(labels), description))
 
-    def function(self, signature: str, *, integer: bool = False, random: bool = False) -> None:
+    def function(
+        self, signature: str, *, integer: bool = False, random: bool = False, **labels: Unpack[Labels]
+    ) -> None:
         """An arbitrary function. A step about it holds for every function, and `at` can put one in its place."""
         name, parameters = self.names.signature(signature)
-        symbol = self.names.symbols[name] = Symbol(name, "int" if integer else "real", parameters, random=random)
+        symbol = Symbol(name, "int" if integer else "real", parameters, random=random)
         self.names.arbitrary.add(symbol)
+        description = f"an arbitrary {'random ' * random}function{' with integer values' * integer}"
+        self._register(Definition(symbol, symbol(), (), self._label(labels), description))
 
     def quantity(
         self, signature: str, description: str, sources: Sequence[Definition] = (), **labels: Unpack[Labels]

@@ -32,7 +32,8 @@ _mirror = proof.step(
     ],
     induction=("c", 0),
 )
-_OUTSIDE = "(1 - sum(binomial(n, i), i, n - {0} + 1, {0} - 1)/2^n)/2"
+_BETWEEN = "sum(binomial(n, i), i, n + 1 - {0}, {0} - 1)"
+_OUTSIDE = f"(1 - {_BETWEEN}/2^n)/2"
 _short_form = proof.step(
     "upper-short-form",
     f"upper(n, c) == {_OUTSIDE.format('c')}",
@@ -49,7 +50,7 @@ _exactly = proof.step(
     given=["n >= 1"],
     using=[signs.tail, signs.law.at(m="n", x="sqrt(n)/16"), _level, _short_form.at(c=_LEVEL)],
 )
-_enumerated = proof.step("central-enumerated", f"{_OUTSIDE.format(_LEVEL)} >= 0.45", given=["63 <= n < 6400"])
+_enumerated = proof.step("central-enumerated", f"10*{_BETWEEN.format(_LEVEL)} <= 2^n", given=["63 <= n < 6400"])
 _below = proof.step(
     "central-below-6400", f"{_CENTRAL} >= 0.45", given=["63 <= n < 6400"], using=[_exactly, _enumerated]
 )

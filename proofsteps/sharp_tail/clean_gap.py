@@ -80,17 +80,23 @@ _disagrees = proof.step(
 rho = proof.define("rho(k, j)", "S(k, j)/n", given=["n >= 1"], title="(n_+ - n_-)/n")
 _MIX = f"agree_gain*{_CAP}*(1 + {{0}})/2 - {_CAP}*(1 - {{0}})/2"
 _SLOPE = "((1 + agree_gain)/2*{} - (1 - agree_gain)/2)"
-_mean = proof.step(
-    "ramp-mean",
-    f"{RAMP_MEAN} >= {_MIX.format('rho(k, j)')} == {_CAP}*{_SLOPE.format('rho(k, j)')}",
+_TOTAL = f"{_CAP}*((1 + agree_gain)/2*S(k, j) - (1 - agree_gain)/2*n)"
+_total = proof.step(
+    "ramp-total",
+    f"sum(H(i), i, 1, n) >= {_TOTAL}",
     given=_CROSSING,
     using=[
-        rho,
         learner.S,
         _agrees.when(),
         _disagrees.when(),
         by.termwise(f"sum(H(i), i, 1, n) >= sum({_MIX.format('X(i, k, j)')}, i, 1, n)"),
     ],
+)
+_mean = proof.step(
+    "ramp-mean",
+    f"{RAMP_MEAN} >= {_MIX.format('rho(k, j)')} == {_CAP}*{_SLOPE.format('rho(k, j)')}",
+    given=_CROSSING,
+    using=[rho, _total],
     refs=["(39)"],
 )
 _clean_gain = proof.step(

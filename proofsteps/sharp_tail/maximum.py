@@ -3,10 +3,12 @@
 from checkers import Premise, by
 from proofsteps.sharp_tail.paper import A2, CENTERING, proof
 
-proof.function("size(k)", integer=True)
-proof.function("alpha(k, j)")
-proof.function("beta(k, j)")
-proof.function("epsilon(k, j)")
+proof.section(A2)
+
+proof.function("size(k)", integer=True, title="The number of coordinates in group k")
+proof.function("alpha(k, j)", title="The vector a of Lemma 3")
+proof.function("beta(k, j)", title="The vector a' of Lemma 3")
+proof.function("epsilon(k, j)", title="The sign vector x of Lemma 3")
 
 
 def _maximum(term: str) -> str:
@@ -31,8 +33,6 @@ _VECTORS = ["c >= 0", _SIZES, _SIGNS]
 def _coordinate(k: str, j: str, *maxima: str) -> list[Premise]:
     return [by.member(_SIZES, k=k), *(by.member(whole, k=k, j=j) for whole in (_SIGNS, *maxima))]
 
-
-proof.section(A2)
 
 _range = proof.step(
     "maximum-range",
