@@ -14,7 +14,7 @@ from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import assumptions
 from checkers.language.terms import Term, conjuncts, implies, le, subterms, variables
-from checkers.proof.abstraction import computable
+from checkers.proof.abstraction import Abstraction, computable
 from checkers.proof.names import Meanings
 from checkers.proof.steps import Step
 from checkers.search.witness.numeric import PRECISION, TIE, Meter, Program, ball
@@ -24,6 +24,7 @@ Numbers = Mapping[str, float | Fraction]
 _OPERATIONS = 3000  # that the sums at one point may take
 _SAMPLES = 24  # for each variable and order of the variables
 _DESCENTS, _STRIDES = 2, (4, 2, 1, 0.5, 0.2, 0.08, 0.03, 0.01)
+_MOST_VARIABLES = 10
 _ROUGH = frozenset({"floor", "sum", "prod", "binomial", "factorial"})
 _TRANSCENDENTAL = frozenset({"exp", "log", "sin", "cos", "atan", "pi", "series", "infprod"})
 
@@ -151,6 +152,22 @@ def _constraints_of(step: Step) -> tuple[Constraint, ...]:
         if all(map(is_core, written.terms)) or not any(t.op in _ROUGH for t in subterms(*goal.terms)):
             found += [goal.showing(part) for part in _smooth_parts(goal.claim) if part not in goal.hypotheses]
     return tuple(Constraint(step, goal) for goal in found)
+
+
+def from_premises(step: Step) -> list[Constraint]:
+    """That each link follows from the premises, with a variable for each named quantity.
+
+    These are larger than the plain ones and mostly repeat them, so they are for a step that has been seen to fail.
+    """
+    meanings, found = Meanings(step.names, {}), []
+    known = (*assumptions(step.given, meanings.domain), *(lower(use.fact) for use in step.uses))
+    for link in conjuncts(lower(step.claim)):
+        abstraction = Abstraction(meanings, step.unfolds)
+        claim, *facts = map(abstraction.of, (link, *known))
+        goal = Goal.of([*facts, *abstraction.facts], claim)
+        if all(map(is_core, goal.terms)) and len(step.names.free_variables(*goal.terms)) <= _MOST_VARIABLES:
+            found += [Constraint(step, goal.showing(part)) for part in _smooth_parts(goal.claim)]
+    return found
 
 
 def _smooth_parts(claim: Term) -> Iterator[Term]:

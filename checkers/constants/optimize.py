@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from checkers.constants.ends import TOLERANCE, Question, ends
-from checkers.constants.model import Numbers
+from checkers.constants.model import Numbers, from_premises
 from checkers.constants.rationals import between, height
 from checkers.constants.rounding import LOSS, with_integers, with_rationals
 from checkers.constants.slack import nearest_working
@@ -60,7 +60,7 @@ class Optimizer:
             self.listener.stage(f"checking {self.target} = {proposal[self.target]}")
             if failures := self._failures(proposal):
                 for id, finding in failures.items():
-                    self.listener.stage(f"backing off, since {id} is {finding.status}")
+                    self.listener.stage(f"backing off from {id} ({finding.status})")
                     self._back_off(id, finding, proposal)
             else:
                 self._keep(proposal)
@@ -136,6 +136,10 @@ class Optimizer:
         if cuts := [cut for cut in seen if cut.fails(values) and cut not in tuner.cuts]:
             tuner.cuts += cuts
             return
+        if finding.status == Status.GAP:
+            tuner.add(from_premises(self.checker.proof.steps[id]), self.best)
+            if tuner.learns(values):
+                return
         wider = [safety for safety in _WIDER_SAFETY if safety > tuner.extra_safety.get(id, 0)]
         if wider and finding.status == Status.UNKNOWN and any(cut.constraint.step == id for cut in tuner.cuts):
             tuner.extra_safety[id] = wider[0]

@@ -66,13 +66,18 @@ class Tuner:
         declared = proof.names.constants
         self.axes = {name: Axis(start[name], declared[name].low, declared[name].high) for name in free}
         (self.target, self.direction), self.tick = goal, tick
-        movable = (c for c in constraints(proof.steps.values()) if any(name in self.axes for name in c.names))
-        # What seems to fail where the proof is known to pass is a fault of the approximation.
-        self.constraints = [c for c in movable if not c.broken(start)]
+        self.constraints: list[Constraint] = []
+        self.add(constraints(proof.steps.values()), start)
         self.cuts: list[Cut] = []
         self.extra_safety: dict[str, float] = {}  # by step
         self._is_careful = True
         self._holds: set[tuple[Constraint, tuple[object, ...]]] = set()
+
+    def add(self, more: Iterable[Constraint], passing: Numbers) -> None:
+        """What seems to fail at values that are known to pass is a fault of the approximation, and is left out."""
+        known = {constraint.goal for constraint in self.constraints}
+        new = (c for c in more if c.goal not in known and any(name in self.axes for name in c.names))
+        self.constraints += [constraint for constraint in new if not constraint.broken(passing)]
 
     def score(self, values: Numbers) -> float:
         """Higher is better. A small difference is a relative change of the target."""

@@ -85,6 +85,17 @@ def test_declared_bounds_hold_and_may_allow_a_change_of_sign(write, optimize):
     assert optimize("--minimize", "c") == {"c": -2, "shift": -2, "γ": 3}
 
 
+def test_it_learns_from_the_premises_of_a_step_about_opaque_quantities(write, optimize):
+    write(
+        SHARES | {"c": "1/1000"},
+        'proof.function("f(x)")',
+        'at_0, at_1 = proof.cite("at-0", "f(0) >= a", source="A book"), proof.cite("at-1", "f(1) >= b", source="Too")',
+        'proof.step("budget", "a + 4*b <= 1")',
+        'proof.step("product", "f(0)*f(1) >= c", using=[at_0, at_1])',
+    )
+    assert optimize("--maximize", "c") == {"a": 0.5, "b": 0.125, "c": 0.0625}
+
+
 def test_it_backs_off_from_a_step_that_it_cannot_model(write, optimize):
     write(SHARES, *MEANS, 'proof.test("code", "1 > 0", audit=lambda v: [({}, 5*v["a"] <= 1)], reads=["a"])')
     assert optimize("--maximize", "c") == {"a": Fraction(1, 5), "b": Fraction(1, 5), "c": Fraction(2, 5)}
