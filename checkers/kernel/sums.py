@@ -20,6 +20,7 @@ STATEMENTS = {
     "binomial_sign n k": "n >= 0 implies binomial(n, k) >= 0 and (0 <= k <= n implies binomial(n, k) >= 1)",
     "binomial_theorem a b n": "n >= 0 implies sum(binomial(n, k)*a^k*b^(n - k), k, 0, n) == (a + b)^n",
     "pow_add a b c": "a > 0 implies a^(b + c) == a^b*a^c",
+    "pow_even a n": "a^(2*n) >= 0",
     "pow_units n": "1^n == 1 and ((-1)^n == 1 or (-1)^n == -1)",
     "series_exp a": "sum(a^k/factorial(k), k, 0, oo) == exp(a)",
     "series_basel": "sum(1/k^2, k, 1, oo) == pi^2/6",

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 
 from checkers.kernel.certificate import Certificate, Goal
-from checkers.language.terms import Term, subterms
+from checkers.kernel.rules import Trace, apply
+from checkers.language.terms import Term
 
 MAX_LINES = 8
-_WIDTH = 70
+_WIDTH = 80
 
 # In the order in which a report lists them.
 _METHODS = {
     "induction": "induction",
     "termwise": "termwise comparison",
     "majorant": "series bound",
-    "term_test": "term test",
+    "divergence": "divergence test",
     "monotone": "derivative",
     "enumeration": "enumeration",
     "enclose": "interval enclosure",
@@ -21,6 +22,20 @@ _METHODS = {
     "smt": "SMT",
     "evaluate": "evaluation",
 }
+_NAMED_LEMMAS = {
+    "stirling": "Bound the factorials by Stirling's series.",
+    "binomial_theorem": "Use the binomial theorem.",
+    "binomial_factorials": "Write the binomial coefficients with factorials.",
+    "sum_telescope": "Write the terms as differences, so that the sum telescopes.",
+    "series_exp": "Use the exponential series.",
+    "series_basel": "Use that the sum of 1/k^2 is pi^2/6.",
+}
+_TOPICS = {
+    **{name: name for name in ("exp", "log", "sin", "cos", "atan", "floor")},
+    **{"pow": "powers", "root": "roots", "sum": "sums", "integer": "integers", "factorial": "factorials"},
+}
+# How many of a rule's first goals are side conditions, which a reader takes for granted.
+_SIDE_GOALS = {"algebra": 1, "induction": 1, "substitution": 1, "monotone": 2, "enclose": 1, "enumeration": 1}
 
 
 def method(certificate: Certificate) -> str:
@@ -30,12 +45,11 @@ def method(certificate: Certificate) -> str:
 
 
 def account(goal: Goal, certificate: Certificate) -> list[str]:
-    """The main moves in the order of the proof, then how the goals that they leave were closed."""
-    steps = list(_steps(certificate))
-    moves = list(dict.fromkeys(line for step in steps if (line := _move(step))))
+    """The main moves of an accepted proof in their order, then how the goals that they leave were closed."""
+    moves = list(dict.fromkeys(_moves(goal, certificate)))
     if len(moves) >= MAX_LINES:
         moves[MAX_LINES - 2 :] = [f"Make {len(moves) - MAX_LINES + 2} more moves of these kinds."]
-    return [*moves, *_ending(goal, steps, bool(moves))]
+    return [*moves, *_ending(list(_steps(certificate)), bool(moves))]
 
 
 def _steps(certificate: Certificate) -> Iterator[Certificate]:
@@ -45,45 +59,59 @@ def _steps(certificate: Certificate) -> Iterator[Certificate]:
         pending += reversed(step.children)
 
 
+def _moves(goal: Goal, certificate: Certificate) -> Iterator[str]:
+    pending = [(goal, certificate, "")]
+    while pending:
+        goal, step, parent = pending.pop()
+        yield from (_NAMED_LEMMAS[lemma.name] for lemma in step.lemmas if lemma.name in _NAMED_LEMMAS)
+        is_base_case = parent == "induction" and step.rule == "split"
+        if not is_base_case and (line := _move(goal, step)):
+            yield line
+        if len(step.children) > (skipped := _SIDE_GOALS.get(step.rule, 0)):
+            left = zip(apply(goal, step, Trace()), step.children, strict=True)
+            pending += reversed([(subgoal, child, step.rule) for subgoal, child in left][skipped:])
+
+
 def _short(term: Term) -> str:
     text = str(term)
     return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 3]}..."
 
 
-def _move(step: Certificate) -> str:
+def _move(goal: Goal, step: Certificate) -> str:
     terms = [_short(t) for t in step.terms]
     match step.rule:
         case "split":
             return f"Take two cases, by whether {terms[0]}."
-        case "have" if terms:
-            return f"First show {terms[0]}" + (f", and {len(terms) - 1} more facts." if terms[1:] else ".")
         case "instance":
             values = ", ".join(f"{v} = {t}" for v, t in zip(terms[1::2], terms[2::2], strict=True))
             return f"Prove {terms[0]} in general, and use it at {values}."
         case "induction":
             return f"Use induction on {terms[0]}, from {terms[1]}."
         case "monotone":
-            return f"By the sign of its derivative, {terms[0]} rises as {terms[1]} goes from {terms[2]} to {terms[3]}."
+            f = step.terms[0]
+            is_negated = f.op == "neg" or (f.op == "mul" and f.args[0].value == -1)
+            change = f"{_short(f.args[-1])} falls" if is_negated else f"{terms[0]} rises"
+            return f"By the sign of its derivative, {change} as {terms[1]} goes from {terms[2]} to {terms[3]}."
         case "enumeration":
-            return f"Evaluate the claim at each {terms[0]} from {step.data[0]} to {step.data[1]}."
+            low, high = step.data
+            return f"Evaluate the claim at {terms[0]} = {low}" + ("." if low == high else f" to {high}.")
         case "enclose":
             boxes = sum(isinstance(node, int) for node in step.data[1 + 2 * len(terms) :])
-            return f"Enclose both sides over {boxes} range{'s' * (boxes != 1)} of {', '.join(terms) or 'values'}."
-        case "termwise":
-            return f"Compare {terms[0]} with {terms[1]}, term by term."
+            return f"Check {_short(goal.claim)} by interval arithmetic" + (f" on {boxes} boxes." if boxes > 1 else ".")
+        case "termwise" if step.terms[0] != step.terms[1]:
+            return f"Compare {terms[0]} term by term with a multiple of {terms[1]}."
         case "majorant":
-            return f"Bound {terms[0]} by a telescoping series, whose tail from {terms[2]} on is {terms[1]}."
-        case "term_test":
-            return f"The terms of {terms[0]} do not tend to 0."
+            return f"Bound the terms of {terms[0]} from index {terms[2]} on by {terms[1]} in all."
+        case "divergence":
+            return f"The terms of {terms[0]} " + ("fall no faster than 1/k." if step.data[0] else "do not tend to 0.")
     return ""
 
 
-def _ending(goal: Goal, steps: list[Certificate], has_moves: bool) -> list[str]:
+def _ending(steps: list[Certificate], has_moves: bool) -> list[str]:
     used = {step.rule for step in steps}
-    facts = dict.fromkeys(lemma.name.split("_")[0] for step in steps for lemma in step.lemmas)
-    functions = {t.op for t in subterms(*goal.terms)}
-    topics = [_TOPICS.get(name, name) for name in facts if name in functions or name in _TOPICS]
-    about = f", with standard facts about {', '.join(dict.fromkeys(topics))}" if topics else ""
+    families = (lemma.name.split("_")[0] for step in steps for lemma in step.lemmas)
+    topics = dict.fromkeys(_TOPICS[family] for family in families if family in _TOPICS)
+    about = f", with standard facts about {', '.join(topics)}" if topics else ""
     subject = "The rest" if has_moves else "The claim"
     if "smt" in used:
         return [f"{subject} follows by polynomial arithmetic (z3){about}."]
@@ -92,6 +120,3 @@ def _ending(goal: Goal, steps: list[Certificate], has_moves: bool) -> list[str]:
     if "evaluate" in used:
         return [f"{subject} holds by rigorous evaluation."]
     return [] if has_moves else ["The claim is a hypothesis or an identity, after rearranging."]
-
-
-_TOPICS = {"pow": "powers", "root": "roots", "sum": "sums", "integer": "integers", "stirling": "factorial"}

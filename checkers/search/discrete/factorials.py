@@ -129,7 +129,8 @@ def _taking_logs(work: Work, goal: Goal) -> Certificate | None:
         return call("log", t)
 
     claim = goal.claim.with_args(map(logarithm, goal.claim.args))
-    return _with_bounds(work, goal, claim, lemmas, [lt(0, t) for t in positive])
+    needs = [lt(0, t) for t in positive]
+    return _with_bounds(work, goal, claim, lemmas, needs) if work.plausible(goal, conj(*needs)) else None
 
 
 def _with_bounds(work: Work, goal: Goal, claim: Term, lemmas: list[Lemma], needs: list[Term]) -> Certificate | None:

@@ -90,4 +90,6 @@ def sign_facts(*terms: Term) -> list[Lemma]:
     facts = [lemma("factorial_positive", *t.args) for t in atoms(["factorial"], *terms)]
     facts += [lemma("binomial_sign", *t.args) for t in atoms(["binomial"], *terms)]
     units = (t for t in atoms(["pow"], *terms) if t.args[0] in (ONE, -ONE) and is_integer(t.args[1]))
+    halves = ((t.args[0], canonical(t.args[1] / 2)) for t in atoms(["pow"], *terms) if t.args[1].free)
+    facts += [lemma("pow_even", a, n) for a, n in halves if is_integer(n) and (a.free or a == -ONE)]
     return facts + [lemma("pow_units", t.args[1]) for t in units]

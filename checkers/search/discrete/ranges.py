@@ -11,12 +11,13 @@ from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.evaluate import MAX_TERMS, truth_at
 from checkers.kernel.intervals import Undecided, span
 from checkers.language.numbers import rational_text
-from checkers.language.terms import Term, conj, fresh, le, num, substitute
+from checkers.language.terms import Term, call, conj, fresh, le, num, substitute
 from checkers.search.discrete.forms import DISCRETE, atoms
 from checkers.search.discrete.work import Solver, Work, first, only
 from checkers.search.witness.candidates import simplest
 from checkers.search.witness.numeric import fraction
 from checkers.search.witness.solving import roots
+from checkers.search.witness.space import closed_value
 
 MAX_CASES = 24
 _MAX_CASES_BEFORE_ENUMERATION = 400
@@ -157,13 +158,13 @@ def by_gaps(work: Work, goal: Goal, cuts: int = _MAX_CUTS) -> Certificate | None
     found = work.doubt(Goal.of(hypotheses, claim), claim)
     if found is None:
         return work.full(goal) if cuts < _MAX_CUTS else None
-    values = ((n, found[x]) for n, x in reals.items())
-    n, value = next(((n, t) for n, t in values if t.op == "num" and t.value.denominator > 1), (None, None))
-    if n is None or value is None or not cuts:
+    floors = {n: closed_value(call("floor", found[x])) for n, x in reals.items()}
+    n = next((n for n, t in floors.items() if t.op == "num" and t != found[reals[n]]), None)
+    if n is None or not cuts:
         return None
     side = first(lambda g: by_range(work, g), lambda g: by_gaps(work, g, cuts - 1))
     # With nothing below but a short range, it costs little to cut further out.
-    low, last = bounds(goal)[n][0], value.value // 1
+    low, last = bounds(goal)[n][0], floors[n].value
     if low is not None and goal.claim.free == {n} and cuts < _MAX_CUTS:
         last += min(8 * (last - low + 1), _SPOT_CHECKS)
     return cut(work, goal, n, num(last), side, side)

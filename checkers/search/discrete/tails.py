@@ -84,11 +84,12 @@ class Tails:
             rho = reduce(mul, limits)
             each = [le(call("abs", part), limit) for part, limit in zip(parts, limits, strict=True)]
             if work.plausible(self.beyond(start), conj(*each, lt(rho, 1))):
-                following, magnitude = at(term, k, k + 1), self._size(term, self.beyond(start))
+                following = at(term, k, k + 1)
+                magnitude = self._size(term, self.beyond(start)) if is_tight else call("abs", term)
                 facts: list[tuple[Term, Solver]] = [
                     (eq(following, reduce(mul, parts) * term), work.identity(lemmas)),
                     (lt(rho, 1), self._easy),
-                    (le(0, magnitude), self._easy),
+                    (le(0, magnitude), work.linear() if magnitude.op == "abs" else self._easy),
                     *((fact, self._without_abs) for fact in each),
                 ]
                 finish = work.polynomial([fact for fact, _ in facts], [term, following, *parts, rho])

@@ -234,14 +234,14 @@ def _series(body: Body, low: int | None, _: object, meter: Meter) -> arb:
 def _rest(body: Body, low: int) -> arb:
     """The later terms, in blocks that grow by a tenth. That is accurate only if they fall like a power."""
     first, second, third = (abs(body(arb(low + times * _SERIES_TERMS))) for times in (1, 2, 4))
-    if not (third <= second < first):
+    if not (third <= second < first and abs(body(arb(low + _SERIES_TERMS + 2))) < first):
         return NAN
     rest, done = arb(0), _SERIES_TERMS
     for _block in range(_SERIES_TERMS // 2):
         half = done // 20
         rest += half * (body(arb(low + done + half - 1)) + body(arb(low + done + half)))
         done += 2 * half
-    error = abs(rest) * (0.02 if first * third > 0.95 * second * second else 2)
+    error = abs(rest) / 50 if first * third > 0.95 * second * second else _SERIES_TERMS * first
     return rest + arb(0, (error + first + 20 * done * abs(body(arb(low + done)))).upper())
 
 
