@@ -137,4 +137,5 @@ def is_unsatisfiable(query: Query, effort: int) -> bool:
     """As `solve`, but faster: a refuted query is not run again, and z3's lasting context gets the first try."""
     if _digest(query) in _refuted:
         return True
-    return any(solve(query, effort, context=context)[0] == "unsat" for context in (z3.main_ctx(), None))
+    answer, _ = solve(query, effort, context=z3.main_ctx())
+    return (solve(query, effort)[0] if answer == "unknown" else answer) == "unsat"
