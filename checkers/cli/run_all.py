@@ -148,7 +148,7 @@ class _Task:
         }
 
     def _say(self, result: ProofResult, changes: list[Change]) -> None:
-        say(terminal.summary(result))
+        say(terminal.summary(result, self.stored if changes or self.arguments.check else None))
         if changes:
             say(f"\nChanged since {self.baseline / REPORT}:")
             for change in changes:

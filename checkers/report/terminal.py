@@ -4,12 +4,13 @@ from checkers.report.overview import Overview, label, listed, number, one_line, 
 from checkers.results import ProofResult, StepResult
 
 
-def summary(result: ProofResult) -> str:
-    """Plain text without a final newline."""
+def summary(result: ProofResult, since: ProofResult | None = None) -> str:
+    """Plain text without a final newline. With `since`, it introduces a diff, and leaves out what is as it was."""
     overview = Overview(result)
     lines = [f"{result.name}: {result.title}", f"{overview.headline}: {overview.tally}".removesuffix(": ")]
-    lines += [f"Changed: {c.name} = {number(c.value)} (declared {number(c.declared)})" for c in overview.changed]
-    if result.labels:
+    if since is None:
+        lines += [f"Changed: {c.name} = {number(c.value)} (declared {number(c.declared)})" for c in overview.changed]
+    if result.labels and (since is None or overview.missing):
         missing, total = overview.missing, len(overview.coverage)
         gaps = f"; missing {', '.join(missing)}" if missing else ""
         lines.append(f"Labels covered: {total - len(missing)} of {total}{gaps}")
@@ -19,7 +20,9 @@ def summary(result: ProofResult) -> str:
     lines += ["", *warnings] if warnings else []
     # After a failure, a last step that merely stands in for a conclusion would read as the run's verdict.
     is_declared = result.conclusions or any(step.is_result for step in result.steps)
-    lines += ["", *_conclusions(overview)] if result.steps and (is_declared or result.passes) else []
+    before = {(step.id, step.established, step.rests_on) for step in (() if since is None else since.steps)}
+    is_news = any((step.id, step.established, step.rests_on) not in before for step in overview.conclusions)
+    lines += ["", *_conclusions(overview)] if is_news and (is_declared or result.passes) else []
     return "\n".join(map(one_line, lines))
 
 
