@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, permutations
 
 from flint import arb, ctx
@@ -36,9 +37,13 @@ def free_subterms(*terms: Term) -> Iterator[Term]:
     return subterms(*terms, enter=lambda t: t.op not in BINDERS)
 
 
+@lru_cache(maxsize=1 << 14)
+def _function_atoms(term: Term) -> list[Term]:
+    return [atom for t in free_subterms(term) if is_function(t) and is_function(atom := canonical(t))]
+
+
 def function_atoms(terms: Iterable[Term]) -> list[Term]:
-    found = (canonical(t) for t in free_subterms(*terms) if is_function(t))
-    return [t for t in dict.fromkeys(found) if is_function(t)]
+    return list(dict.fromkeys(atom for term in terms for atom in _function_atoms(term)))
 
 
 def exact_value(point: arb) -> Fraction:
@@ -46,6 +51,7 @@ def exact_value(point: arb) -> Fraction:
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
+@lru_cache(maxsize=1 << 10)
 def constant_bounds(term: Term, bits: int = 48) -> Lemma | None:
     """The exact value of a term without variables, or else an enclosure of it."""
     try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lemmas import instance
@@ -24,8 +25,13 @@ _NLSAT_ATOMS = 5
 
 def degree(terms: Iterable[Term]) -> int:
     """The highest degree that z3 would meet, counting 1/x as a product."""
+    return max(map(_degree, terms), default=0)
+
+
+@lru_cache(maxsize=1 << 14)
+def _degree(term: Term) -> int:
     found: dict[Term, int] = {}
-    for t in free_subterms(*terms):
+    for t in free_subterms(term):
         parts = [found.get(a, 1) for a in t.args]
         if t.op == "mul" or (t.op == "div" and parts[1]):
             found[t] = sum(parts) + (t.op == "div")
@@ -48,7 +54,7 @@ def confirm(
 ) -> Certificate | None:
     """One query, exactly as given."""
     query = Query(goal.assuming(*map(instance, lemmas)), engine, hidden)
-    is_proved = solver.ask(query, effort, budget).status == "unsat"
+    is_proved = solver.refutes(query, effort, budget)
     return Certificate("smt", tuple(hidden), lemmas=tuple(lemmas), data=(engine, effort)) if is_proved else None
 
 
@@ -117,6 +123,8 @@ class Refinement:
 def by_linear(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: bool = False) -> Certificate | None:
     """Treat each product as an atom of its own."""
     refinement = Refinement(goal, budget, extra, lean, EFFORT)
+    if not lean:
+        return confirm(goal, budget, lemmas=tuple(refinement.lemmas))
     refinement.run("linear")
     return refinement.proof
 
@@ -134,7 +142,8 @@ def by_smt(
     extra = tuple(extra)
     small = Goal(tuple(h for h in goal.hypotheses if degree([h]) <= _MAX_DEGREE), goal.claim)
     small = small if extra else relevant(small)
-    if linear_first and (small != goal or degree(goal.terms) > 1) and (proof := by_linear(goal, budget, extra, lean)):
+    is_worthwhile = not lean or small != goal or (degree(goal.terms) > 1 and len(goal.hypotheses) > 3)
+    if linear_first and is_worthwhile and (proof := by_linear(goal, budget, extra, lean)):
         return proof
     refinement = Refinement(small, budget, extra, lean, effort)
     for _ in refinement.models(rounds):

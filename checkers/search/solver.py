@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import z3
 
-from checkers.kernel.smt import Query, solve
+from checkers.kernel.smt import Query, is_unsatisfiable, solve
 from checkers.language.numbers import read_rational
 from checkers.language.terms import Term
 from checkers.search.budget import Budget
 
-_START_UNITS = 5
+_START_UNITS, _LINEAR_UNITS = 5, 2.5
+_CHARACTERS_PER_UNIT = 1000
 _EFFORT_PER_UNIT = {"linear": 2000, "smt": 250, "nlsat": 1000}
 _MAX_SECONDS = 1.0
 _MAX_REMEMBERED = 1 << 12
@@ -78,3 +79,11 @@ def ask(query: Query, effort: int, budget: Budget, for_core: bool = False) -> An
             _answers[key] = answer
     budget.spend(answer.units)  # also when remembered, so that no result depends on earlier work
     return answer
+
+
+def refutes(query: Query, effort: int, budget: Budget) -> bool:
+    """For when no model is wanted. A linear query needs no time limit, and is cheaper this way."""
+    if query.engine != "linear":
+        return ask(query, effort, budget).status == "unsat"
+    budget.spend(_LINEAR_UNITS + len(query.text) / _CHARACTERS_PER_UNIT)
+    return is_unsatisfiable(query, effort)

@@ -9,13 +9,15 @@ from checkers.search.discrete import attempt
 from checkers.search.hints import function_atoms
 from checkers.search.real.cases import OPAQUE
 from checkers.search.real.engine import Search
+from checkers.search.real.forms import transcendentals
 from checkers.search.refine import by_smt
 from checkers.search.trivial import by_inspection
 
 
 def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificate | None:
     """Only the cheap moves: inspection, and a few rounds of z3."""
-    return by_inspection(goal) or by_smt(goal, budget.part(150), extra, rounds=4, lean=True)
+    is_calculus = len(goal.variables) <= 2 and len(goal.hypotheses) <= 5 and transcendentals(goal.claim)
+    return by_inspection(goal) or by_smt(goal, budget.part(150), extra, rounds=2 if is_calculus else 4, lean=True)
 
 
 def prove(goal: Goal, budget: Budget) -> Certificate | None:

@@ -108,8 +108,9 @@ def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
         proved, left = ([restate(part, [equation], hole) for part, equation in cases] for hole in (USE, MAIN))
         if with_either:
             yield have(conj(*parts[atom]), MAIN, split(condition, *proved))
+        else:
+            yield from (have(part, MAIN, USE) for part in parts[atom] if cloud.allows(part))
         yield split(condition, *left)
-        yield from (have(part, MAIN, USE) for part in parts[atom] if cloud.allows(part))
 
 
 def named_atoms(goal: Goal, over: Range, kinds: frozenset[str]) -> Iterator[Plan]:

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from checkers.kernel.certificate import Goal, Rejected
+from checkers.search.budget import Budget
 from checkers.search.hints import constant_bounds, function_atoms
 from checkers.search.real import cases, changes, estimates, premises, products, signs, slopes
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.forms import Atlas, Range, is_relation, transcendentals
 from checkers.search.real.line import LOCAL_WEIGHT, Line
-from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done
+from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done, only
 from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
-from checkers.search.refine import EFFORT, by_smt, degree
-from checkers.search.relevance import keeping, plain_part
+from checkers.search.refine import EFFORT, by_linear, by_smt, degree
+from checkers.search.relevance import plain_part
 
 Moves = Iterator[Plan | None]
 Solver = Callable[..., list[Plan]]
@@ -54,35 +56,42 @@ def _best_first(*sources: Iterable[Ranked], enough: float = 0) -> Iterator[Plan]
                 yield plan
 
 
+def _solved(goal: Goal, budget: Budget, units: float, rounds: int, effort: int = EFFORT) -> list[Plan]:
+    constants = filter(None, (constant_bounds(atom) for atom in function_atoms([goal.claim]) if not atom.free))
+    return done(by_smt(goal, budget.part(units), constants, rounds, effort=effort, linear_first=False))
+
+
+def _routine(goal: Goal, budget: Budget) -> Iterator[Plan]:
+    """z3 on a side condition, first without the hypotheses that are most likely to distract it."""
+    if degree([goal.claim]) <= 1:
+        yield from done(by_linear(goal, budget))
+    if (plain := plain_part(goal)) != goal:
+        yield from (only(plain.hypotheses, plan) for plan in _solved(plain, budget, 25, 2))
+    yield from _solved(goal, budget, 50, 3, EFFORT // 4 if goal.claim.op == "and" else EFFORT)
+
+
+def _easy(goal: Goal, budget: Budget) -> Iterator[Plan]:
+    """z3 on a small algebraic claim, or on a bound for a single function."""
+    claim, hard = goal.claim, transcendentals(goal.claim)
+    is_small = len(goal.variables) + len(function_atoms(goal.terms)) <= 4 or degree(goal.terms) <= 2
+    if not hard and is_small and claim.op != "and":
+        if degree([claim]) <= 1:
+            yield from done(by_linear(goal, budget))
+        yield from _solved(goal, budget, 50, 3)
+    elif len(hard) == 1 and is_relation(claim) and len(atoms_of(difference(claim))) == 1:
+        yield from _solved(goal, budget, 20, 2)
+
+
 def for_goal(goal: Goal, atlas: Atlas, is_side: bool) -> Moves:
     """Moves from best to worst. The engine stops at the first that works, so each is worked out only on demand."""
-    budget, hole = atlas.budget, SIDE if is_side else MAIN
+    hole, solver = SIDE if is_side else MAIN, partial(_solved, goal, atlas.budget)
     if plans := list(cases.new_parts(goal, hole)):
         yield from plans
         return
-    atoms = function_atoms(goal.terms)
-    constants = [bounds for atom in function_atoms([goal.claim]) if not atom.free and (bounds := constant_bounds(atom))]
-
-    def solver(units: float, rounds: int, effort: int = EFFORT) -> list[Plan]:
-        is_linear = is_side and rounds <= 3 and degree([goal.claim]) <= 1
-        return done(by_smt(goal, budget.part(units), constants, rounds, effort=effort, linear_first=is_linear))
-
-    if (
-        is_side
-        and (plain := plain_part(goal)) != goal
-        and (proof := by_smt(plain, budget.part(25), constants, 2, linear_first=False))
-    ):
-        yield from done(keeping(goal, plain.hypotheses, proof))
-    is_small = len(goal.variables) + len(atoms) <= 4 or degree(goal.terms) <= 2
-    if is_side or (is_small and goal.claim.op != "and" and not transcendentals(goal.claim)):
-        yield from solver(50, 3, EFFORT // 4 if goal.claim.op == "and" else EFFORT)
-    elif (
-        len(transcendentals(goal.claim)) == 1 and is_relation(goal.claim) and len(atoms_of(difference(goal.claim))) == 1
-    ):
-        yield from solver(20, 2)
+    yield from _guarded((_routine if is_side else _easy)(goal, atlas.budget))
     yield from cases.nearby_hypotheses(goal, atlas)
     over = atlas.range(goal)
-    if any(atom.op in cases.OPAQUE for atom in atoms):
+    if any(atom.op in cases.OPAQUE for atom in function_atoms(goal.terms)):
         yield from _guarded(cases.named_atoms(goal, over, cases.OPAQUE))
         return
     if not over.cloud.allows(goal.claim):

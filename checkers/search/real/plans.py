@@ -6,11 +6,12 @@ from typing import NamedTuple
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, conj, conjuncts, implies, substitute
-from checkers.search.real.forms import Range
+from checkers.search.real.forms import Range, size
 from checkers.search.real.normal import Normal
 from checkers.search.real.samples import Cloud
 
 Plan = Certificate
+_SMALL = 12
 
 MAIN = Plan("main")  # a goal that needs an idea
 SIDE = Plan("side")  # a goal that is expected to be routine, and is left until the main ones are proved
@@ -48,9 +49,10 @@ def under(hypotheses: Sequence[Term], then: Plan = MAIN) -> Plan:
 
 
 def narrowed(claim: Term, hypotheses: Iterable[Term], over: Range) -> Plan:
-    """Go on with just these hypotheses, if they seem to be enough."""
+    """Go on with just these hypotheses, or just the small ones, if they seem to be enough."""
     goal = Goal.of(hypotheses, claim)
-    return under(goal.hypotheses) if over.atlas.supports(goal) else MAIN
+    lighter = Goal(tuple(h for h in goal.hypotheses if h in over.hypotheses or size(h) <= _SMALL), goal.claim)
+    return next((under(g.hypotheses) for g in (lighter, goal) if over.atlas.supports(g)), MAIN)
 
 
 def restate(relation: Term, lemmas: Iterable[Lemma], then: Plan) -> Plan:
