@@ -239,6 +239,10 @@ def _sweep(
     mark = sample(at.values[variable]) if is_witness else None
     if is_witness and mark is None:
         raise Undecided
+    if mark and samples and sum((s.left < s.right) == (mark.left < mark.right) for s in samples) <= 2:
+        # The claim fails on a sliver of the range, so look closely.
+        near = [s.x for s in sorted([mark, *samples], key=lambda s: abs(s.x - mark.x))[:5]]
+        samples = across(min(near), max(near))
     return sorted({s.x: s for s in (*samples, mark) if s}.values()), mark
 
 

@@ -29,6 +29,12 @@ def test_marks_the_counterexample_and_states_the_other_values():
     assert "a = 1/10" in drawn.caption
 
 
+def test_a_narrow_failure_is_drawn_close_up():
+    drawn = draw("8*exp(-3*p/8) < 0.019", "p >= 16", p="16")
+    assert drawn.curves[0].points[-1][0] < 24
+    assert not drawn.log_y
+
+
 def test_an_integer_takes_integer_values_that_the_other_variables_allow():
     drawn = draw("(5*n/8 + 1)/(3*n/8 - r) < 2", "n >= 6400", "8 <= r <= n/1024")
     held = int(drawn.caption.rpartition("r = ")[2].rstrip("."))
