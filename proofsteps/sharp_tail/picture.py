@@ -1,10 +1,12 @@
-"""The report's picture of the proved lower tail beside the upper bound (1)."""
+"""The report's pictures: the proved lower tail beside the upper bound (1), and Table 1."""
 
 from collections.abc import Mapping
 from fractions import Fraction
 from math import e, sqrt
 
 from checkers import Curve, Figure
+from proofsteps.sharp_tail.audit.clean_event import SIZES, clean_events
+from proofsteps.sharp_tail.audit.learner import exact
 from proofsteps.sharp_tail.paper import proof
 
 _SAMPLES, _STABILITY, _POINTS = 10**8, 1e-5, 60
@@ -28,4 +30,19 @@ def tails(constants: Mapping[str, Fraction]) -> Figure:
     )
 
 
+def clean_event(_: Mapping[str, Fraction]) -> Figure:
+    printed = proof.values()
+    union = tuple((float(row.scale.level), float(row.union)) for row in clean_events(exact(printed), SIZES[-1]))
+    claimed = tuple((level, float(printed["clean_prob"])) for level, _ in union)
+    return Figure(
+        "Table 1: the clean event against Lemma 4",
+        "p_k",
+        "probability / exp(-p_k/2)",
+        (Curve("the union bound (35)", union), Curve("the claim (16)", claimed)),
+        log_x=True,
+        caption=f"The rows at n = {SIZES[-1]:,}, at the paper's values. The other sizes differ too little to see.",
+    )
+
+
 proof.figure(tails)
+proof.figure(clean_event)
