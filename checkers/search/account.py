@@ -8,6 +8,7 @@ from checkers.language.terms import Term
 
 MAX_LINES = 8
 _WIDTH = 80
+_BY_INTERVALS = "by interval arithmetic"
 
 # In the order in which a report lists them.
 _METHODS = {
@@ -47,6 +48,8 @@ def method(certificate: Certificate) -> str:
 def account(goal: Goal, certificate: Certificate) -> list[str]:
     """The main moves of an accepted proof in their order, then how the goals that they leave were closed."""
     moves = list(dict.fromkeys(_moves(goal, certificate)))
+    # A single enclosure mostly settles a sign on the way, and is worth a line only on its own.
+    moves = [line for line in moves if not line.endswith(f"{_BY_INTERVALS}.")] or moves
     if len(moves) >= MAX_LINES:
         moves[MAX_LINES - 2 :] = [f"Make {len(moves) - MAX_LINES + 2} more moves of these kinds."]
     return [*moves, *_ending(list(_steps(certificate)), bool(moves))]
@@ -97,11 +100,11 @@ def _move(goal: Goal, step: Certificate) -> str:
             return f"Evaluate the claim at {terms[0]} = {low}" + ("." if low == high else f" to {high}.")
         case "enclose":
             boxes = sum(isinstance(node, int) for node in step.data[1 + 2 * len(terms) :])
-            return f"Check {_short(goal.claim)} by interval arithmetic" + (f" on {boxes} boxes." if boxes > 1 else ".")
+            return f"Check {_short(goal.claim)} {_BY_INTERVALS}" + (f" on {boxes} boxes." if boxes > 1 else ".")
         case "termwise" if step.terms[0] != step.terms[1]:
             return f"Compare {terms[0]} term by term with a multiple of {terms[1]}."
         case "majorant":
-            return f"Bound the terms of {terms[0]} from index {terms[2]} on by {terms[1]} in all."
+            return f"The tail of {terms[0]} from any index {terms[2]} on is at most {terms[1]}."
         case "divergence":
             return f"The terms of {terms[0]} " + ("fall no faster than 1/k." if step.data[0] else "do not tend to 0.")
     return ""
@@ -114,7 +117,7 @@ def _ending(steps: list[Certificate], has_moves: bool) -> list[str]:
     about = f", with standard facts about {', '.join(topics)}" if topics else ""
     subject = "The rest" if has_moves else "The claim"
     if "smt" in used:
-        return [f"{subject} follows by polynomial arithmetic (z3){about}."]
+        return [f"{subject} follows by polynomial arithmetic (z3){' and enclosures' * ('enclose' in used)}{about}."]
     if "algebra" in used:
         return [f"{subject} follows by exact algebra{about}."]
     if "evaluate" in used:

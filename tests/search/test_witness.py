@@ -50,6 +50,7 @@ def test_the_simplest_witness_is_found(text, expected):
         "0 < x < 1/2; -x*log(x) <= 200*x",
         "1 <= n <= 400; abs(sin(n)) > 0.0001",
         "0 < x < 1; sum(x^k, k, 1, oo) == 1/(1 - x)",
+        "sum(1/k^2, k, 1, oo) >= 1.645",
     ],
 )
 def test_a_narrow_or_distant_failure_is_found(text):

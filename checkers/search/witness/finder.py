@@ -21,6 +21,7 @@ Stage = Callable[[Budget], Found | None]
 # Operations that sums may take at one point, for each unit of a stage's budget.
 _ALLOWANCE_PER_UNIT = 1000
 _MANY_VARIABLES = 6
+_THOROUGH = 200
 _MAX_FAILED_PROOFS = 4
 
 
@@ -56,6 +57,7 @@ class Finder:
                 (not is_large, self._from_models),
                 *((0.5 / len(aimed), stage) for other in aimed for stage in (other.scattered, other.downhill)),
                 (0.5, self._past_the_bound),
+                (not self.goal.variables and budget.left > _THOROUGH, self._by_proof),
             ]
             for other in aimed:
                 other.allow(hunt.meter.allowance)
@@ -113,6 +115,10 @@ class Finder:
             if witness is not None and (found := confirm(self.goal, witness, budget, self.prove)):
                 return self._main.tidied(found, budget)
         return None
+
+    def _by_proof(self, budget: Budget) -> Found | None:
+        """A goal without variables has only one point, which may be too close to call with numbers."""
+        return confirm(self.goal, {}, budget, self.prove)
 
     def _past_the_bound(self, budget: Budget) -> Found | None:
         """A witness too large for arithmetic, such as a tower of exponentials: make one side exceed the other by 1."""
