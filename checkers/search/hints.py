@@ -85,7 +85,7 @@ def first_lemmas(atoms: Iterable[Term]) -> Iterator[Lemma]:
                 yield from (lemma("wave_bounds", *atom.args), lemma(f"{atom.op}_sign", *atom.args))
             case "pow":
                 base, exponent = atom.args
-                yield lemma("pow_sign", base, exponent)
+                yield from (lemma("pow_sign", base, exponent), lemma("pow_beside_one", base, exponent))
                 if (n := _root_index(atom)) is not None:
                     yield lemma("root_power", base, n)
 

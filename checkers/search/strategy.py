@@ -26,8 +26,9 @@ def prove(goal: Goal, budget: Budget) -> Certificate | None:
         return proof
     search = Search(budget)
     if not any(atom.op in OPAQUE for atom in function_atoms([goal.claim])):
-        has_integers = any(x.op == "int" for x in goal.claim.free)
-        if (proof := search.run(goal, 0.4 if has_integers else 1)) or not has_integers:
+        if all(x.op == "real" for x in goal.claim.free):
+            return search.run(goal)
+        if proof := search.run(goal, 0.75 if search.holds_for_reals(goal) else 0.4):
             return proof
     return attempt(goal, budget.part(0.8 * budget.left), prove) or search.run(goal)
 

@@ -95,12 +95,13 @@ def zero_bases(goal: Goal, over: Range) -> Iterator[Plan]:
 
 
 def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
-    """Remove an abs, min, max or ite: one for which the claim holds with either branch, or else the innermost."""
+    """Remove an abs, min, max or ite: one whose branch is always the worse for the claim, or else the innermost."""
     claim, cloud = goal.claim, over.cloud
     atoms = [t for t in free_subterms(claim) if t.op in ("abs", "min", "max", "ite")]
     parts = {atom: [replaced(claim, atom, branch) for branch in branches(atom)] for atom in atoms}
     taking_both = [t for t in atoms if all(cloud.sign(t - b) != 0 for b in branches(t))]
-    with_either = [t for t in atoms if (t in taking_both or t.op != "abs") and cloud.allows(conj(*parts[t]))]
+    are_weaker = {t: all(cloud.sign(difference(p) - difference(claim)) in (0, 1) for p in parts[t]) for t in atoms}
+    with_either = [t for t in atoms if are_weaker[t] and (t in taking_both or t.op != "abs")]
     for atom in (with_either or taking_both)[:1]:
         a, b = branches(atom)
         condition = atom.args[0] if atom.op == "ite" else le(a, b) if atom.op == "min" else le(b, a)

@@ -10,7 +10,7 @@ from flint import ctx
 
 from checkers.kernel.certificate import Certificate, Goal, Rejected, require
 from checkers.kernel.rules import Trace, apply
-from checkers.language.terms import Term
+from checkers.language.terms import Term, fresh, substitute
 from checkers.search.budget import Budget
 from checkers.search.real import moves
 from checkers.search.real.forms import Atlas
@@ -71,6 +71,13 @@ class Search:
                 if proof := self._solve(goal, allowance, 0, is_side=False):
                     return proof
         return None
+
+    def holds_for_reals(self, goal: Goal) -> bool:
+        """Whether the goal looks true with its integers taken as reals."""
+        reals = {x: fresh(x.value, "real", goal.terms) for x in goal.variables if x.op == "int"}
+        *hypotheses, claim = (substitute(t, reals) for t in relevant(goal).terms)
+        with ctx.workprec(PRECISION):
+            return self.atlas.supports(Goal.of(hypotheses, claim))
 
     def goals_left(self, goal: Goal, plan: Plan) -> list[Goal]:
         key = (goal, replace(plan, children=()))

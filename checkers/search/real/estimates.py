@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import combinations
+from itertools import accumulate, combinations
 
-from checkers.kernel.canonical import canonical
+from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.parser import Scope, parse
-from checkers.language.terms import ZERO, Term, conj, fresh, le, lt, substitute, subterms, var
+from checkers.language.terms import ONE, ZERO, Term, conj, fresh, le, lt, substitute, var
 from checkers.search.hints import free_subterms, function_atoms, is_function, lemma
 from checkers.search.real.forms import Range, replaced
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
@@ -53,43 +53,30 @@ def _with_bound(goal: Goal, over: Range, atom: Term, template: Term, side: int, 
         if over.atlas.supports(general):
             break
     finish = _substituted(
-        goal, over, atom, lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False)))), -side, weaker
+        goal, atom, lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False)))), -side, weaker
     )
     return have(weaker, MAIN, generalise(general, {names[v]: arg for v, arg in moving.items()}, finish))
 
 
-def _summands(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in _summands(arg)] if term.op == "add" else [term]
-
-
 def root_sums(goal: Goal, over: Range) -> Iterator[Ranked]:
     """A root of a sum is at most the sum of the roots."""
-    for atom in free_subterms(goal.claim):
-        if (
-            atom.op == "pow"
-            and atom.args[0].op == "add"
-            and over.cloud.allows(conj(lt(0, atom.args[1]), le(atom.args[1], 1)))
-        ):
-            base, c = atom.args
-            parts = _summands(base)
-            total = sum((part**c for part in parts), ZERO)
-            weaker = replaced(goal.claim, atom, total)
-            is_weaker = over.cloud.sign(difference(goal.claim) - difference(weaker)) == 1
-            if is_weaker and all(over.cloud.sign(part) == 1 for part in parts) and over.cloud.allows(weaker):
-                lemmas = [
-                    lemma("root_subadditive", *t.args, c)
-                    for t in subterms(base, enter=lambda t: t.op == "add")
-                    if t.op == "add"
-                ]
-                facts = [*(le(0, part) for part in parts), lt(0, c), le(c, 1)]
-                bound = have(conj(*facts), SIDE, glue(facts, lemmas))
-                plan = have(
-                    weaker, MAIN, have(le(atom, total), bound, _substituted(goal, over, atom, total, 1, weaker))
-                )
-                yield Ranked(0.7 * over.weight(difference(weaker)), plan)
+    cloud = over.cloud
+    for atom in (t for t in free_subterms(goal.claim) if t.op == "pow" and t.free):
+        base, c = atom.args
+        parts = [lower(polynomial_term({m: size})) for m, size in polynomial(base).items()]
+        facts = [*(le(0, part) for part in parts), lt(0, c), le(c, 1)]
+        if not 1 < len(parts) <= 6 or c == ONE or not cloud.allows(conj(*facts)):
+            continue
+        total = sum((part**c for part in parts), ZERO)
+        weaker = replaced(goal.claim, atom, total)
+        if cloud.sign(difference(goal.claim) - difference(weaker)) == 1 and cloud.allows(weaker):
+            lemmas = [lemma("root_subadditive", a, b, c) for a, b in zip(accumulate(parts), parts[1:], strict=False)]
+            bound = have(conj(*facts), SIDE, glue(facts, lemmas))
+            plan = have(weaker, MAIN, have(le(atom, total), bound, _substituted(goal, atom, total, 1, weaker)))
+            yield Ranked(0.4 * over.weight(difference(weaker)), plan)
 
 
-def _substituted(goal: Goal, over: Range, atom: Term, estimate: Term, side: int, weaker: Term) -> Plan:
+def _substituted(goal: Goal, atom: Term, estimate: Term, side: int, weaker: Term) -> Plan:
     """The claim, from its weaker form and that the estimate lies on this side of the atom."""
     parts = coefficients(difference(goal.claim), canonical(atom))
     if parts.keys() - {0, 1} or 1 not in parts or any(canonical(atom) in function_atoms([p]) for p in parts.values()):

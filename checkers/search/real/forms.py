@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly
 
-from checkers.kernel.canonical import canonical, polynomial
+from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Goal, Lemma, Rejected, require
 from checkers.kernel.field import RING, Ratio
 from checkers.kernel.lowering import literal_integer, lower
-from checkers.language.terms import BINDERS, ZERO, Term, le, lt, num, substitute, variables
+from checkers.language.terms import BINDERS, ZERO, Term, call, le, lt, num, substitute, variables
 from checkers.search.budget import Budget
 from checkers.search.hints import free_subterms, function_atoms
 from checkers.search.real.normal import Normal, factorised, product
@@ -133,7 +133,8 @@ class Range:
         if term not in self._forms:
             self.budget.spend(1 + size(term) / 6)
             try:
-                self._forms[term] = factored(term, self.cloud)
+                form = self._forms[term] = factored(term, self.cloud)
+                self.budget.spend(len(form.lemmas) / 4)
             except Rejected:
                 self._forms[term] = None
         return self._forms[term]
@@ -150,8 +151,17 @@ class Range:
         """Values of x at which f may vanish or change sign."""
         found = list(roots(f, x))
         if not found and (form := self.form(f)):
-            found = [root for factor, _ in form.factors for root in roots(factor, x)]
+            found = [root for factor, _ in form.factors for root in roots(factor, x) or self._log_roots(factor, x)]
         return [self.simplified(root) for root in found if any(v.is_finite() for v in self.cloud.values(root))]
+
+    def _log_roots(self, f: Term, x: Term) -> list[Term]:
+        """Two products of powers are equal where their logarithms are."""
+        sides = [lower(polynomial_term({m: abs(c)})) for m, c in polynomial(f).items()]
+        has_powers = any(atom.op == "exp" and x in atom.free for atom in transcendentals(f))
+        if len(sides) != 2 or not has_powers or any(self.cloud.strict_sign(side) != 1 for side in sides):
+            return []
+        form = self.form(call("log", sides[0]) - call("log", sides[1]))
+        return [root for factor, k in form.factors if k > 0 for root in roots(factor, x)] if form else []
 
     def marks(self, x: Term) -> list[Term]:
         """The values of x at which some hypothesis changes."""

@@ -15,7 +15,7 @@ from checkers.search.real.line import LOCAL_WEIGHT, Line
 from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done, only
 from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
-from checkers.search.refine import EFFORT, by_linear, by_smt, degree
+from checkers.search.refine import EFFORT, by_smt, degree
 from checkers.search.relevance import plain_part
 
 Moves = Iterator[Plan | None]
@@ -63,8 +63,7 @@ def _solved(goal: Goal, budget: Budget, units: float, rounds: int, effort: int =
 
 def _routine(goal: Goal, budget: Budget) -> Iterator[Plan]:
     """z3 on a side condition, first without the hypotheses that are most likely to distract it."""
-    if degree([goal.claim]) <= 1:
-        yield from done(by_linear(goal, budget))
+    yield from done(products.by_signs(goal, budget))
     if (plain := plain_part(goal)) != goal:
         yield from (only(plain.hypotheses, plan) for plan in _solved(plain, budget, 25, 2))
     yield from _solved(goal, budget, 50, 3, EFFORT // 4 if goal.claim.op == "and" else EFFORT)
@@ -75,8 +74,7 @@ def _easy(goal: Goal, budget: Budget) -> Iterator[Plan]:
     claim, hard = goal.claim, transcendentals(goal.claim)
     is_small = len(goal.variables) + len(function_atoms(goal.terms)) <= 4 or degree(goal.terms) <= 2
     if not hard and is_small and claim.op != "and":
-        if degree([claim]) <= 1:
-            yield from done(by_linear(goal, budget))
+        yield from done(products.by_signs(goal, budget))
         yield from _solved(goal, budget, 50, 3)
     elif len(hard) == 1 and is_relation(claim) and len(atoms_of(difference(claim))) == 1:
         yield from _solved(goal, budget, 20, 2)
@@ -127,7 +125,11 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
     form, before = over.form(f), over.weight(f)
     if form is None or not signs.is_normal(goal, form):
         factoring = [Ranked(0.8 * before, plan) for plan in _guarded(signs.by_factors(goal, over))]
-        yield from _best_first(factoring, _lighter(signs.logarithms(goal, over), before) if before > 12 else ())
+        # Some moves do better on the claim as written, before its arguments are taken apart.
+        rivals = [_lighter(signs.logarithms(goal, over), before)] if before > 12 else []
+        if before > 20 and not line:
+            rivals += [estimates.root_sums(goal, over), _lighter(estimates.estimates(goal, over), 0.6 * before)]
+        yield from _best_first(factoring, *rivals)
     elif not line:
         if not transcendentals(*goal.terms) and len(goal.variables) + len(function_atoms(goal.terms)) <= 4:
             yield from solver(300, 1, 15 * EFFORT)
@@ -142,7 +144,7 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
         signs.exponentials(goal, over),
         signs.squares(goal, over),
         line.cuts() if line else changes.absorbing(goal, over),
-        () if line else _lighter(estimates.estimates(goal, over), 0.6 * before),
+        () if line or (before < 20 and len(f.free) < 3) else _lighter(estimates.estimates(goal, over), 0.6 * before),
         enough=min(before / 3, LOCAL_WEIGHT + 1) if line else before / 3,
     )
     yield from _guarded(cases.integer_slack(goal))

@@ -116,6 +116,12 @@ class Normal(Field):
             normal = Normal(cloud, extra, normal.seen)
         return normal
 
+    def learn(self, left: Term, right: Term) -> None:
+        """An atom is rewritten when first met, so nothing already worked out goes stale."""
+        known, self.known = self.known, dict(self.known)
+        super().learn(left, right)
+        self.known = known
+
     def use(self, equation: Lemma) -> None:
         if equation not in self.lemmas:
             self.learn(*Goal.of((), instance(equation)).claim.args)
@@ -248,7 +254,7 @@ class Normal(Field):
         if is_simple and not (base.op == "pow" and self.cloud.sign(base.args[0]) == 1):
             index = math.lcm(*(size.denominator for size in self._noted(("root", base), c)))
             if c * index != 1:
-                self._rewrite("pow_times", base, Fraction(1, index), c * index)
+                self._rewrite("root_times" if c > 0 else "pow_times", base, Fraction(1, index), c * index)
             elif index <= 1 << 14:
                 root = super().atom(base**c)
                 self.roots.append((root.top, index, self.ratio(base).top))

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from checkers.kernel.canonical import Monomial, monomial_term, polynomial
-from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, conj, le, lt, num
+from checkers.search.budget import Budget
 from checkers.search.hints import lemma
 from checkers.search.real.bisection import box_of, end_of
 from checkers.search.real.forms import Range, is_relation
 from checkers.search.real.plans import SIDE, Plan, done, have, only
 from checkers.search.real.roots import atoms_of
-from checkers.search.real.samples import difference
+from checkers.search.real.samples import difference, relations
 from checkers.search.refine import by_linear
 
 _MAX_MONOMIALS = 60
@@ -49,10 +50,20 @@ def _constant_part(m: Monomial) -> Monomial:
 
 def _sign_lemmas(m: Monomial) -> Iterator[Lemma]:
     for i, (atom, k) in enumerate(m):
+        if atom.op == "div":
+            yield lemma("pow_sign", atom.args[1], -1)
         if k > 1:
-            yield lemma("pow_sign", atom, k)
+            yield from (lemma("pow_sign", atom, k), *([lemma("square_sign", atom)] if k == 2 else []))
         if i:
             yield lemma("product_sign", lower(monomial_term(m[:i])), lower(atom**k))
+
+
+def by_signs(goal: Goal, budget: Budget) -> Certificate | None:
+    """Linear arithmetic, knowing the sign of each monomial from the signs of its atoms."""
+    sides = [difference(relation) for relation in relations(goal.claim)]
+    sides += [atom.args[atom.op == "div"] for f in sides for atom in atoms_of(f) if atom.op in ("div", "pow")]
+    lemmas = dict.fromkeys(found for f in sides for m in polynomial(f) for found in _sign_lemmas(m))
+    return by_linear(goal, budget, lemmas) if len(lemmas) <= _MAX_MONOMIALS else None
 
 
 def _products(claim: Term, facts: list[Term]) -> Iterator[Lemma]:

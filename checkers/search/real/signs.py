@@ -10,6 +10,7 @@ from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variabl
 from checkers.search.hints import lemma
 from checkers.search.real.forms import Form, Range, is_root, weight
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, glue, have, only, restate, split
+from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
 from checkers.search.refine import degree
 
@@ -89,10 +90,13 @@ def _sides(claim: Term) -> Iterator[tuple[Term, Term]]:
 
 def logarithms(goal: Goal, over: Range) -> Iterator[Ranked]:
     claim, cloud = goal.claim, over.cloud
-    share = 0.4 if len(polynomial(difference(claim))) == 2 else 1  # two products become one sum
+    is_binomial = len(polynomial(difference(claim))) == 2 and all(a.op != "log" for a in atoms_of(difference(claim)))
+    share = 0.4 if is_binomial else 1  # two products become one sum
     has_powers = degree([claim]) > 12
-    for a, b in dict.fromkeys(_sides(claim)):
-        forms = [over.form(side) for side in (a, b)] if cloud.sign(b) == 1 and a != ZERO else []
+    for a, b in list(dict.fromkeys(_sides(claim)))[:6]:
+        if cloud.sign(b) != 1 or a == ZERO or min(len(polynomial(a)), len(polynomial(b))) > 2:
+            continue
+        forms = (over.form(side) for side in (a, b))
         if not has_powers and not any(f.op in ("exp", "pow") and f.free for x in forms if x for f, _ in x.factors):
             continue
         logs = call(claim.op, call("log", a), call("log", b))
