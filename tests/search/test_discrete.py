@@ -16,6 +16,7 @@ TWINS = [
     ("n >= 0; sum(k^2, k, 1, n) == n*(n + 1)*(2*n + {})/6", "1", "2", "induction"),
     ("m >= 0; binomial(2*m, m)/4^m <= 1/sqrt({}*m + 1)", "3", "3.1", "induction"),
     ("n >= 1; prod(1 + 1/k, k, 1, n) == n + {}", "1", "2", "induction"),
+    ("n >= 1; prod(k - {}, k, 1, n) != 0", "1/2", "3", "induction"),
     ("1 <= c <= n; binomial(n, c - 1)*(n - c + {}) == binomial(n, c)*c", "1", "0", "algebra"),
     ("n >= 0; k >= 0; binomial(n + 1, k + 1) == binomial(n, k) + binomial(n, k + {})", "1", "2", "split"),
     ("n >= 0; binomial(n, 2) <= n^2/{}", "2", "2.01", "algebra"),

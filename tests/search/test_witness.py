@@ -13,6 +13,7 @@ from checkers.language.terms import var
 from checkers.search.budget import Budget
 from checkers.search.witness.candidates import recognised, simplest
 from checkers.search.witness.doubt import doubtful_point
+from checkers.search.witness.models import Models
 from checkers.search.witness.numeric import PRECISION, Meter, Program
 from checkers.status import Status
 from tests.search.claims import AMPLE, SCOPE, goal, verdict, witness
@@ -77,6 +78,12 @@ def test_a_point_outside_the_domain_is_found(text, name, value):
 )
 def test_rounding_in_a_series_is_not_taken_for_a_failure(text):
     assert doubtful_point(goal(f"0 < x < 1; {text}"), Budget.of(AMPLE, 150)) is None
+
+
+def test_a_polynomial_of_high_degree_is_not_given_to_z3():
+    budget = Budget.of(AMPLE, 100)
+    assert Models(goal("0 < u < v; (u + v)^33 < (2*v + 1)^55")).completed({}, budget) is None
+    assert budget.left > 98
 
 
 def test_a_sum_beyond_the_allowance_has_no_value():

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 
 from checkers.kernel.certificate import Certificate, Goal
+from checkers.language.terms import lt
 from checkers.search.budget import Budget
 from checkers.search.discrete import factorials, ranges, rows, sums
 from checkers.search.discrete.forms import open_atoms, sign_facts
@@ -47,6 +48,8 @@ def _moves(goal: Goal) -> Iterator[tuple[Move, int, float]]:
     if present and goal.claim.op == "and":
         yield _by_parts, _MAX_DEPTH, 1
         return
+    if present and goal.claim.op == "not" and goal.claim.args[0].op == "eq":
+        yield _by_order, 3, 0.7
     if "series" in present:
         yield by_series, 3, 1
         return
@@ -79,6 +82,13 @@ def _moves(goal: Goal) -> Iterator[tuple[Move, int, float]]:
 
 def _by_parts(work: Work, goal: Goal) -> Certificate | None:
     return work.each(work.full)(goal)
+
+
+def _by_order(work: Work, goal: Goal) -> Certificate | None:
+    """Two sides differ because one stays below the other."""
+    a, b = goal.claim.args[0].args
+    strict = next((f for f in (lt(a, b), lt(b, a)) if work.plausible(goal, f)), None)
+    return work.having(goal, [(strict, work.full)], work.linear()) if strict else None
 
 
 def _by_signs(work: Work, goal: Goal) -> Certificate | None:

@@ -8,7 +8,7 @@ from itertools import product as pairs
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lemmas import instance
 from checkers.kernel.lowering import is_integer, lower
-from checkers.language.terms import ONE, Term, body_at, call, conj, eq, fresh, implies, le, lt, num
+from checkers.language.terms import ONE, Term, body_at, call, conj, eq, fresh, implies, le, num
 from checkers.search.discrete.antidifference import tail_of
 from checkers.search.discrete.forms import RELATIONS, at, atoms, factors, product, quotient, replaced
 from checkers.search.discrete.sums import by_value, signed_terms, telescoping
@@ -154,10 +154,6 @@ def by_series(work: Work, goal: Goal) -> Certificate | None:
         return series.convergence(goal) if work.plausible(goal, claim) else None
     if claim.op == "not" and claim.args[0].op == "converges":
         return series.divergence(goal)
-    if claim.op == "not" and claim.args[0].op == "eq":
-        a, b = claim.args[0].args
-        strict = next((f for f in (lt(a, b), lt(b, a)) if work.plausible(goal, f)), None)
-        return work.having(goal, [(strict, work.full)], work.linear()) if strict else None
     if claim.op not in RELATIONS:
         return None
     proof = series.by_value(series.known()) or (None if claim.op == "eq" else series.bounded())

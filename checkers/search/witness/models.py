@@ -32,6 +32,7 @@ from checkers.language.terms import (
     variables,
 )
 from checkers.search.budget import Budget
+from checkers.search.refine import degree
 from checkers.search.witness.candidates import simplest
 from checkers.search.witness.numeric import Meter, Program, fraction
 from checkers.search.witness.solving import roots
@@ -40,6 +41,7 @@ from checkers.search.witness.space import Witness, closed_value
 _POLYNOMIAL = CONNECTIVES | {"lt", "le", "eq", "add", "sub", "mul", "div", "neg", "abs", "min", "max", "ite"}
 _EFFORT_PER_UNIT = 2000
 _MAX_EFFORT = 60_000
+_MAX_DEGREE = 12  # beyond this z3 can run for seconds without counting its work
 _WOBBLE = Fraction(1, 10**12)
 _ALLOWANCE = 50_000
 
@@ -134,7 +136,10 @@ def _replaced(term: Term, table: dict[Term, Term]) -> Term:
 
 
 def _model(formulas: Iterable[Term], budget: Budget, whole_atoms: list[Term]) -> Witness | None:
-    query = Query(Goal(conjuncts(conj(*formulas)), FALSE), "smt")
+    constraints = conjuncts(conj(*formulas))
+    if degree(constraints) > _MAX_DEGREE:
+        return None
+    query = Query(Goal(constraints, FALSE), "smt")
     names = {t: name for t, name in query.atoms.items() if t.is_variable}
     integers = [name for t, name in query.atoms.items() if t.op == "int" or t in whole_atoms]
     context = z3.Context()
