@@ -18,6 +18,7 @@ from checkers.search.real.samples import Cloud, difference
 from checkers.search.real.slopes import from_anchor, is_anchor, landmarks, quotients, slope
 
 LOCAL_WEIGHT = 7
+_SIMPLE = [num(Fraction(text)) for text in ("1/2", "-1", "2", "1/3", "1/4")]
 _STEPS = [arb(2) ** (arb(k) / 3) for k in [*range(-90, -24, 6), *range(-24, 30), *range(30, 150, 4), 200, 300, 600]]
 
 
@@ -40,7 +41,7 @@ class Line:
         self.ends = {b.side: b.value for b in over.bounds(self.x)}
         self.bisection = Bisection(goal, box_of(goal, over), over.budget.part(units))
         self.trouble = [side for side in (1, -1) if self._is_hard_end(side)]
-        inner = [a for a in landmarks(self.f, self.x, over) if over.cloud.sign(self.x - a) is None]
+        inner = [a for a in (*landmarks(self.f, self.x, over), *_SIMPLE) if over.cloud.sign(self.x - a) is None]
         self.touching = [a for a in inner if self._is_hard_point(a)]
 
     def _is_hard_point(self, a: Term) -> bool:

@@ -126,7 +126,9 @@ def _for_inequality(goal: Goal, over: Range, solver: Solver) -> Moves:
     if form is None or not signs.is_normal(goal, form):
         factoring = [Ranked(0.8 * before, plan) for plan in _guarded(signs.by_factors(goal, over))]
         # Some moves do better on the claim as written, before its arguments are taken apart.
-        rivals = [_lighter(signs.logarithms(goal, over), before)] if before > 12 else []
+        rivals = (
+            [_lighter(signs.logarithms(goal, over), before)] if before > 12 or transcendentals(*goal.hypotheses) else []
+        )
         if before > 20 and not line:
             rivals += [estimates.root_sums(goal, over), _lighter(estimates.estimates(goal, over), 0.6 * before)]
         yield from _best_first(factoring, *rivals)

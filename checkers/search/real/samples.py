@@ -206,12 +206,15 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
     strict = [difference(h) for h in own if h.op == "lt"] + [
         difference(h.args[0]) for h in own if h.op == "not" and h.args[0].op == "eq"
     ]
-    done, pending = [], list(range(len(points)))
-    for _ in range(1 if fixed else _ATTEMPTS):
+    done: dict[int, Point] = {}
+    pending = list(range(len(points)))
+    for attempt in range(1 if fixed else _ATTEMPTS):
         trial = []
         for i in pending:
             near = [m[i] for m in marks if m[i].is_finite()]
             value = fixed[i] if fixed else _draw(chance, lows[i], highs[i], near, points[i], corners and i % 3 == 0)
+            end = (lows, highs)[i][i] if i < 2 and not attempt and not fixed else None
+            value = value if end is None else end  # the first two points take every low end and every high end
             if x.op == "int":
                 value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()
             trial.append({**points[i], x: value})
@@ -222,11 +225,11 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
         ]
         tests += [[v.is_finite() for v in cloud.values(difference(h))] for h in own if h.op in ("lt", "le", "eq")]
         passed = [all(column) for column in zip([p[x].is_finite() for p in trial], *tests, strict=True)]
-        done += [p for p, ok in zip(trial, passed, strict=True) if ok]
+        done |= {i: p for i, p, ok in zip(pending, trial, passed, strict=True) if ok}
         pending = [i for i, ok in zip(pending, passed, strict=True) if not ok]
         if 8 * len(pending) <= len(points):
             break
-    return done
+    return [done[i] for i in sorted(done)]
 
 
 def sample(hypotheses: Sequence[Term], names: Sequence[Term] = ()) -> Cloud:

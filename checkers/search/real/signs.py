@@ -8,7 +8,7 @@ from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variables
 from checkers.search.hints import lemma
-from checkers.search.real.forms import Form, Range, is_root, weight
+from checkers.search.real.forms import Form, Range, is_relation, is_root, weight
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, glue, have, only, restate, split
 from checkers.search.real.roots import atoms_of
 from checkers.search.real.samples import difference
@@ -96,15 +96,18 @@ def logarithms(goal: Goal, over: Range) -> Iterator[Ranked]:
     for a, b in list(dict.fromkeys(_sides(claim)))[:6]:
         if cloud.sign(b) != 1 or a == ZERO or min(len(polynomial(a)), len(polynomial(b))) > 2:
             continue
-        forms = (over.form(side) for side in (a, b))
-        if not has_powers and not any(f.op in ("exp", "pow") and f.free for x in forms if x for f, _ in x.factors):
-            continue
         logs = call(claim.op, call("log", a), call("log", b))
+        is_given = any(cloud.sign(difference(logs) - difference(h)) == 0 for h in goal.hypotheses if is_relation(h))
+        forms = (over.form(side) for side in (a, b))
+        if not (has_powers or is_given) and not any(
+            f.op in ("exp", "pow") and f.free for x in forms if x for f, _ in x.factors
+        ):
+            continue
         if cloud.strict_sign(a) == 1:
             order = [lemma("log_order", a, b), lemma("log_order", b, a)]
             facts = [lt(0, a), lt(0, b)]
             plan = have(logs, MAIN, have(conj(*facts), SIDE, glue([logs, *facts], order)))
-            yield Ranked(share * over.weight(difference(logs)), plan)
+            yield Ranked(0 if is_given else share * over.weight(difference(logs)), plan)
         elif cloud.divides(lt(0, a)):
             yield Ranked(1.3 * over.weight(difference(claim)), split(lt(0, a)))
 
