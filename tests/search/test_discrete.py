@@ -21,6 +21,7 @@ TWINS = [
     ("n >= 0; k >= 0; binomial(n + 1, k + 1) == binomial(n, k) + binomial(n, k + {})", "1", "2", "split"),
     ("n >= 0; binomial(n, 2) <= n^2/{}", "2", "2.01", "algebra"),
     ("n >= 1; factorial(n) >= sqrt({}*pi*n)*(n/e)^n", "2", "2.01", "smt"),
+    ("n >= {}; factorial(2^n) >= 2^(2^n)", "2", "1", "smt"),
     ("n >= 0; sum(binomial(n, k)*2^k, k, 0, n) == {}^n", "3", "4", "termwise"),
     ("0 <= k <= n; sum(binomial(n, j), j, 0, k) <= {}^n", "2", "1.99", "termwise"),
     ("n >= 1; sum(1/(n + k), k, 1, n) >= {}", "1/2", "0.51", "termwise"),

@@ -12,7 +12,7 @@ from checkers.search.discrete.forms import RELATIONS, atoms, coefficient, quotie
 from checkers.search.discrete.ranges import bounds, cut, each_value
 from checkers.search.discrete.sums import by_value
 from checkers.search.discrete.unfolding import binomials, unfolded
-from checkers.search.discrete.work import Solver, Work, first
+from checkers.search.discrete.work import Solver, Work, first, only
 from checkers.search.hints import lemma
 from checkers.search.witness.solving import roots
 
@@ -157,12 +157,23 @@ def _with_bounds(work: Work, goal: Goal, claim: Term, lemmas: list[Lemma], needs
         weaker = le(*replaced(claim, table).args)
         if work.plausible(goal, weaker):
             side = conj(*needs, *(le(1, count) for count in counts), *(lt(0, size) for size in sizes))
-            facts = [(side, work.each(work.side)), (weaker, work.full)]
+            facts = [(side, work.each(work.side)), (weaker, partial(_without_powers_in_logs, work))]
             scaled = [
                 lemma("product_sign", size, signs[t] * (t - table[t])) for t, size in zip(logs, sizes, strict=True)
             ]
             return work.having(goal, facts, work.linear(*lemmas, *stirling, *scaled))
     return _after_first_cases(work, goal, again)
+
+
+def _without_powers_in_logs(work: Work, goal: Goal) -> Certificate | None:
+    """For the factorial of a power, such as 2^n."""
+    powers = [t.args[0] for t in atoms(["log"], goal.claim) if t.args[0].op == "pow" and t.args[0].args[1].free]
+    if not powers:
+        return work.full(goal)
+    claim = replaced(goal.claim, {call("log", p): p.args[1] * call("log", p.args[0]) for p in powers})
+    # That the powers are defined and whole has done its work, and would only burden the search for reals.
+    rest = only(lambda h: h.op in ("lt", "le") or set(powers).isdisjoint(atoms(["pow"], h)), work.full)
+    return work.rewriting(goal, [lemma("log_pow", *p.args) for p in powers], claim, rest)
 
 
 def _after_first_cases(work: Work, goal: Goal, then: Solver) -> Certificate | None:
