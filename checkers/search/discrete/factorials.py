@@ -157,7 +157,10 @@ def _with_bounds(work: Work, goal: Goal, claim: Term, lemmas: list[Lemma], needs
         weaker = le(*replaced(claim, table).args)
         if work.plausible(goal, weaker):
             side = conj(*needs, *(le(1, count) for count in counts), *(lt(0, size) for size in sizes))
-            facts = [(side, work.each(work.side)), (weaker, partial(_without_powers_in_logs, work))]
+            facts: list[tuple[Term, Solver]] = [
+                (side, work.each(work.side)),
+                (weaker, partial(_without_powers_in_logs, work)),
+            ]
             scaled = [
                 lemma("product_sign", size, signs[t] * (t - table[t])) for t, size in zip(logs, sizes, strict=True)
             ]
