@@ -106,7 +106,7 @@ class Refinement:
             is_small = len(self.atoms) + len(self.goal.variables) <= _NLSAT_ATOMS
             engines = ["linear"] if highest <= 1 else ["nlsat", "smt"] if is_small else ["smt", "nlsat"]
             answer, query = self.run(engines[0])
-            if answer.status == "unknown" and self.budget.left > 0:
+            if answer.status == "unknown" and (self.budget.left > 0 or engines[-1] == "nlsat"):
                 answer, query = self.run(engines[-1])
             if answer.status != "sat":
                 return

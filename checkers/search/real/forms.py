@@ -58,6 +58,9 @@ def weight(f: Term) -> float:
     length = len(polynomial(f)) + 2 * radicals + 2 * len(f.free)
     if not hard:
         return length / 4
+    length += 6 * max(
+        (k - 1 for m in polynomial(f) for atom, k in m if atom.op in ("log", "atan") and atom.free), default=0
+    )
     return length + sum(4 + len(transcendentals(*a.args)) * 3 + size(a) / 4 for a in hard)
 
 

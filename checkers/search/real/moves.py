@@ -64,9 +64,10 @@ def _solved(goal: Goal, budget: Budget, units: float, rounds: int, effort: int =
 def _routine(goal: Goal, budget: Budget) -> Iterator[Plan]:
     """z3 on a side condition, first without the hypotheses that are most likely to distract it."""
     yield from done(products.by_signs(goal, budget))
+    effort = EFFORT // 4 if goal.claim.op == "and" or len(transcendentals(goal.claim)) > 1 else EFFORT
     if (plain := plain_part(goal)) != goal:
-        yield from (only(plain.hypotheses, plan) for plan in _solved(plain, budget, 25, 2))
-    yield from _solved(goal, budget, 50, 3, EFFORT // 4 if goal.claim.op == "and" else EFFORT)
+        yield from (only(plain.hypotheses, plan) for plan in _solved(plain, budget, 20, 2, effort))
+    yield from _solved(goal, budget, 10 + effort / 500, 3, effort)
 
 
 def _easy(goal: Goal, budget: Budget) -> Iterator[Plan]:
@@ -91,6 +92,7 @@ def for_goal(goal: Goal, atlas: Atlas, is_side: bool) -> Moves:
     over = atlas.range(goal)
     if any(atom.op in cases.OPAQUE for atom in function_atoms(goal.terms)):
         yield from _guarded(cases.named_atoms(goal, over, cases.OPAQUE))
+        yield from solver(400, 4, 4 * EFFORT)
         return
     if not over.cloud.allows(goal.claim):
         return

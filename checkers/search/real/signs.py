@@ -113,7 +113,7 @@ def logarithms(goal: Goal, over: Range) -> Iterator[Ranked]:
 
 
 def exponentials(goal: Goal, over: Range) -> Iterator[Ranked]:
-    """Turn a sum of logarithms into a product."""
+    """Turn a sum of logarithms into a product, unless that makes an exponential of the other terms."""
     f = difference(goal.claim)
     parts = polynomial(f)
     logs = [m for m in parts if any(atom.op == "log" for atom, _ in m)]
@@ -123,7 +123,8 @@ def exponentials(goal: Goal, over: Range) -> Iterator[Ranked]:
             power = call("exp", f / num(unit))
             raised = call(goal.claim.op, 1, power)
             order = [lemma("exp_zero"), lemma("exp_order", 0, *power.args), lemma("exp_order", *power.args, 0)]
-            if (size := over.weight(power - 1)) < weight(f):
+            is_rational = all(m in logs or not any(atom.free for atom, _ in m) for m in parts)
+            if is_rational and (size := over.weight(power - 1)) < weight(f):
                 yield Ranked(size, have(raised, MAIN, glue([raised], order)))
 
 
