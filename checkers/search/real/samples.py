@@ -213,8 +213,11 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
         for i in pending:
             near = [m[i] for m in marks if m[i].is_finite()]
             value = fixed[i] if fixed else _draw(chance, lows[i], highs[i], near, points[i], corners and i % 3 == 0)
-            end = (lows, highs)[i][i] if i < 2 and not attempt and not fixed else None
-            value = value if end is None else end  # the first two points take every low end and every high end
+            if i < 2 and attempt < 2 and not fixed and (end := (lows, highs)[i][i]) is not None:
+                # The first two points take every low end and every high end, or else a value just inside.
+                other = (highs, lows)[i][i]
+                room = arb(1) if other is None else abs(other - end).min(arb(1))
+                value = end + attempt * (1 - 2 * i) * room.mid() / 64
             if x.op == "int":
                 value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()
             trial.append({**points[i], x: value})

@@ -131,6 +131,7 @@ def slides(goal: Goal, over: Range) -> Iterator[Ranked]:
                     continue  # that x lies beyond a is the claim itself
                 size = over.weight(dg) + (0 if cloud.sign(value) == 0 else 0.5 + over.weight(value))
                 size += (len(list(free_subterms(a))) + sum(x in h.free for h in goal.hypotheses)) / 8
+                size += 10 * any(atom.op == "log" for atom in transcendentals(divisor))
                 if side:
                     if has_waves and any(b.side != side and cloud.sign(at(dg, x, b.value)) == 0 for b in bounds):
                         size += 10  # the slopes of sin and cos would chase each other from end to end
