@@ -104,6 +104,11 @@ class ClaimResult(StepResult):
     def __bool__(self) -> bool:
         return self.status.proved
 
+    def __str__(self) -> str:
+        from checkers.report.terminal import claim_summary
+
+        return claim_summary(self)
+
 
 def linked(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
     """The steps, premises first, with `rests_on` and `blocked_by` worked out from `uses`."""
@@ -185,6 +190,11 @@ class ProofResult:
     def __bool__(self) -> bool:
         """So that `assert check(proof)` fails when the proof does."""
         return self.passes
+
+    def __str__(self) -> str:
+        from checkers.report.terminal import summary
+
+        return summary(self)
 
     def _repr_html_(self) -> str:
         from checkers.report.notebook import proof_html

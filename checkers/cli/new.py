@@ -1,6 +1,7 @@
 """`new`: writes a small working proof to start from."""
 
 import shlex
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -49,6 +50,8 @@ def run(arguments: Namespace) -> int:
     path: Path = arguments.file
     if path.suffix.lower() != ".py":
         raise InputError(f"A proof file is Python, so its name must end in .py, as in {path.stem or 'draft'}.py.")
+    if path.stem in {*sys.stdlib_module_names, "checkers", "proofsteps"}:
+        raise InputError(f"{path.name} would hide the Python module '{path.stem}'. Try {path.stem}_proof.py.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

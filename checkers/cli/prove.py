@@ -10,10 +10,12 @@ from typing import Any
 from checkers.cli import options
 from checkers.cli.output import complain, emit, say
 from checkers.language.errors import InputError
-from checkers.report.overview import MEANINGS, witness_text
+from checkers.report.overview import witness_text
 from checkers.results import ClaimResult
 from checkers.runner.claims import decide, read_claim, read_problems, unused_integers
 from checkers.runner.settings import CLAIM_TIMEOUT, check_limits
+
+_INTEGER_NAMES = frozenset("ijkmn")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,7 +45,10 @@ def _claim(arguments: Namespace) -> int:
     if arguments.json:
         emit({**_brief(result), **_details(result), **options.opinion_json(second)})
     else:
-        say("\n".join(_lines(result)))
+        say(str(result))
+        for name, value in (result.witness or {}).items():
+            if name in _INTEGER_NAMES and "/" in value:
+                say(f"Here {name} is real. If it is an integer, add --int {name}.")
         options.say_opinion(second)
     return int(not result.status.passes or bool(second and second.disagreed))
 
@@ -98,24 +103,3 @@ def _details(result: ClaimResult) -> dict[str, Any]:
         ],
         "failure": failure and {"where": failure.where, "message": failure.message, "sides": failure.sides},
     }
-
-
-def _lines(result: ClaimResult) -> list[str]:
-    failure, claim = result.failure, result.statement.text
-    fields = {
-        "claim": claim,
-        "given": ", ".join(g.text for g in result.given),
-        "integer": ", ".join(result.integers),
-        "broke": failure.where if failure and failure.where != claim else "",
-        "why": failure.message if failure else "",
-        "witness": witness_text(result),
-        "sides": f"left {failure.sides[0]}, right {failure.sides[1]}" if failure and failure.sides else "",
-    }
-    lines = [f"{result.status}: {MEANINGS[result.status]}"]
-    lines += [f"  {name + ':':<9}{text}" for name, text in fields.items() if text]
-    for link, account in zip(result.links, result.accounts, strict=True):
-        if len(result.links) > 1:
-            lines.append(f"  {link.formula.text}: {link.status}")
-        if link.status.proved:
-            lines += [f"  {'' if i else 'how:':<9}{line}" for i, line in enumerate(account)]
-    return lines + [f"Warning: {warning}" for warning in result.warnings]

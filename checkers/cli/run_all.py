@@ -162,5 +162,6 @@ class _Task:
             say("\nNearest value that still works:")
         for remedy in found:
             exact = number(remedy.value)
-            rounded = f" (about {Decimal(remedy.value.numerator) / remedy.value.denominator:.6g})" * ("/" in exact)
+            decimal = f"{Decimal(remedy.value.numerator) / remedy.value.denominator:.6g}"
+            rounded = f" ({'about ' * (Fraction(decimal) != remedy.value)}{decimal})" * ("/" in exact)
             say(f"  {remedy.constant} = {exact}{rounded}, for {listed(list(remedy.steps))}")

@@ -1,7 +1,7 @@
 """The summary that a run prints."""
 
-from checkers.report.overview import Overview, label, listed, number, one_line, place, witness_text
-from checkers.results import ProofResult, StepResult
+from checkers.report.overview import MEANINGS, Overview, label, listed, number, one_line, place, witness_text
+from checkers.results import ClaimResult, ProofResult, StepResult
 
 
 def summary(result: ProofResult, since: ProofResult | None = None) -> str:
@@ -42,18 +42,33 @@ def _conclusions(overview: Overview) -> list[str]:
     return lines
 
 
+def claim_summary(result: ClaimResult) -> str:
+    """The answer on a single claim, with an account of each link's proof."""
+    lines = [f"{result.status}: {MEANINGS[result.status]}", *_fields(result, integer=", ".join(result.integers))]
+    for link, account in zip(result.links, result.accounts, strict=True):
+        if len(result.links) > 1:
+            lines.append(f"  {link.formula.text}: {link.status}")
+        if link.status.proved:
+            lines += [f"  {'' if i else 'how:':<9}{line}" for i, line in enumerate(account)]
+    return "\n".join(map(one_line, [*lines, *(f"Warning: {warning}" for warning in result.warnings)]))
+
+
 def _failure(overview: Overview, step: StepResult) -> list[str]:
-    failure = step.failure
-    claim = step.statement.text
+    beneath, blocks = listed(overview.named(step.blocked_by)), listed(overview.blocks(step))
+    heading = f"{step.status.upper()}  {label(step)}  {place(step)}".rstrip()
+    return [heading, *_fields(step, beneath=beneath, blocks=blocks)]
+
+
+def _fields(step: StepResult, integer: str = "", **last: str) -> list[str]:
+    failure, claim = step.failure, step.statement.text
     fields = {
         "claim": claim,
         "given": ", ".join(g.text for g in step.given),
+        "integer": integer,
         "broke": failure.where if failure and failure.where != claim else "",
         "why": failure.message if failure else "",
         "witness": witness_text(step),
         "sides": f"left {failure.sides[0]}, right {failure.sides[1]}" if failure and failure.sides else "",
-        "beneath": listed(overview.named(step.blocked_by)),
-        "blocks": listed(overview.blocks(step)),
+        **last,
     }
-    heading = f"{step.status.upper()}  {label(step)}  {place(step)}".rstrip()
-    return [heading, *(f"  {name + ':':<9}{text}" for name, text in fields.items() if text)]
+    return [f"  {name + ':':<9}{text}" for name, text in fields.items() if text]

@@ -47,6 +47,8 @@ def load(target: str) -> Loaded:
     if file.suffix.lower() != ".py":
         hint = suggestion(target, [*bundled(), *(p.name for p in Path().glob("*.py"))])
         raise InputError(f"'{target}' is neither a bundled proof nor a .py file.{hint}")
+    if path.is_dir() and not file.is_file():
+        raise InputError(f"The folder '{target}' has no __init__.py. Name the proof file itself.")
     if not file.is_file():
         raise missing(file)
     file = file.resolve()

@@ -43,7 +43,8 @@ def values_for(proofs: Iterable[Proof], changed: Mapping[str, str]) -> list[dict
     known = [name for proof in proofs for name in proof.names.constants]
     for name in changed:
         if name not in known:
-            raise InputError(f"There is no constant '{name}'.{suggestion(name, known)}")
+            titles = " or ".join(f'"{proof.title}"' for proof in proofs)
+            raise InputError(f"There is no constant '{name}' in {titles}.{suggestion(name, known)}")
     return [proof.values({n: x for n, x in changed.items() if n in proof.names.constants}) for proof in proofs]
 
 
