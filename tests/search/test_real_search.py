@@ -121,11 +121,10 @@ def test_a_spurious_model_lies_in_the_range():
 
 
 def test_the_open_part_leaves_out_the_case_that_was_proved():
-    # False only on a stretch too short for the sample points to meet.
-    goal = goal_of("exp(x) >= 1 + x + x^2*exp(-10^12*(x - 0.7071)^2)", "-1 <= x <= 1")
-    part = strategy.open_part(goal, budget(1200))
-    assert part.startswith("0 < x") and "; or " not in part
-    assert strategy.open_part(goal, budget(0)) == "-1 <= x and x <= 1"
+    # The sides meet at infinity, which is the hard part.
+    goal = goal_of("atan(x) <= pi*x/(1 + 2*sqrt(1 + x^2))", "x >= 0")
+    assert strategy.open_part(goal, budget(600)) == "1 < x"
+    assert strategy.open_part(goal, budget(0)) == " and ".join(map(str, goal.hypotheses))
 
 
 @pytest.mark.parametrize(
