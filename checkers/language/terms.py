@@ -30,13 +30,30 @@ OVER_OUTCOMES = frozenset({"P", "E", "average"})
 _DOUBLING = frozenset({"tan", "sinh", "cosh"})
 _FORMULAS = RELATIONS | CONNECTIVES | {"forall", "exists", "converges"}
 
+_MAX_RECENT = 1 << 16
+_recent: dict[tuple[object, ...], Term] = {}
+
 
 class Term:
     """A number, a variable (`op` is its sort, `value` its name), or an operation on terms."""
 
     __slots__ = ("_hash", "args", "depth", "free", "op", "random", "size", "spelling", "value")
 
-    def __init__(self, op: str, args: tuple[Term, ...] = (), value: Any = None, spelling: str = "") -> None:
+    def __new__(cls, op: str, args: tuple[Term, ...] = (), value: Any = None, spelling: str = "") -> Term:
+        # A term that is built again is usually the same object, which makes comparing it quick. The table keeps
+        # its terms alive, so the ids in its keys cannot be reused.
+        kind = type(value)
+        content = value.as_integer_ratio() if kind is Fraction else value if kind is str else id(value)
+        key = (op, content, spelling, *map(id, args))
+        if (term := _recent.get(key)) is None:
+            if len(_recent) >= _MAX_RECENT:
+                _recent.clear()
+            term = object.__new__(cls)
+            term._fill(op, args, value, spelling)
+            _recent[key] = term
+        return term
+
+    def _fill(self, op: str, args: tuple[Term, ...], value: Any, spelling: str) -> None:
         self.op = op
         self.args = args
         self.value = value
@@ -151,7 +168,7 @@ class Symbol:
 
 
 def num(value: int | Fraction) -> Term:
-    return Term("num", (), Fraction(value))
+    return Term("num", (), value if isinstance(value, Fraction) else Fraction(value))
 
 
 def var(name: str, sort: str = "real") -> Term:
