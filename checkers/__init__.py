@@ -8,4 +8,17 @@ from checkers.results import Curve, Figure
 from checkers.runner.api import check, prove
 from checkers.status import Status
 
-__all__ = ["Curve", "Definition", "Figure", "InputError", "Premise", "Proof", "Status", "Step", "by", "check", "facts", "prove"]
+__all__ = [
+    "Curve",
+    "Definition",
+    "Figure",
+    "InputError",
+    "Premise",
+    "Proof",
+    "Status",
+    "Step",
+    "by",
+    "check",
+    "facts",
+    "prove",
+]
