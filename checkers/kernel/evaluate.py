@@ -174,6 +174,8 @@ def _power(a: Value, b: Value) -> Value:
         root = fmpq(a.p.root(int(b.q)), a.q.root(int(b.q)))
         if root ** int(b.q) == a:
             return _power(root, fmpq(b.p))
+        if b.p == 1 and b.q == 2:
+            return around(arb(a).sqrt())
     # Where a root's base is negative the value is 0, which the enclosure from 0 upwards includes.
     base = span(a)
     return intervals.power(Span(max(base.lo, arb(0)), base.hi) if base.hi >= 0 else base, span(b))

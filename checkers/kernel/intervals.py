@@ -68,6 +68,8 @@ def neg(a: Span) -> Span:
 
 
 def mul(a: Span, b: Span) -> Span:
+    if a.lo >= 0 and b.lo >= 0 and a.hi.is_finite() and b.hi.is_finite():
+        return Span(_down(a.lo * b.lo), _up(a.hi * b.hi))
     corners = [_corner(x, y) for x in a for y in b]
     return Span(min(c.lo for c in corners), max(c.hi for c in corners))
 

@@ -6,6 +6,7 @@ The query is a relaxation: each atom that is not polynomial becomes a fresh real
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import cache
 from hashlib import sha256
 from typing import Literal
 
@@ -119,7 +120,7 @@ def solve(
     """Run z3 for at most `effort` of its own work units. A fresh context keeps the answer free of history."""
     context = context or z3.Context()
     solver = z3.Tactic("qfnra-nlsat", context).solver() if query.engine == "nlsat" else z3.SimpleSolver(ctx=context)
-    solver.set("rlimit", min(max(1, effort), _MAX_EFFORT))
+    solver.set("rlimit", _limit(effort))
     if seconds is not None:
         solver.set("timeout", max(1, int(1000 * seconds)))
     try:
@@ -134,8 +135,35 @@ def solve(
 
 
 def is_unsatisfiable(query: Query, effort: int) -> bool:
-    """As `solve`, but faster: a refuted query is not run again, and z3's lasting context gets the first try."""
+    """As `solve`, but faster: a refuted query is not run again, and a lasting z3 gets the first try."""
     if _digest(query) in _refuted:
         return True
-    answer, _ = solve(query, effort, context=z3.main_ctx())
-    return (solve(query, effort)[0] if answer == "unknown" else answer) == "unsat"
+    answer = _ask_lasting(query, effort) if query.engine == "linear" else solve(query, effort, context=z3.main_ctx())[0]
+    if answer == "unsat":
+        _refuted.add(_digest(query))
+    return (answer if answer in ("sat", "unsat") else solve(query, effort)[0]) == "unsat"
+
+
+@cache
+def _lasting() -> z3.Context:
+    return z3.Context()
+
+
+def _ask_lasting(query: Query, effort: int) -> str:
+    """Setting up a solver costs more than most linear queries do, so these share one, each in a scope of its own."""
+    script = f"(push){query.text}(set-option :rlimit {_limit(effort)})(check-sat)(set-option :rlimit 0)(pop)"
+    context = _lasting()
+    answer = "unknown"
+    try:
+        answer = str(z3.Z3_eval_smtlib2_string(context.ref(), script)).strip()
+    except z3.Z3Exception:
+        return answer
+    finally:
+        # After anything but a clean answer, the scope may not have been closed.
+        if answer not in ("sat", "unsat"):
+            _lasting.cache_clear()
+    return answer
+
+
+def _limit(effort: int) -> int:
+    return min(max(1, effort), _MAX_EFFORT)

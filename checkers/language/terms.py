@@ -8,6 +8,7 @@ A binder's arguments are (body, index, low, high). `series` and `infprod` have n
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -99,7 +100,8 @@ class Term:
 
     def with_args(self, args: Iterable[Term]) -> Term:
         new = tuple(args)
-        return self if all(a is b for a, b in zip(new, self.args, strict=True)) else Term(self.op, new, self.value)
+        is_same = len(new) == len(self.args) and all(map(operator.is_, new, self.args))
+        return self if is_same else Term(self.op, new, self.value)
 
     def __add__(self, other: Operand) -> Term:
         b = as_term(other)

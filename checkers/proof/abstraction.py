@@ -1,6 +1,7 @@
 """Stands a variable in for each named quantity, so that the kernel sees arithmetic alone."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, is_core
@@ -31,10 +32,16 @@ class Abstraction:
         self.stand_ins: dict[Term, Term] = {}
         self.legend: dict[Term, Term] = {}
         self.facts: list[Term] = []
+        self._done: dict[Term, Term] = {}
 
     def of(self, term: Term, is_canonical: bool = False) -> Term:
         if is_core(term):
             return term
+        if term not in self._done:
+            self._done[term] = self._replaced(term, is_canonical)
+        return self._done[term]
+
+    def _replaced(self, term: Term, is_canonical: bool) -> Term:
         if not _is_opaque(term):
             return term.with_args(self.of(a, is_canonical) for a in term.args)
         atom = term if is_canonical else canonical(term)
@@ -50,6 +57,7 @@ class Abstraction:
         return self.stand_ins[atom]
 
 
+@lru_cache(maxsize=1 << 14)
 def _is_opaque(term: Term) -> bool:
     """A sum is not, if the named quantities inside it are the same in all of its terms."""
     if term.op == "converges":

@@ -2,10 +2,12 @@
 
 import pytest
 
+from checkers.kernel.certificate import Goal
 from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals
+from checkers.kernel.smt import Query, is_unsatisfiable
 from checkers.kernel.verdict import Evidence, Shows, Verdict, combine, judge
 from checkers.language.parser import parse
-from checkers.language.terms import FALSE
+from checkers.language.terms import FALSE, lt, var
 from checkers.status import Status
 from tests.kernel.written import SCOPE, goal, read, step, z3
 
@@ -114,3 +116,13 @@ def test_one_failure_decides_a_claim():
 def test_data_that_is_not_evidence_is_a_value_error(data):
     with pytest.raises(ValueError, match="not stored evidence"):
         Evidence.from_json(data)
+
+
+def test_linear_queries_that_share_a_solver_leave_nothing_behind():
+    x = var("x")
+    contradictory = Query(Goal.of([lt(x, 0), lt(1, x)], FALSE), "linear")
+    broken = Query(Goal.of([lt(x, 0), lt(2, x)], FALSE), "linear")
+    broken.assertions.append("(undeclared")
+    satisfiable = Query(Goal.of([lt(x, 5)], FALSE), "linear")
+    answers = [is_unsatisfiable(query, 10_000) for query in (contradictory, satisfiable, broken, satisfiable)]
+    assert answers == [True, False, False, False]
