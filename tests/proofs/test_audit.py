@@ -164,3 +164,7 @@ def test_the_audits_pass_and_the_argument_does_not_use_them():
     result = check(proof, only=AUDITS, jobs=1)
     assert [result.step(id).status for id in AUDITS] == [Status.TESTED] * 5
     assert not any(set(step.premises) & set(AUDITS) for step in proof.steps.values())
+
+
+def test_a_large_entry_shows_no_digit_that_was_not_computed():
+    assert clean_event.printed(arb(138974325803123)) == "1.38974325803e+14"

@@ -79,7 +79,8 @@ def printed(x: arb) -> str:
     low, high = (_PRINTED.divide(Decimal(int(q.p)), Decimal(int(q.q))) for q in (x.lower().fmpq(), x.upper().fmpq()))
     if low != high:
         raise ArithmeticError(f"The enclosure {x} does not settle {_PRINTED.prec} digits.")
-    return f"{low:.{max(_PRINTED.prec - 1 - low.adjusted(), 0)}f}"
+    places = _PRINTED.prec - 1 - low.adjusted()
+    return f"{low:.{places}f}" if places >= 0 else f"{low:.{_PRINTED.prec - 1}e}"
 
 
 def table_rows(constants: Constants) -> Iterator[dict[str, int | str]]:
