@@ -10,7 +10,7 @@ from checkers.kernel.certificate import Goal
 from checkers.kernel.domain import NamedDomain, conditions
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.lowering import lower
-from checkers.language.terms import FALSE, TRUE, Term, conj, conjuncts
+from checkers.language.terms import FALSE, TRUE, Term, conj, conjuncts, eq
 
 
 class Kind(StrEnum):
@@ -53,8 +53,27 @@ def _facts_of_domain(term: Term, named: NamedDomain) -> list[Term]:
 
 
 def unsettled(formulas: Iterable[Term], known: Sequence[Term] = ()) -> list[Term]:
-    """Leave out what is already known, and what is true whatever the variables are."""
-    return [f for f in conjuncts(*formulas) if f not in known and not truth_at(f, {})[0]]
+    """Leave out what is already known, or follows at a glance."""
+    return [f for f in conjuncts(*formulas) if not _is_plain(f, known)]
+
+
+def _is_plain(formula: Term, known: Sequence[Term]) -> bool:
+    if formula in known or truth_at(formula, {})[0]:
+        return True
+    if formula.op == "implies":
+        guard, result = formula.args
+        return not unsettled([result], [*known, *conjuncts(guard)])
+    return any(_outdoes(fact, formula) for fact in known if fact.op in ("le", "lt") and fact.args[0].op == "num")
+
+
+def _outdoes(bound: Term, formula: Term) -> bool:
+    """Whether a lower bound by a number, such as 6400 <= n, gives the formula, such as 1 <= n or n != 0."""
+    low, term = bound.args
+    if formula.op == "not":
+        return formula.args[0] == eq(term, 0) and (low.value > 0 or (low.value == 0 and bound.op == "lt"))
+    if formula.op not in ("le", "lt") or formula.args[0].op != "num" or formula.args[1] != term:
+        return False
+    return bool(formula.args[0].value < low.value or (formula.args[0] == low and formula.op == "le"))
 
 
 def link_goals(assumed: Sequence[Term], link: Term, named: NamedDomain = lambda _: TRUE) -> dict[Kind, Goal]:

@@ -1,13 +1,15 @@
 """From evidence to a status: a witness must be real, and damaged evidence is only ever unknown."""
 
 import pytest
+from flint import fmpq
 
 from checkers.kernel.certificate import Goal
-from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals
+from checkers.kernel.evaluate import truth_at
+from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals, unsettled
 from checkers.kernel.smt import Query, is_unsatisfiable
 from checkers.kernel.verdict import Evidence, Shows, Verdict, combine, judge
 from checkers.language.parser import parse
-from checkers.language.terms import FALSE, lt, var
+from checkers.language.terms import FALSE, call, eq, implies, le, lt, negate, var
 from checkers.status import Status
 from tests.kernel.written import SCOPE, goal, read, step, z3
 
@@ -126,3 +128,14 @@ def test_linear_queries_that_share_a_solver_leave_nothing_behind():
     satisfiable = Query(Goal.of([lt(x, 5)], FALSE), "linear")
     answers = [is_unsatisfiable(query, 10_000) for query in (contradictory, satisfiable, broken, satisfiable)]
     assert answers == [True, False, False, False]
+
+
+def test_a_condition_is_passed_over_only_where_a_known_bound_gives_it():
+    x, numbers = var("x"), (-1, 0, 1)
+    formulas = [call(op, *pair) for op in ("le", "lt") for c in numbers for pair in ((c, x), (x, c))]
+    formulas += [negate(eq(x, c)) for c in numbers]
+    points = [{x: fmpq(k, 2)} for k in range(-4, 5)]
+    passed_over = [(a, b) for a in formulas for b in formulas if not unsettled([b], [a])]
+    assert {(le(1, x), negate(eq(x, 0))), (lt(0, x), le(0, x)), (le(1, x), lt(0, x))} <= set(passed_over)
+    assert all(truth_at(implies(a, b), point)[0] for a, b in passed_over for point in points)
+    assert [(a, b) for a in formulas for b in formulas if not unsettled([implies(a, b)])] == passed_over
