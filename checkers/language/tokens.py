@@ -13,11 +13,12 @@ _SPELLINGS = {
     "−": "-", "–": "-", "‐": "-", "‑": "-", "·": "*", "⋅": "*", "∙": "*", "×": "*", "∗": "*", "÷": "/", "∕": "/",
     "∧": "and", "∨": "or", "¬": "not", "⇒": "implies", "⟹": "implies", "∞": "oo", "π": "pi", "ln": "log",
 }  # fmt: skip
+_NOT_LATEX = "Write plain text, not LaTeX: theta, sqrt(x), a/b, <=."
 _HINTS = {
     "|": "Write abs(x) for |x|, 'or' between claims, and P(A and B)/P(B) for P(A | B).",
     "!": "Write factorial(n) for n!.",
     "&": "Write 'and' between claims.",
-    "\\": "Write plain text, not LaTeX: sqrt(x), a/b, <=.",
+    "\\": _NOT_LATEX,
     "√": "Write sqrt(x).",
     "%": "Write 5/100 for 5%, and a - b*floor(a/b) for a remainder.",
     **dict.fromkeys(["=<", "=>"], "Write <= or >= for a relation, and 'implies' between claims."),
@@ -35,6 +36,10 @@ _TOKEN = re.compile(
     rf"|(?P<name>{NAME.pattern})"
     r"|(?P<foreign>=[<>]|<>|/[/=])"
     rf"|(?P<symbol>\*\*|[<>=!]=|[-+*/^(),<>]|[{''.join(s for s in _SPELLINGS if len(s) == 1)}])"
+)
+# LaTeX in a Python string: "\nu" arrives as a line break and u, which would be read as another variable.
+_ESCAPED_LATEX = re.compile(
+    r"[\a\b]|[\f\v](?=[a-z])|(?:\t(?:heta|au|imes|frac|ext)|\n(?:u|eq|eg)|\r(?:ho|ight))(?![a-z])"
 )
 KEYWORDS = frozenset({"and", "or", "not", "implies"})
 
@@ -58,6 +63,9 @@ def is_name(text: str) -> bool:
 def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text)} characters; the limit is {MAX_LENGTH}.")
+    if escaped := _ESCAPED_LATEX.search(text):
+        cause = "Python reads a backslash here as a control character."
+        raise pointing_at(f"{cause} {_NOT_LATEX} If a space is meant, type one.", text, escaped.start())
     tokens: list[Token] = []
     position, after_raised = 0, False
     while position < len(text):

@@ -114,6 +114,8 @@ def _located(error: BaseException, target: str) -> str:
         place = f"{_shown(error.filename)}:{error.lineno}"
         return f"{place}: {type(error).__name__}: {error.msg}\n    {text.lstrip()}\n    {caret}"
     what = "The file calls exit()." if isinstance(error, SystemExit) else f"{type(error).__name__}: {error}"
+    if isinstance(error, AttributeError) and error.name:
+        what += "." + suggestion(error.name, (name for name in dir(error.obj) if not name.startswith("_")))
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_authors(frame.filename)]
     if not frames:
         return f"{target}: {error if isinstance(error, InputError) else what}"

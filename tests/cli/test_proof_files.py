@@ -17,6 +17,8 @@ def test_new_writes_a_proof_that_passes_and_never_overwrites(cli):
         ("exp(1) < 3", "2x < 3", "draft.py:9: An operator is missing here. Did you mean 2*x?\n    2x < 3\n     ^"),
         ('given=["n >= first"]', '\n    given=["n >= frist"]', "draft.py:11: The name 'frist' is not declared"),
         ("[square.at", "[sqare.at", "draft.py:10: NameError: name 'sqare' is not defined"),
+        ("[square.at", "[square.att", "has no attribute 'att'. Did you mean 'at'?"),
+        ("square =", "from checkers import facts\nfacts.hoefding\nsquare =", "Did you mean 'hoeffding'?"),
         ('3")', '3"', "draft.py:9: SyntaxError: '(' was never closed"),
         ('"aside", ', "", "draft.py:9: TypeError"),
         ("square =", "raise SystemExit\nsquare =", "draft.py:8: The file calls exit()"),
