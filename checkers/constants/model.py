@@ -14,10 +14,10 @@ from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import assumptions
 from checkers.language.terms import Term, conjuncts, implies, le, subterms, variables
+from checkers.numeric.evaluate import PRECISION, TIE, Meter, Program, ball
 from checkers.proof.abstraction import Abstraction, computable
 from checkers.proof.names import Meanings
 from checkers.proof.steps import Step
-from checkers.search.witness.numeric import PRECISION, TIE, Meter, Program, ball
 
 Numbers = Mapping[str, float | Fraction]
 

@@ -11,7 +11,7 @@ from flint import arb
 
 from checkers.kernel.lowering import is_integer
 from checkers.language.terms import ONE, ZERO, Term, conj, conjuncts, le
-from checkers.search.witness.numeric import NAN, Meter, Program, whole
+from checkers.numeric.evaluate import NAN, Meter, Program, whole
 
 # A coordinate runs from -inf at the lower end to +inf at the upper. Where there is no end, it stops here.
 FARTHEST = 21.0

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from checkers.search.witness.candidates import simplest
+from checkers.numeric.candidates import simplest
 
 
 def between(a: Fraction, b: Fraction) -> Fraction:

@@ -14,13 +14,13 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import Evidence, Shows, Verdict
 from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms
+from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.proof.plan import Check, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
 from checkers.search.budget import Budget, OutOfTime
 from checkers.search.illustrate import figure
 from checkers.search.strategy import open_part
-from checkers.search.witness.numeric import PRECISION, Meter, Program
 from checkers.status import Status
 
 _DIGITS = (12, 30, 60)

@@ -12,11 +12,11 @@ from checkers.kernel.obligations import assumptions
 from checkers.kernel.rules import check
 from checkers.language.parser import Scope, declare, parse, parse_claim
 from checkers.language.terms import eq, var
+from checkers.numeric.roots import roots
+from checkers.numeric.samples import PRECISION, sample
 from checkers.search import strategy
 from checkers.search.budget import Budget
 from checkers.search.real.forms import factored
-from checkers.search.real.roots import roots
-from checkers.search.real.samples import PRECISION, sample
 from checkers.search.refine import candidate_points
 from checkers.search.relevance import relevant
 

@@ -10,11 +10,11 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.language.parser import parse
 from checkers.language.terms import var
+from checkers.numeric.candidates import recognised, simplest
+from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.search.budget import Budget
-from checkers.search.witness.candidates import recognised, simplest
 from checkers.search.witness.doubt import doubtful_point
 from checkers.search.witness.models import Models
-from checkers.search.witness.numeric import PRECISION, Meter, Program
 from checkers.status import Status
 from tests.search.claims import AMPLE, SCOPE, goal, verdict, witness
 

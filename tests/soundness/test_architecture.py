@@ -12,10 +12,11 @@ ROOT = Path(checkers.__file__).parent.parent
 MAY_IMPORT = {
     "language": set(),
     "kernel": {"language", "status"},
-    "search": {"language", "kernel", "status", "results"},
+    "numeric": {"language", "kernel"},
+    "search": {"language", "kernel", "numeric", "status", "results"},
     "proof": {"language", "kernel", "status", "results"},
-    "runner": {"language", "kernel", "search", "proof", "report", "status", "results"},
-    "constants": {"language", "kernel", "search", "proof", "runner", "report", "status", "results"},
+    "runner": {"language", "kernel", "numeric", "search", "proof", "report", "status", "results"},
+    "constants": {"language", "kernel", "numeric", "search", "proof", "runner", "report", "status", "results"},
     "report": {"status", "results"},
 }
 

@@ -8,13 +8,13 @@ from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lemmas import instance
 from checkers.kernel.lowering import is_integer, literal_integer
 from checkers.language.terms import ONE, ZERO, Term, call, conj, conjuncts, eq, le, lt, num, variables
+from checkers.numeric.solve import solve
 from checkers.search.discrete.forms import RELATIONS, atoms, coefficient, quotient, replaced, slack
 from checkers.search.discrete.ranges import bounds, cut, each_value
 from checkers.search.discrete.sums import by_value
 from checkers.search.discrete.unfolding import binomials, unfolded
 from checkers.search.discrete.work import Solver, Work, first, only
 from checkers.search.hints import lemma
-from checkers.search.witness.solving import roots
 
 _ORDERS = (0, 1, 2, 4)
 _FIRST_CASES = 8
@@ -45,7 +45,7 @@ def _at_edge(work: Work, goal: Goal, binomial: Term, condition: Term, then: Solv
 def _solved(work: Work, goal: Goal, zero: Term, then: Solver) -> Certificate | None:
     """Eliminate a variable by an equation `zero == 0` that the hypotheses imply."""
     for v in variables(zero):
-        for root in roots(eq(zero, 0), v):
+        for root in solve(eq(zero, 0), v):
             if is_integer(value := canonical(root.value)):
                 return work.by(goal, Certificate("substitution", (v, value)), work.linear(), then)
     return None

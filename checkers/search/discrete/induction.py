@@ -6,11 +6,11 @@ from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.lowering import is_integer
 from checkers.language.terms import Term, call, conj, eq, le, num
+from checkers.numeric.solve import solve
 from checkers.search.discrete.forms import DISCRETE, RELATIONS, at, atoms, slack
 from checkers.search.discrete.ranges import bounds, cut, each_value
 from checkers.search.discrete.unfolding import ratio, unfolded
 from checkers.search.discrete.work import Solver, Work, first, only
-from checkers.search.witness.solving import roots
 
 _EXTRA_CASES = (0, 1, 2, 4, 8, 16, 64)
 _STEP_UNITS = 700
@@ -50,7 +50,7 @@ def _variables(goal: Goal) -> list[Term]:
 
 
 def _starts(goal: Goal, n: Term) -> list[Term]:
-    lower_bounds = (r for h in goal.hypotheses for r in roots(h, n) if r.slope.op == "num" and r.slope.value < 0)
+    lower_bounds = (r for h in goal.hypotheses for r in solve(h, n) if r.slope.op == "num" and r.slope.value < 0)
     moving = [r.value + int(r.relation == "lt") for r in lower_bounds if r.value.free and is_integer(r.value)]
     least = bounds(goal)[n][0]
     return list(dict.fromkeys(map(canonical, moving))) or ([] if least is None else [num(least)])

@@ -12,12 +12,12 @@ from checkers.kernel.evaluate import MAX_TERMS, truth_at
 from checkers.kernel.intervals import Undecided, span
 from checkers.language.numbers import rational_text
 from checkers.language.terms import Term, call, conj, fresh, le, num, substitute
+from checkers.numeric.candidates import simplest
+from checkers.numeric.evaluate import fraction
+from checkers.numeric.solve import solve
+from checkers.numeric.space import closed_value
 from checkers.search.discrete.forms import DISCRETE, atoms
 from checkers.search.discrete.work import Solver, Work, first, only
-from checkers.search.witness.candidates import simplest
-from checkers.search.witness.numeric import fraction
-from checkers.search.witness.solving import roots
-from checkers.search.witness.space import closed_value
 
 MAX_CASES = 24
 _MAX_CASES_BEFORE_ENUMERATION = 400
@@ -29,7 +29,7 @@ _BITS, _SIMPLE = 64, 10**9
 def bounds(goal: Goal) -> dict[Term, Range]:
     """Bounds on each variable that the hypotheses seem to give."""
     box: dict[Term, Range] = dict.fromkeys(goal.variables, (None, None))
-    solved = [(v, root) for h in goal.hypotheses for v in goal.variables for root in roots(h, v)]
+    solved = [(v, root) for h in goal.hypotheses for v in goal.variables for root in solve(h, v)]
     solved += [(v, root._replace(slope=-root.slope)) for v, root in solved if root.relation == "eq"]
     for v, root in solved * 3:
         with suppress(Undecided):

@@ -12,6 +12,8 @@ from flint import arb
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.lowering import is_integer, lower
 from checkers.language.terms import ZERO, Term, body_at, call, conj, eq, le, lt, num
+from checkers.numeric.candidates import simplest
+from checkers.numeric.evaluate import ball, fraction
 from checkers.search.discrete.antidifference import antiderivative
 from checkers.search.discrete.forms import at, atoms, factors, index_for, product, quotient, replaced
 from checkers.search.discrete.ranges import by_one_box, least
@@ -19,8 +21,6 @@ from checkers.search.discrete.unfolding import MAX_STEPS, ratio
 from checkers.search.discrete.work import Solver, Work
 from checkers.search.hints import function_atoms, lemma
 from checkers.search.trivial import by_inspection
-from checkers.search.witness.candidates import simplest
-from checkers.search.witness.numeric import ball, fraction
 
 _FIRST_TERMS = (0, 1, 2, 4, 8, 16, 32, 128, 512, 4096)
 _OFFSETS = (0, 1, 2, 3, 5, 10, 30, 100, 10**4, 10**8)

@@ -9,6 +9,7 @@ from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected
 from checkers.kernel.lowering import lower
 from checkers.kernel.rules import Trace, apply
 from checkers.language.terms import Term, conjuncts, eq, le, num
+from checkers.numeric.space import Witness
 from checkers.search.budget import Budget
 from checkers.search.discrete.forms import RELATIONS, atoms, coefficient, open_atoms, replaced, sign_facts, slack
 from checkers.search.discrete.unfolding import known_values, unfolded
@@ -18,7 +19,6 @@ from checkers.search.relevance import keeping
 from checkers.search.trivial import by_inspection
 from checkers.search.witness.confirm import Prover
 from checkers.search.witness.doubt import doubtful_point, sampled
-from checkers.search.witness.space import Witness
 
 Solver = Callable[[Goal], Certificate | None]
 

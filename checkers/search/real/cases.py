@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer
 from checkers.language.terms import BINDERS, FALSE, ZERO, Term, call, conj, conjuncts, fresh, le, lt, negate
+from checkers.numeric.samples import Samples, difference
 from checkers.search.hints import free_subterms, function_atoms
 from checkers.search.real.forms import Atlas, Range, is_relation, is_root, replaced, weight
 from checkers.search.real.normal import branch_lemmas, branches
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, generalise, glue, have, only, restate, split
-from checkers.search.real.samples import Cloud, difference
 from checkers.search.trivial import is_evident
 
 OPAQUE = BINDERS | {"factorial", "binomial"}
@@ -157,7 +157,7 @@ def idle_hypotheses(goal: Goal, over: Range) -> Iterator[Plan]:
             yield only(needed, MAIN)
 
 
-def _is_implied(h: Term, cloud: Cloud) -> bool:
+def _is_implied(h: Term, cloud: Samples) -> bool:
     if h.op == "not" and h.args[0].op == "eq":
         return bool(cloud.strict_sign(difference(h.args[0])))
     return cloud.allows(h) and 2 * cloud.truths(h).count(True) > len(cloud)

@@ -7,11 +7,11 @@ from itertools import combinations, permutations
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, fresh, substitute, variables
+from checkers.numeric.roots import roots
+from checkers.numeric.samples import Samples, difference
 from checkers.search.hints import free_subterms, is_function
 from checkers.search.real.forms import Bound, Range, at, large_powers, replaced, transcendentals
 from checkers.search.real.plans import USE, Plan, Ranked, generalise, rewrite
-from checkers.search.real.roots import roots
-from checkers.search.real.samples import Cloud, difference
 
 _STEM = "_u"
 
@@ -19,7 +19,7 @@ _STEM = "_u"
 def _joined(over: Range, t: Term, new: Term) -> Range:
     """The same points, each with its value of the new variable."""
     values = zip(over.cloud.points, over.cloud.values(new), strict=True)
-    return Range(over.hypotheses, Cloud([{**point, t: v} for point, v in values if v.is_finite()]), over.atlas)
+    return Range(over.hypotheses, Samples([{**point, t: v} for point, v in values if v.is_finite()]), over.atlas)
 
 
 def _changed(goal: Goal, over: Range, x: Term, t: Term, new: Term, old: Term) -> Plan:

@@ -11,11 +11,11 @@ from flint import ctx
 from checkers.kernel.certificate import Certificate, Goal, Rejected, require
 from checkers.kernel.rules import Trace, apply
 from checkers.language.terms import Term, fresh, substitute
+from checkers.numeric.samples import PRECISION
 from checkers.search.budget import Budget
 from checkers.search.real import moves
 from checkers.search.real.forms import Atlas
 from checkers.search.real.plans import SIDE, Plan, only
-from checkers.search.real.samples import PRECISION
 from checkers.search.refine import confirm
 from checkers.search.relevance import keeping, relevant
 from checkers.search.trivial import by_inspection

@@ -9,11 +9,11 @@ from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.parser import Scope, parse
 from checkers.language.terms import ONE, ZERO, Term, conj, fresh, le, lt, substitute, var
+from checkers.numeric.roots import coefficients
+from checkers.numeric.samples import difference
 from checkers.search.hints import free_subterms, function_atoms, is_function, lemma
 from checkers.search.real.forms import Range, replaced
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
-from checkers.search.real.roots import coefficients
-from checkers.search.real.samples import difference
 
 _U, _V = var("u"), var("v")
 _APPROXIMANTS = {

@@ -16,11 +16,11 @@ from checkers.kernel.certificate import Goal, Lemma, Rejected, require
 from checkers.kernel.field import RING, Ratio
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.language.terms import BINDERS, ZERO, Term, call, le, lt, num, substitute, variables
+from checkers.numeric.roots import roots
+from checkers.numeric.samples import Samples, difference, relations, sample
 from checkers.search.budget import Budget
 from checkers.search.hints import free_subterms, function_atoms
 from checkers.search.real.normal import Normal, factorised, product
-from checkers.search.real.roots import roots
-from checkers.search.real.samples import Cloud, difference, relations, sample
 
 
 def at(term: Term, x: Term, value: Term) -> Term:
@@ -95,7 +95,7 @@ def _in_roots(normal: Normal, p: fmpq_mpoly) -> fmpq_mpoly:
     return p
 
 
-def factored(term: Term, cloud: Cloud, extra: Sequence[Lemma] = ()) -> Form:
+def factored(term: Term, cloud: Samples, extra: Sequence[Lemma] = ()) -> Form:
     """Raises Rejected if the term is too large, or divides by zero."""
     require(not large_powers(term), "a power is too large to expand")
     normal = Normal.over([term], cloud, extra)
@@ -127,7 +127,7 @@ class Bound(NamedTuple):
 class Range:
     """Some hypotheses, with sample points and what has been worked out on them."""
 
-    def __init__(self, hypotheses: tuple[Term, ...], cloud: Cloud, atlas: Atlas) -> None:
+    def __init__(self, hypotheses: tuple[Term, ...], cloud: Samples, atlas: Atlas) -> None:
         self.hypotheses, self.cloud, self.atlas, self.budget = hypotheses, cloud, atlas, atlas.budget
         self._forms: dict[Term, Form | None] = {}
         self._bounds: dict[Term, list[Bound]] = {}
@@ -228,7 +228,7 @@ class Atlas:
         cloud = self.range(goal).cloud
         return cloud.allows(goal.claim) and all(cloud.is_finite(difference(r)) for r in relations(goal.claim))
 
-    def _cloud(self, hypotheses: tuple[Term, ...], names: frozenset[Term]) -> Cloud:
+    def _cloud(self, hypotheses: tuple[Term, ...], names: frozenset[Term]) -> Samples:
         for count in reversed(range(len(hypotheses))):
             if (wider := self.ranges.get((hypotheses[:count], names))) is not None:
                 if all(all(wider.cloud.truths(h)) for h in hypotheses[count:]):

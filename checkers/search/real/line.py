@@ -9,12 +9,12 @@ from flint import arb
 from checkers.kernel.calculus import regularity
 from checkers.kernel.certificate import Goal
 from checkers.language.terms import ONE, Term, le, num
+from checkers.numeric.samples import Samples, difference
 from checkers.search.hints import exact_value
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.changes import reciprocals
 from checkers.search.real.forms import Bound, Range, at
 from checkers.search.real.plans import Plan, Ranked, split
-from checkers.search.real.samples import Cloud, difference
 from checkers.search.real.slopes import from_anchor, is_anchor, landmarks, quotients, slope
 
 LOCAL_WEIGHT = 7
@@ -80,7 +80,7 @@ class Line:
         """The slope's sign next to an end, and a cut short of where that sign changes, if it does."""
         self.over.budget.spend(3)
         points = self._inwards(side)
-        signs = [(i, s) for i, s in enumerate(Cloud([{self.x: p} for p in points]).signs(dg)) if s]
+        signs = [(i, s) for i, s in enumerate(Samples([{self.x: p} for p in points]).signs(dg)) if s]
         change = next((i for i, s in signs if s != signs[0][1]), None)
         if not signs or (change is not None and change < 4):
             return 0, None

@@ -6,6 +6,8 @@ from functools import partial
 from itertools import islice
 
 from checkers.kernel.certificate import Goal, Rejected
+from checkers.numeric.roots import atoms_of
+from checkers.numeric.samples import difference
 from checkers.search.budget import Budget
 from checkers.search.hints import constant_bounds, function_atoms
 from checkers.search.real import cases, changes, estimates, premises, products, signs, slopes
@@ -13,8 +15,6 @@ from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.forms import Atlas, Range, is_relation, transcendentals
 from checkers.search.real.line import LOCAL_WEIGHT, Line
 from checkers.search.real.plans import MAIN, SIDE, Plan, Ranked, done, only
-from checkers.search.real.roots import atoms_of
-from checkers.search.real.samples import difference
 from checkers.search.refine import EFFORT, by_smt, degree
 from checkers.search.relevance import plain_part
 

@@ -20,8 +20,8 @@ from checkers.kernel.lemmas import instance
 from checkers.kernel.lowering import lower
 from checkers.language.numbers import from_flint
 from checkers.language.terms import ONE, PI, ZERO, Operand, Term, call, num
+from checkers.numeric.samples import Samples
 from checkers.search.hints import lemma
-from checkers.search.real.samples import Cloud
 
 Factors = list[tuple[fmpq_mpoly, int]]
 Scales = dict[Hashable, tuple[Fraction, ...]]
@@ -93,7 +93,7 @@ def product(pieces: Iterable[tuple[Term, int]]) -> Term:
 class Normal(Field):
     """A field that picks its own rewrites. The `extra` lemmas are equations, learnt first. Build one with `over`."""
 
-    def __init__(self, cloud: Cloud, extra: Sequence[Lemma], scales: Scales) -> None:
+    def __init__(self, cloud: Samples, extra: Sequence[Lemma], scales: Scales) -> None:
         super().__init__()
         self.cloud, self.scales = cloud, scales
         self.seen: Scales = dict(scales)
@@ -105,7 +105,7 @@ class Normal(Field):
             self.use(equation)
 
     @staticmethod
-    def over(terms: Sequence[Term], cloud: Cloud, extra: Sequence[Lemma] = ()) -> Normal:
+    def over(terms: Sequence[Term], cloud: Samples, extra: Sequence[Lemma] = ()) -> Normal:
         """A field in which, say, exp(x/2) and exp(x/3) among these terms are powers of one atom."""
         normal = Normal(cloud, extra, {})
         for _ in range(3):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, conj, conjuncts, implies, substitute
+from checkers.numeric.samples import Samples
 from checkers.search.real.forms import Range, size
 from checkers.search.real.normal import Normal
-from checkers.search.real.samples import Cloud
 
 Plan = Certificate
 _SMALL = 12
@@ -59,7 +59,7 @@ def restate(relation: Term, lemmas: Iterable[Lemma], then: Plan) -> Plan:
     return Plan("algebra", (relation,), (SIDE, then), tuple(lemmas))
 
 
-def rewrite(claim: Term, relation: Term, cloud: Cloud, then: Plan, extra: Sequence[Lemma] = ()) -> Plan:
+def rewrite(claim: Term, relation: Term, cloud: Samples, then: Plan, extra: Sequence[Lemma] = ()) -> Plan:
     """Restate the claim as a relation whose sides have the same difference once both are normalised."""
     if claim == relation:
         return then

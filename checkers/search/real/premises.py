@@ -6,12 +6,12 @@ from functools import partial
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, call, le, lt, num
+from checkers.numeric.roots import atoms_of, coefficients
+from checkers.numeric.samples import difference
 from checkers.search.hints import free_subterms, lemma
 from checkers.search.real.forms import Range, is_relation
 from checkers.search.real.normal import product
 from checkers.search.real.plans import SIDE, Plan, Ranked, glue, have, narrowed, rewrite
-from checkers.search.real.roots import atoms_of, coefficients
-from checkers.search.real.samples import difference
 
 
 def _readings(h: Term, over: Range) -> Iterator[Term]:

@@ -7,13 +7,13 @@ from checkers.kernel.canonical import Monomial, monomial_term, polynomial
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, conj, le, lt, num
+from checkers.numeric.roots import atoms_of
+from checkers.numeric.samples import difference, relations
 from checkers.search.budget import Budget
 from checkers.search.hints import lemma
 from checkers.search.real.bisection import box_of, end_of
 from checkers.search.real.forms import Range, is_relation
 from checkers.search.real.plans import SIDE, Plan, done, have, only
-from checkers.search.real.roots import atoms_of
-from checkers.search.real.samples import difference, relations
 from checkers.search.refine import by_linear
 
 _MAX_MONOMIALS = 60

@@ -7,11 +7,11 @@ from checkers.kernel.canonical import Polynomial, canonical, polynomial, polynom
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variables
+from checkers.numeric.roots import atoms_of
+from checkers.numeric.samples import difference
 from checkers.search.hints import lemma
 from checkers.search.real.forms import Form, Range, is_relation, is_root, weight
 from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, glue, have, only, restate, split
-from checkers.search.real.roots import atoms_of
-from checkers.search.real.samples import difference
 from checkers.search.refine import degree
 
 

@@ -7,11 +7,11 @@ from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, conjuncts, eq, fresh, implies, le, lt, variables
+from checkers.numeric.roots import atoms_of, coefficients, linear_parts, roots
+from checkers.numeric.samples import difference
 from checkers.search.hints import free_subterms, lemma
 from checkers.search.real.forms import Bound, Range, at, transcendentals
 from checkers.search.real.plans import SIDE, USE, Plan, Ranked, glue, have, narrowed, restate, split
-from checkers.search.real.roots import atoms_of, coefficients, linear_parts, roots
-from checkers.search.real.samples import difference
 from checkers.search.real.signs import sign_change
 
 

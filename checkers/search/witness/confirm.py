@@ -7,11 +7,11 @@ from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.verdict import point_goal
 from checkers.language.terms import Term, conj, conjuncts
+from checkers.numeric.solve import ways_to_hold
 from checkers.search import refine
 from checkers.search.budget import Budget
 from checkers.search.relevance import keeping
 from checkers.search.trivial import by_inspection
-from checkers.search.witness.solving import ways_to_hold
 
 Prover = Callable[[Goal, Budget], Certificate | None]
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
+from checkers.numeric.evaluate import TIE
 from checkers.search.budget import Budget
-from checkers.search.witness.numeric import TIE
 
 Score = tuple[float, float]
 Vector = list[float]

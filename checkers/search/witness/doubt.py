@@ -7,11 +7,11 @@ from flint import ctx
 
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.language.terms import Term, variables
+from checkers.numeric.evaluate import PRECISION, Meter, Program
+from checkers.numeric.space import Point, Witness
 from checkers.search.budget import Budget
 from checkers.search.witness.confirm import Found
 from checkers.search.witness.hunt import Hunt
-from checkers.search.witness.numeric import PRECISION, Meter, Program
-from checkers.search.witness.space import Point, Witness
 
 _ALLOWANCE = 20_000
 _SAMPLES = 12

@@ -8,13 +8,13 @@ from flint import ctx
 
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.language.terms import Term, eq, negate, substitute, variables
+from checkers.numeric.evaluate import PRECISION
+from checkers.numeric.solve import solve, ways_to_hold
+from checkers.numeric.space import Witness, closed_value
 from checkers.search.budget import Budget
 from checkers.search.witness.confirm import Found, Prover, confirm
 from checkers.search.witness.hunt import Hunt
 from checkers.search.witness.models import Models
-from checkers.search.witness.numeric import PRECISION
-from checkers.search.witness.solving import roots, ways_to_hold
-from checkers.search.witness.space import Witness, closed_value
 
 Stage = Callable[[Budget], Found | None]
 
@@ -83,7 +83,7 @@ class Finder:
     @cached_property
     def _aimed(self) -> list[Hunt]:
         """Hunts that take one way for the claim to fail as a further constraint, where that can be solved."""
-        solvable = (way for way in self._failures if any(roots(f, v) for f in way for v in variables(f)))
+        solvable = (way for way in self._failures if any(solve(f, v) for f in way for v in variables(f)))
         return [Hunt(self.goal, (*self.goal.hypotheses, *way), self.prove) for way in solvable]
 
     @cached_property
@@ -125,7 +125,7 @@ class Finder:
         hunt = self._main
         for failure in islice((f for way in self._failures for f in way if f.op in ("lt", "le")), 2):
             for v in (v for v in variables(failure) if v.op == "real"):
-                for root in roots(eq(failure.args[0] + 1, failure.args[1]), v)[:1]:
+                for root in solve(eq(failure.args[0] + 1, failure.args[1]), v)[:1]:
                     others = hunt.starts and hunt.space.witness(hunt.starts[0][1])
                     value = others and closed_value(substitute(root.value, others))
                     if others and value and hunt.is_beyond_reach(value):

@@ -10,13 +10,13 @@ from flint import arb
 
 from checkers.kernel.certificate import Goal
 from checkers.language.terms import FALSE, Term, eq
+from checkers.numeric import candidates
+from checkers.numeric.evaluate import TIE, Meter, Program, fraction
+from checkers.numeric.space import EDGE, Extent, Place, Point, Space, Witness
 from checkers.search.budget import Budget
-from checkers.search.witness import candidates
 from checkers.search.witness.confirm import Found, Prover, confirm
 from checkers.search.witness.descent import Score, descend
-from checkers.search.witness.numeric import TIE, Meter, Program, fraction
 from checkers.search.witness.polish import polished
-from checkers.search.witness.space import EDGE, Place, Point, Range, Space, Witness
 
 _UNKNOWN: Score = (math.inf, math.inf)
 _POLISH_UNITS = 40
@@ -137,7 +137,7 @@ class Hunt:
     def _snapped(self, point: Point, coordinates: list[float], tolerance: float) -> Point:
         """Where the margin all but vanishes, the claim may fail at one exact point nearby."""
 
-        def choose(within: Range, earlier: Point) -> Place:
+        def choose(within: Extent, earlier: Point) -> Place:
             u, x = coordinates[len(earlier)], point[len(earlier)].value
             equal = (Place(p.value, v) for p, v in zip(earlier, self.space.order, strict=False) if _is_near(p.value, x))
             if within.solutions or abs(u) >= EDGE:

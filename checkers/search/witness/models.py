@@ -31,12 +31,12 @@ from checkers.language.terms import (
     subterms,
     variables,
 )
+from checkers.numeric.candidates import simplest
+from checkers.numeric.evaluate import Meter, Program, fraction
+from checkers.numeric.solve import solve
+from checkers.numeric.space import Witness, closed_value
 from checkers.search.budget import Budget
 from checkers.search.refine import degree
-from checkers.search.witness.candidates import simplest
-from checkers.search.witness.numeric import Meter, Program, fraction
-from checkers.search.witness.solving import roots
-from checkers.search.witness.space import Witness, closed_value
 
 _POLYNOMIAL = CONNECTIVES | {"lt", "le", "eq", "add", "sub", "mul", "div", "neg", "abs", "min", "max", "ite"}
 _EFFORT_PER_UNIT = 2000
@@ -99,7 +99,7 @@ class Models:
 def _definitions(formulas: list[Term]) -> Iterator[tuple[Term, Witness]]:
     for formula in (f for f in formulas if f.op == "eq"):
         for v in sorted(variables(formula), key=lambda v: v not in formula.args):
-            found = roots(formula, v)
+            found = solve(formula, v)
             if len(found) == 1 and found[0].slope.op == "num" and (v.op == "real" or is_integer(found[0].value)):
                 yield formula, {v: found[0].value}
 

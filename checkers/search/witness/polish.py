@@ -6,9 +6,9 @@ from itertools import islice
 
 from checkers.language.codec import encode
 from checkers.language.terms import ZERO
-from checkers.search.witness import candidates
-from checkers.search.witness.numeric import whole
-from checkers.search.witness.space import Place, Point, Range, Space
+from checkers.numeric import candidates
+from checkers.numeric.evaluate import whole
+from checkers.numeric.space import Extent, Place, Point, Space
 
 Move = Callable[[Place], Point | None]
 
@@ -30,7 +30,7 @@ def _mover(space: Space, point: Point, position: int, fails: Callable[[Point], b
     coordinates = space.coordinates(point)
 
     def move(place: Place) -> Point | None:
-        def choose(within: Range, earlier: Point) -> Place:
+        def choose(within: Extent, earlier: Point) -> Place:
             i = len(earlier)
             if i <= position:
                 return point[i] if i < position else place
@@ -43,7 +43,7 @@ def _mover(space: Space, point: Point, position: int, fails: Callable[[Point], b
     return move
 
 
-def _least_integer(within: Range, place: Place, move: Move) -> Point | None:
+def _least_integer(within: Extent, place: Place, move: Move) -> Point | None:
     """Bisect towards 0, or the end of the range that lies before it."""
     x, best = place.value, None
     good = whole(x)
@@ -59,7 +59,7 @@ def _least_integer(within: Range, place: Place, move: Move) -> Point | None:
     return best
 
 
-def _simplest_real(within: Range, place: Place, move: Move) -> Point | None:
+def _simplest_real(within: Extent, place: Place, move: Move) -> Point | None:
     def simpler() -> Iterator[Place]:
         yield from (p for p in islice(candidates.in_order(within, [], list), 12) if p.exact and p.exact.op == "num")
         yield from candidates.round_numbers(within, place.value)

@@ -13,7 +13,7 @@ from checkers.kernel.evaluate import connect
 from checkers.kernel.lowering import literal_integer
 from checkers.language.numbers import to_flint
 from checkers.language.terms import Term, le, variables
-from checkers.search.real.roots import linear_parts, roots
+from checkers.numeric.roots import linear_parts, roots
 
 PRECISION = 256
 _POINTS = 36
@@ -34,7 +34,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-class Cloud:
+class Samples:
     """The values of terms at each of some points, as balls. Use it at `PRECISION`."""
 
     def __init__(self, points: Sequence[Point]) -> None:
@@ -186,7 +186,7 @@ def _draw(
 
 def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Random, corners: bool) -> list[Point]:
     """Give each point a value of x that satisfies these hypotheses, or drop it. Some go to `corners` of the range."""
-    base = Cloud(points)
+    base = Samples(points)
     lows: list[arb | None] = [None] * len(points)
     highs = list(lows)
     marks: list[list[arb]] = []
@@ -221,7 +221,7 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
             if x.op == "int":
                 value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()
             trial.append({**points[i], x: value})
-        cloud = Cloud(trial)
+        cloud = Samples(trial)
         tests = [[t is not False for t in cloud.truths(h)] for h in own]
         tests += [
             [bool(s) or not v.is_finite() for s, v in zip(cloud.signs(f), cloud.values(f), strict=True)] for f in strict
@@ -235,11 +235,11 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
     return [done[i] for i in sorted(done)]
 
 
-def sample(hypotheses: Sequence[Term], names: Sequence[Term] = ()) -> Cloud:
+def sample(hypotheses: Sequence[Term], names: Sequence[Term] = ()) -> Samples:
     """The same points on every run. There are none if the hypotheses seem to contradict each other."""
     levels = _levels(hypotheses, variables(*hypotheses, *names))
-    if not all(Cloud([{}]).allows(h) for h in hypotheses if not h.free):
-        return Cloud([])
+    if not all(Samples([{}]).allows(h) for h in hypotheses if not h.free):
+        return Samples([])
     chance = random.Random(0)
     found: list[Point] = []
     wanted = _POINTS if len(levels) <= 2 else 2 * _POINTS
@@ -251,4 +251,4 @@ def sample(hypotheses: Sequence[Term], names: Sequence[Term] = ()) -> Cloud:
         found += points
         if 2 * len(found) >= _POINTS or not levels:
             break
-    return Cloud(found[: 2 * _POINTS])
+    return Samples(found[: 2 * _POINTS])

@@ -13,8 +13,8 @@ from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import lower
 from checkers.language.numbers import from_flint
 from checkers.language.terms import Term, call, num, substitute
-from checkers.search.witness.numeric import MAX_BITS, Meter, Program, ball, fraction, whole
-from checkers.search.witness.solving import Root, roots
+from checkers.numeric.evaluate import MAX_BITS, Meter, Program, ball, fraction, whole
+from checkers.numeric.solve import Root, solve
 
 Witness = dict[Term, Term]
 
@@ -37,7 +37,7 @@ class Place(NamedTuple):
 Point = list[Place]
 
 
-class Range(NamedTuple):
+class Extent(NamedTuple):
     """Where one variable may lie, given the earlier ones. If there are `solutions` it must be one of them."""
 
     is_integer: bool
@@ -91,11 +91,11 @@ class Space:
             for i, found in enumerate(self.roots)
         ]
 
-    def range(self, earlier: Point) -> Range:
+    def range(self, earlier: Point) -> Extent:
         self.meter.count += 8
         return self.fixed[len(earlier)] or self._range(len(earlier), earlier)
 
-    def point(self, choose: Callable[[Range, Point], Place]) -> Point:
+    def point(self, choose: Callable[[Extent, Point], Place]) -> Point:
         point: Point = []
         for _ in self.order:
             point.append(choose(self.range(point), point))
@@ -122,7 +122,7 @@ class Space:
                 return None
         return witness
 
-    def _range(self, position: int, earlier: Point) -> Range:
+    def _range(self, position: int, earlier: Point) -> Extent:
         values = self.programs[position]([place.value for place in earlier])
         self.meter.count += 4 * len(values)
         is_integer = self.order[position].op == "int"
@@ -141,7 +141,7 @@ class Space:
                 if room > 0 or (is_open and not room < 0):
                     ends[side] = place, is_open
         (low, open_low), (high, open_high) = ends[-1], ends[1]
-        return Range(is_integer, low, high, open_low, open_high, solutions)
+        return Extent(is_integer, low, high, open_low, open_high, solutions)
 
 
 def _last_integer(bound: arb, side: int, is_open: bool) -> Place:
@@ -166,8 +166,8 @@ def _plan(left: list[Term], constraints: list[Term], meter: Meter) -> list[tuple
 
     def awkwardness(v: Term) -> tuple[object, ...]:
         shared = [c for c in constraints if v in c.free and len(c.free) > 1]
-        unsolved = sum(not roots(c, v) for c in shared)
-        equations = sum(c.op == "eq" and bool(roots(c, v)) for c in shared)
+        unsolved = sum(not solve(c, v) for c in shared)
+        equations = sum(c.op == "eq" and bool(solve(c, v)) for c in shared)
         meter.count += 3 + 3 * len(shared)
         return v.op == "int" or equations != 1, unsolved, v.op == "int", sum(v not in c.args for c in shared)
 
@@ -176,7 +176,7 @@ def _plan(left: list[Term], constraints: list[Term], meter: Meter) -> list[tuple
         v = min(reversed(left), key=awkwardness)
         left.remove(v)
         own = [c for c in constraints if v in c.free]
-        found = [root for c in own for root in roots(c, v)]
+        found = [root for c in own for root in solve(c, v)]
         constraints = [c for c in constraints if v not in c.free] + _implied(v, own, found)
         plan.append((v, found))
         meter.count += 30 * len(own)
@@ -186,7 +186,7 @@ def _plan(left: list[Term], constraints: list[Term], meter: Meter) -> list[tuple
 def _implied(v: Term, own: list[Term], found: list[Root]) -> list[Term]:
     """What the earlier variables must satisfy if this one is to have room."""
     if len(solutions := [root for root in found if root.relation == "eq"]) == 1:
-        return [lower(substitute(c, {v: solutions[0].value})) for c in own if c.op != "eq" or not roots(c, v)]
+        return [lower(substitute(c, {v: solutions[0].value})) for c in own if c.op != "eq" or not solve(c, v)]
     bounds = [root for root in found if root.slope.op == "num" and root.relation != "eq"]
     return [
         call("lt" if "lt" in (low.relation, high.relation) else "le", low.value, high.value)

@@ -20,7 +20,7 @@ class Root(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def roots(formula: Term, v: Term) -> tuple[Root, ...]:
+def solve(formula: Term, v: Term) -> tuple[Root, ...]:
     if formula.op not in ("lt", "le", "eq") or v not in formula.free:
         return ()
     found = _solved(formula.args[0] - formula.args[1], Root(ZERO, ONE, formula.op), v)

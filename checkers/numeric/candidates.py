@@ -10,8 +10,8 @@ from flint import arb
 
 from checkers.kernel.certificate import Goal
 from checkers.language.terms import ONE, PI, Term, binds, call, num, subterms
-from checkers.search.witness.numeric import Meter, Program, ball, fraction, whole
-from checkers.search.witness.space import EDGE, Place, Point, Range
+from checkers.numeric.evaluate import Meter, Program, ball, fraction, whole
+from checkers.numeric.space import EDGE, Extent, Place, Point
 
 _SIMPLE = "0 1 2 -1 1/2 3 -1/2 -2 4 1/10 10 3/2 9/10 1/3 -1/10 100 1/100 -10 5 2/3 1/4 3/4"
 _STEPS = [Fraction(step) for step in ["1", "0.1", "2", "0.01", "10", "1e-3", "1e3", "1e-6", "1e6", "1e-12", "1e12"]]
@@ -36,7 +36,7 @@ def landmarks(goal: Goal, meter: Meter) -> list[Place]:
     return [Place(x, t) for x, t in zip(Program(terms, [], meter)([]), terms, strict=True) if x.is_finite()]
 
 
-def in_order(within: Range, known: Sequence[Place], marks: Callable[[], Sequence[Place]]) -> Iterator[Place]:
+def in_order(within: Extent, known: Sequence[Place], marks: Callable[[], Sequence[Place]]) -> Iterator[Place]:
     """The values that the range admits, each once. `known` are the values of earlier variables."""
     if within.solutions:
         yield from within.solutions
@@ -49,7 +49,7 @@ def in_order(within: Range, known: Sequence[Place], marks: Callable[[], Sequence
             yield place
 
 
-def _proposals(within: Range, known: Sequence[Place], marks: Callable[[], Sequence[Place]]) -> Iterator[Place]:
+def _proposals(within: Extent, known: Sequence[Place], marks: Callable[[], Sequence[Place]]) -> Iterator[Place]:
     ends = [(end, side) for end, side in ((within.low, 1), (within.high, -1)) if end]
     rational = [end for end, _ in ends if end.exact is None or end.exact.op == "num"]
     simple = _places(_SIMPLE)
@@ -80,7 +80,7 @@ def _beside(end: Place, step: Fraction) -> Iterator[Place]:
         yield Place.at(near)
 
 
-def round_numbers(within: Range, x: arb) -> Iterator[Place]:
+def round_numbers(within: Extent, x: arb) -> Iterator[Place]:
     """A power of ten, or of e if extreme, away from 0 or the nearest end; the mildest first, up to x's own scale."""
     ends = [end for end in (within.low, within.high) if end and end.exact and end.exact.op == "num"]
     origin = min([Place.at(0), *(ends if abs(x) < 1e6 else ())], key=lambda end: abs(x - end.value).mid())
@@ -96,7 +96,7 @@ def round_numbers(within: Range, x: arb) -> Iterator[Place]:
         yield Place(origin.value + sign * arb(exponent).exp(), origin.exact + size if sign > 0 else origin.exact - size)
 
 
-def at_random(within: Range, earlier: Point, marks: Sequence[Place], rng: random.Random) -> Place:
+def at_random(within: Extent, earlier: Point, marks: Sequence[Place], rng: random.Random) -> Place:
     """A value at any scale: anywhere in the range, at an end, or near a landmark or an earlier variable."""
     kind = rng.random()
     if kind < 0.3 and not within.solutions:
