@@ -3,8 +3,21 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import singledispatch
 
 from checkers.status import Status
+
+
+@singledispatch
+def as_text(result: object) -> str:
+    """What `print` shows. `checkers.report` registers the forms of this and of `as_html`."""
+    return repr(result)
+
+
+@singledispatch
+def as_html(result: object) -> str | None:
+    """What a notebook shows."""
+    return None
 
 
 @dataclass(frozen=True)
@@ -13,6 +26,7 @@ class Formula:
 
     text: str
     latex: str
+    names: frozenset[str] = field(default=frozenset(), compare=False)  # the proof's definitions and constants in it
 
 
 @dataclass(frozen=True)
@@ -78,6 +92,9 @@ class StepResult:
     file: str = ""  # relative to the proof's package or folder, never absolute
     line: int = 0
     figure: Figure | None = None
+    assumes: tuple[str, ...] = ()  # in words, all that it and the steps beneath it take for granted
+    almost_surely: bool | None = None  # False if it holds at every outcome; None if nothing in it is random
+    axioms: tuple[str, ...] = ()  # those that its proof used
 
     @property
     def established(self) -> bool:
@@ -88,10 +105,8 @@ class StepResult:
     def witness(self) -> Mapping[str, str] | None:
         return self.failure.witness if self.failure else None
 
-    def _repr_html_(self) -> str:
-        from checkers.report.notebook import step_html
-
-        return step_html(self)
+    def _repr_html_(self) -> str | None:
+        return as_html(self)
 
 
 @dataclass(frozen=True)
@@ -105,9 +120,7 @@ class ClaimResult(StepResult):
         return self.status.proved
 
     def __str__(self) -> str:
-        from checkers.report.terminal import claim_summary
-
-        return claim_summary(self)
+        return as_text(self)
 
 
 def linked(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
@@ -133,6 +146,7 @@ class DefinitionResult:
     section: str = ""
     notes: tuple[str, ...] = ()
     description: str = ""  # for a name that has no defining formula
+    depends_on: tuple[str, ...] = ()  # the variables that its value depends on
 
 
 @dataclass(frozen=True)
@@ -150,6 +164,7 @@ class Table:
     rows: tuple[Mapping[str, int | str], ...]
     refs: tuple[str, ...] = ()
     caption: str = ""
+    headings: Mapping[str, Formula] = field(default_factory=dict, compare=False)  # shown in place of a column's name
 
 
 @dataclass(frozen=True)
@@ -179,6 +194,7 @@ class ProofResult:
     figures: tuple[Figure, ...] = ()
     slack: Mapping[str, Slack] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()  # about tables and figures that could not be made
+    left_out: int = 0  # how many of the proof's steps were not checked, since only some were asked for
 
     @property
     def passes(self) -> bool:
@@ -192,11 +208,7 @@ class ProofResult:
         return self.passes
 
     def __str__(self) -> str:
-        from checkers.report.terminal import summary
+        return as_text(self)
 
-        return summary(self)
-
-    def _repr_html_(self) -> str:
-        from checkers.report.notebook import proof_html
-
-        return proof_html(self)
+    def _repr_html_(self) -> str | None:
+        return as_html(self)

@@ -8,3 +8,5 @@ checker, assemble        many steps through one pool; from findings to a result
 claims                   single claims and files of problems
 store, replay, opinion   stored certificates, their replay by the kernel alone, and cvc5
 """
+
+import checkers.report  # noqa: F401  (so that results can be printed)

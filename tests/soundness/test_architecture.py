@@ -52,6 +52,11 @@ def test_a_layer_imports_only_those_beneath_it(layer):
     assert not [(file, path) for file, path in ours if path[0] != "checkers" or path[1] not in allowed]
 
 
+def test_results_import_nothing_of_ours_but_status():
+    ours = {path[1] for file, path in imports("checkers") if file == "checkers/results.py" and path[0] == "checkers"}
+    assert ours == {"status"}
+
+
 @pytest.mark.parametrize("layer", ["language", "kernel", "proof"])
 def test_trusted_code_uses_no_library_but_flint_and_z3(layer):
     libraries = {path[0] for _, path in imports(f"checkers/{layer}")} - sys.stdlib_module_names
