@@ -16,7 +16,7 @@ _FIXED = frozenset(
     "\\" + name
     for name in """begin end label ref eqref cref Cref autoref input include left right frac sqrt sum prod int le leq ge
     geq log ln exp min max sup inf cite item section subsection chapter paragraph par [ ] ( ) \\ text tag footnote
-    operatorname mathbb mathcal mathrm mathbf newtheorem""".split()  # noqa: SIM905
+    maketitle title author operatorname mathbb mathcal mathrm mathbf newtheorem""".split()  # noqa: SIM905
 )
 _FIXED_ENVIRONMENTS = ("proof", "equation", "align", "document", "cases")
 _TESTS = frozenset(
@@ -165,7 +165,8 @@ class Expander:
         return self._stream.until(*parameter.until) if parameter.until else self._stream.argument()
 
     def _define(self, name: str, macro: Macro) -> None:
-        if name not in _FIXED:
+        is_layout = any("@" in t.text and t.is_word and t.text != r"\@ifstar" for t in macro.body)
+        if name not in _FIXED and not is_layout:
             self.macros[name] = macro
 
     def _parameters(self) -> tuple[Parameter, ...]:

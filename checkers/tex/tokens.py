@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 SPACE, PARAGRAPH = " ", r"\par"
+DIRECTIVE, END_DIRECTIVE = r"\proofsteps", r"\endproofsteps"  # Around the text of a comment that is meant for us.
 _VERBATIM = r"[vV]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?"
 _TOKEN = re.compile(
-    rf"""(?P<skipped>%[^\n]*(?:\n[ \t]*(?![ \t]*\n))?
+    rf"""%+[ \t]*(?i:proofsteps)[ \t]*:(?P<directive>[^\n%]*)
+      | (?P<skipped>%[^\n]*(?:\n[ \t]*(?![ \t]*\n))?
         | \\begin\s*\{{(?P<name>{_VERBATIM})\}}(?s:.*?)(?:\\end\s*\{{(?P=name)\}}|\Z)
         | \\(?:verb\*?|lstinline)(?P<mark>[^\w\s{{\[])[^\n]*?(?P=mark)
         | \\(?:url|href)\{{[^{{}}\n]*\}}
@@ -43,6 +45,9 @@ def tokenize(text: str, file: str = "") -> list[Token]:
         breaks = found.count("\n")
         if match["space"]:
             tokens.append(Token(PARAGRAPH if breaks > 1 else SPACE, file, line))
+        elif match["directive"] is not None:
+            inside = [DIRECTIVE, *(token.text for token in tokenize(match["directive"])), END_DIRECTIVE]
+            tokens.extend(Token(part, file, line) for part in inside)
         elif not match["skipped"]:
             tokens.append(Token("\\ " if found[1:].isspace() else found, file, line))
         line += breaks
