@@ -1,10 +1,6 @@
 """`python -m checkers COMMAND`."""
 
-import sys
-
-from checkers.cli.main import main
-from checkers.runner.pool import collect_rarely
+from checkers.cli import start
 
 if __name__ == "__main__":
-    collect_rarely()
-    sys.exit(main())
+    start("python -m checkers")

@@ -1,24 +1,47 @@
 """Printing. Results go to standard output; progress, warnings and errors to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
+from checkers.language.errors import InputError
 from checkers.report.overview import one_line
 
 
 def say(text: str = "") -> None:
-    print(_harmless(text), flush=True)
+    _answer(_harmless(text))
 
 
 def complain(text: str) -> None:
-    print(_harmless(text), file=sys.stderr, flush=True)
+    if sys.stderr:  # without one, `print` would use standard output
+        with suppress(OSError):
+            _print(_harmless(text), sys.stderr)
 
 
 def emit(data: object) -> None:
     """One line of JSON."""
-    print(json.dumps(data), flush=True)
+    _answer(json.dumps(data))
+
+
+def _answer(text: str) -> None:
+    try:
+        _print(text, sys.stdout)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def _print(text: str, stream: TextIO) -> None:
+    try:
+        print(text, file=stream, flush=True)
+    except OSError:
+        # Python would fail again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
 
 
 def _harmless(text: str) -> str:

@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
 
 def _chosen(arguments: Namespace, changed: Mapping[str, str]) -> list[Loaded]:
     """The proofs named; failing that, the bundled ones that the other options bear on."""
-    proofs = [load(target) for target in dict.fromkeys(arguments.proofs or bundled())]
+    proofs = [load(target) for target in dict.fromkeys(arguments.proofs or map(str, bundled().values()))]
     names = [loaded.name for loaded in proofs]
     for name in names:
         if names.count(name) > 1:

@@ -1,8 +1,9 @@
 """Runs the search and the kernel over whole proofs, in workers that can be killed.
 
 api                      `prove` and `check`
-loading, settings        proof files, and values for their constants
-pool                     worker processes with time and memory limits
+loading, sources         finding a proof, and running its files
+settings                 limits, and values for the constants
+pool, worker, spawning   worker processes with time and memory limits
 examine, failure         what a worker does with one step, and how it explains one that fails
 checker, assemble        many steps through one pool; from findings to a result
 claims                   single claims and files of problems

@@ -1,24 +1,22 @@
-"""Finds a proof by name or by file, runs its Python, and shows any mistake at the author's own line."""
+"""Finds a proof by name or by file, and shows any mistake in it at the author's own line."""
 
-import importlib
 import linecache
-import pkgutil
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from checkers.language.errors import InputError, suggestion
 from checkers.proof.proof import Proof
 from checkers.runner.files import missing
+from checkers.runner.sources import INSTALLED as INSTALLED
+from checkers.runner.sources import Sources, is_authors
 
-INSTALLED = Path(__file__).parents[2]
-_BUNDLE = "proofsteps"
-_borrowed: list[str] = []  # the modules that the last proof file brought from its own folder
+_BUNDLE = INSTALLED / "proofsteps"
+_EXAMPLES = _BUNDLE / "examples"
 
 
 @dataclass(frozen=True)
@@ -27,76 +25,55 @@ class Loaded:
     name: str = "proof"
     root: Path = INSTALLED  # what its file names are relative to
     target: str = ""  # what to load to get it again
+    texts: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # of each file that was run
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A spawned worker loads the proof afresh, since a proof may hold functions that do not pickle."""
-        return (load, (self.target,)) if self.target else (Loaded, (self.proof, self.name, self.root))
+        """A spawned worker runs the same texts again, since a proof file may hold things that do not pickle."""
+        if self.target:
+            return _load_again, (self.target, self.texts)
+        return Loaded, (self.proof, self.name, self.root)
 
 
-def bundled() -> list[str]:
-    folders = importlib.import_module(_BUNDLE).__path__
-    return sorted(module.name for module in pkgutil.iter_modules(folders) if module.ispkg)
+def bundled() -> dict[str, Path]:
+    """The proofs that are checked when none is named."""
+    return {file.parent.name: file for file in sorted(_BUNDLE.glob("*/__init__.py")) if file.parent != _EXAMPLES}
 
 
 def load(target: str) -> Loaded:
-    """A bundled proof, a .py file, or a folder that is a package."""
-    if target in bundled():
-        return Loaded(_proof_in(lambda: importlib.import_module(f"{_BUNDLE}.{target}"), target), target, target=target)
+    """A .py file, a folder that is a package, or a bundled proof or example."""
+    return run(Sources(find(target)))
+
+
+def find(target: str) -> Path:
+    """The file to run. A folder of the user's own comes before a bundled proof of the same name."""
     path = Path(target)
+    named = {file.stem: file for file in _EXAMPLES.glob("[!_]*.py")} | bundled()
+    if target in named and not any(path.glob("*.py")):
+        return named[target]
     file = path / "__init__.py" if path.is_dir() else path
     if file.suffix.lower() != ".py":
-        hint = suggestion(target, [*bundled(), *(p.name for p in Path().glob("*.py"))])
+        hint = suggestion(target, [*named, *(p.name for p in Path().glob("*.py"))])
         raise InputError(f"'{target}' is neither a bundled proof nor a .py file.{hint}")
     if path.is_dir() and not file.is_file():
         raise InputError(f"The folder '{target}' has no __init__.py. Name the proof file itself.")
     if not file.is_file():
         raise missing(file)
-    file = file.resolve()
-    root, parts = file.parent, [] if file.stem == "__init__" else [file.stem]
-    while (root / "__init__.py").is_file() and root.name.isidentifier():
-        root, parts = root.parent, [root.name, *parts]
-    name = file.parent.name if file.stem == "__init__" else file.stem
-    return Loaded(_proof_in(lambda: _run_file(file, root, ".".join(parts) or name), target), name, root, str(file))
+    return file.resolve()
 
 
-def _run_file(file: Path, root: Path, name: str) -> ModuleType:
-    """Run the file as Python would, with its folder first on the path, but from the source alone."""
-    while _borrowed:
-        sys.modules.pop(_borrowed.pop(), None)
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-    # Bytecode is stamped to the second, so it could hide a quick edit.
-    sys.dont_write_bytecode = True
-    sys.path.insert(0, str(root))
-    importlib.invalidate_caches()
-    try:
-        if root != file.parent:
-            return importlib.import_module(name)
-        module = ModuleType(name)
-        module.__file__ = str(file)
-        sys.modules.setdefault(name, module)
-        exec(compile(file.read_bytes(), str(file), "exec"), vars(module))
-        return module
-    finally:
-        sys.dont_write_bytecode = wrote_bytecode
-        # The folder stays within reach of an audit's late imports, but can no longer shadow ours.
-        sys.path[:] = [*(entry for entry in sys.path[1:] if entry != str(root)), str(root)]
-        new = {n: getattr(m, "__file__", None) for n, m in list(sys.modules.items()) if n not in before}
-        _borrowed.extend(n for n, file_name in new.items() if file_name and is_authors(file_name, root))
+def _load_again(target: str, texts: Mapping[str, bytes]) -> Loaded:
+    return run(Sources(Path(target), texts))
 
 
-def is_authors(file_name: str, root: Path | None = None) -> bool:
-    """Whether a file is neither ours, nor Python's, nor a library's."""
-    path = Path(file_name)
-    is_foreign = "site-packages" in path.parts or path.is_relative_to(Path(traceback.__file__).parent)
-    is_ours = path.is_relative_to(INSTALLED / "checkers") or file_name.startswith("<")
-    return not is_foreign and not is_ours and (root is None or path.is_relative_to(root))
-
-
-def _proof_in(run: Callable[[], ModuleType], target: str) -> Proof:
+def run(sources: Sources) -> Loaded:
+    file = sources.file
+    place = file.parent if file.stem == "__init__" else file
+    target = str(_shown(str(place)))
     try:
         with redirect_stdout(sys.stderr):
-            names = vars(run())
+            names = vars(sources.run())
     except (Exception, SystemExit) as error:
+        linecache.clearcache()  # the file may have been edited since it was last shown
         raise InputError(_located(error, target)) from None
     proofs = list({id(value): value for value in names.values() if isinstance(value, Proof)}.values())
     proof = proofs[0] if len(proofs) == 1 else names.get("proof")
@@ -104,7 +81,7 @@ def _proof_in(run: Callable[[], ModuleType], target: str) -> Proof:
         raise InputError(f'{target} must have a variable called proof, as in: proof = Proof("A title")')
     if not proof.steps:
         raise InputError(f"The proof in {target} has no steps. If other modules add them, import those modules.")
-    return proof
+    return Loaded(proof, file.stem if place == file else place.name, sources.root, str(file), sources.texts)
 
 
 def _located(error: BaseException, target: str) -> str:

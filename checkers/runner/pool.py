@@ -1,33 +1,32 @@
 """Worker processes that are killed when a call overruns, since z3 and FLINT cannot be interrupted."""
 
-import ctypes
-import gc
 import multiprocessing
 import os
 import signal
 import sys
+import threading
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 from typing import Any, Self
 
 from checkers.language.errors import InputError
-from checkers.runner.loading import is_authors
+from checkers.runner import worker as inside
+from checkers.runner.worker import OUT_OF_MEMORY as OUT_OF_MEMORY
+from checkers.runner.worker import extend as extend
 
-MEMORY_LIMIT = 768 << 20  # what a worker may add to the address space that it starts with
-START_METHOD = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
-OUT_OF_TIME, OUT_OF_MEMORY = "The time limit was reached", "The memory limit was reached"
+# Forking is many times quicker, but is unsafe on macOS.
+START_METHOD = "fork" if sys.platform == "linux" and "fork" in multiprocessing.get_all_start_methods() else "spawn"
+OUT_OF_TIME = "The time limit was reached"
 CRASHED = "The worker crashed, or ran out of memory"
+PULSE_SECONDS = 0.05
 _START_UP_SECONDS = 120
-_ORPHAN_SECONDS = 5
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_MAX_DEPTH = 2  # a proof file that a worker loads may itself call `check`
 
-_parent: Connection | None = None
+_starting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -54,18 +53,21 @@ def default_jobs() -> int:
     return min(cores, 8)
 
 
-def extend(seconds: float, note: object = None) -> None:
-    """Within a call: restart its clock, and leave a note that outlives the worker."""
-    if _parent is not None:
-        _parent.send(("extend", seconds, note))
-        _end_after(seconds + _ORPHAN_SECONDS)
+def start_method() -> str:
+    """Never fork a process with threads, such as a Jupyter kernel, or one whose program chose another method."""
+    may_fork = threading.active_count() == 1 and multiprocessing.get_start_method(allow_none=True) in (None, "fork")
+    return START_METHOD if may_fork else "spawn"
 
 
 class Pool:
-    """Workers start when they are first needed and live until `close`. Each has its own copy of `context`."""
+    """Workers start when they are first needed and live until `close`. Each has its own copy of `context`.
+
+    `pulse` is called every `PULSE_SECONDS` while calls run. It may raise, to abandon them.
+    """
 
     def __init__(self, context: object = None, jobs: int | None = None) -> None:
         self.context, self.jobs = context, jobs or default_jobs()
+        self.pulse: Callable[[], None] = lambda: None
         self._workers: list[_Worker] = []
 
     def __enter__(self) -> Self:
@@ -91,7 +93,8 @@ class Pool:
         while queue or self._busy():
             self._hand_out(queue)
             busy = self._busy()
-            ready = wait([w.pipe for w in busy], max(0, min(w.deadline for w in busy) - time.monotonic()))
+            ready = wait([w.pipe for w in busy], PULSE_SECONDS)
+            self.pulse()
             for worker in busy:
                 call = worker.call
                 if call and (ended := self._hear(worker) if worker.pipe in ready else self._overdue(worker)):
@@ -110,11 +113,19 @@ class Pool:
                 worker.pipe.send((call.function, call.args, call.seconds))
 
     def _start(self) -> "_Worker":
-        processes: Any = multiprocessing.get_context(START_METHOD)
+        if inside.depth >= _MAX_DEPTH:
+            raise InputError('Workers keep starting workers. Call check and prove under: if __name__ == "__main__":')
+        processes: Any = multiprocessing.get_context(method := start_method())
         ours, theirs = processes.Pipe()
-        inherited = [ours, *(w.pipe for w in self._workers)] if START_METHOD == "fork" else []
-        process = processes.Process(target=_serve, args=(theirs, self.context, inherited), daemon=True)
-        with _interrupts_held():
+        if method == "fork":
+            inherited = [ours, *(w.pipe for w in self._workers)]
+            process = processes.Process(target=inside.serve_forked, args=(theirs, self.context, inherited), daemon=True)
+        else:
+            from checkers.runner.spawning import spawned  # most runs never need it
+
+            with _starting:
+                process = spawned(inside.serve_spawned, theirs, self.context, inside.depth)
+        with _starting, _interrupts_held(), _children_allowed():
             process.start()
             self._workers.append(worker := _Worker(process, ours))
         theirs.close()
@@ -175,67 +186,12 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Connection, context: object, inherited: list[Connection]) -> None:
-    global _parent
-    _parent = pipe
-    for other in inherited:
-        other.close()
-    _confine()
-    with suppress(EOFError, OSError):
-        while True:
-            function, args, seconds = pipe.recv()
-            extend(seconds)
-            try:
-                pipe.send(("done", function(context, *args), None))
-            except BaseException as error:
-                pipe.send(("raised", _described(error), None))
-            _end_after(0)
-
-
-def collect_rarely() -> None:
-    """Terms are many, small and long-lived: at its usual rate, the collector takes a fifth of the time."""
-    gc.freeze()
-    gc.set_threshold(20_000)
-
-
-def _confine() -> None:
-    collect_rarely()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    # Standard output belongs to the command, and may have to be JSON.
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each of numpy's threads would reserve memory
-    if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    if sys.platform == "linux":
-        import resource
-
-        limit = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MEMORY_LIMIT
-        with suppress(ValueError):  # a stricter limit is in force already
-            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        # Left alone, glibc hands each z3 context's memory back to the system, and faults it in again for the next.
-        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-            mallopt(_M_TRIM_THRESHOLD, 128 << 20)
-            mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-
-
-def _end_after(seconds: float) -> None:
-    """Have the system end this worker, in case its parent is no longer there to do so. 0 cancels."""
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-
-
-def _described(error: BaseException) -> str:
-    if isinstance(error, MemoryError):
-        return OUT_OF_MEMORY
-    if isinstance(error, InputError):
-        return str(error).rstrip(".")
-    frames = traceback.extract_tb(error.__traceback__)
-    frame = ([frame for frame in frames if is_authors(frame.filename)] or frames)[-1]
-    return (
-        f"It ended in {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:300]}".rstrip(
-            ":. "
-        )
-    )
+@contextmanager
+def _children_allowed() -> Iterator[None]:
+    """Python forbids the workers of its own pools to have children, lest those outlive them. Ours do not."""
+    process = multiprocessing.current_process()
+    was_daemon, process.daemon = process.daemon, False
+    try:
+        yield
+    finally:
+        process.daemon = was_daemon

@@ -2,6 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from checkers.runner import loading
+from checkers.runner.loading import load
+from checkers.runner.settings import MAX_TIMEOUT
+
 
 def test_new_writes_a_proof_that_passes_and_never_overwrites(cli):
     assert cli("new", "papers/mine.py").status == 0
@@ -62,3 +66,45 @@ def test_a_package_is_a_proof(cli, edit):
 def test_a_file_may_have_the_name_of_a_standard_module(cli):
     Path("draft.py").rename("json.py")
     assert cli("run_all", "json.py", "--json").json["proof"] == "json"
+
+
+@pytest.mark.parametrize("folder", ["stability_lesson", "proofsteps/stability_lesson"])
+def test_a_users_folder_comes_before_the_bundled_proof_of_its_name(cli, folder):
+    bundled = len(load("stability_lesson").proof.steps)
+    Path(folder).parent.mkdir(exist_ok=True)
+    write_modules(folder, "__init__.py", "2 < 1", dot=".")
+    if "/" in folder:
+        Path("proofsteps/__init__.py").touch()
+    ended = cli("run_all", folder)
+    assert ended.status == 1 and "1 of 1 step fails" in ended.out
+    assert len(load(str(loading.bundled()["stability_lesson"])).proof.steps) == bundled
+
+
+def test_a_folder_that_would_hide_a_standard_package_is_refused(cli):
+    write_modules("json", "__init__.py", "1 < 2", dot=".")
+    assert "would hide the Python package 'json'" in cli("run_all", "json").err
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "from checkers import check\nassert check(proof).passes",
+        "import checkers\nassert checkers.check(proof), 'broken'",
+        "from checkers import check as run\nresult = run(proof)\nassert result.step('aside').established",
+    ],
+)
+def test_an_assert_about_check_does_not_hide_the_report(cli, edit, ending):
+    edit("exp(1) < 3", "exp(1) < 2")
+    edit("conclusion=True)", f"conclusion=True)\n{ending}\nproof.step('later', '1 < 2')")
+    ended = cli("run_all", "draft.py")
+    assert ended.status == 1 and "REFUTED  aside" in ended.out and "1 of 4 steps fails" in ended.out
+
+
+def test_any_other_assert_still_counts(cli, edit):
+    edit("square =", "check = lambda: False\nassert check()\nsquare =")
+    assert "draft.py:9: AssertionError" in cli("run_all", "draft.py").err
+
+
+def test_the_longest_timeout_works_with_a_cited_step(cli, edit):
+    edit("square =", "proof.cite('known', 'x^2 >= 0', source='A book')\nsquare =")
+    assert cli("run_all", "draft.py", "--only", "known", "--timeout", str(MAX_TIMEOUT)).status == 0

@@ -6,7 +6,7 @@ from collections import deque
 
 import pytest
 
-from checkers.runner import pool
+from checkers.runner import pool, worker
 from checkers.runner.pool import Call, Lost, Pool, extend
 
 
@@ -24,7 +24,7 @@ def crash(_):
 
 
 def hoard(_):
-    return len(bytes(2 * pool.MEMORY_LIMIT))
+    return len(bytes(2 * worker.MEMORY_LIMIT))
 
 
 def divide(_):

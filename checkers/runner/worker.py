@@ -1,0 +1,134 @@
+"""The inside of a worker process: its limits, and the loop that answers calls."""
+
+import ctypes
+import gc
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from checkers.language.errors import InputError
+from checkers.runner.sources import is_authors
+
+MEMORY_LIMIT = 768 << 20  # what a worker may add to the address space that it starts with
+OUT_OF_MEMORY = "The memory limit was reached"
+_ORPHAN_SECONDS = 5
+_MAX_ALARM_SECONDS = 10**8  # macOS refuses more
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_PR_SET_PDEATHSIG = 1
+
+depth = 0  # how many workers this process is, or was started by
+_parent: Connection | None = None
+
+
+def extend(seconds: float, note: object = None) -> None:
+    """Within a call: restart its clock, and leave a note that outlives the worker."""
+    if _parent is not None:
+        _parent.send(("extend", seconds, note))
+        _end_after(seconds + _ORPHAN_SECONDS)
+
+
+def serve_forked(pipe: Connection, context: object, inherited: list[Connection]) -> None:
+    global depth
+    depth += 1
+    for other in inherited:
+        other.close()
+    # The system ends this worker with its parent, even in the midst of a long call into C.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _detach()
+    _serve(pipe, context)
+
+
+def serve_spawned(pipe: Connection, packed: bytes, parents_depth: int) -> None:
+    global depth
+    depth = parents_depth + 1
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _detach()
+    try:
+        context = pickle.loads(packed)
+    except BaseException as error:
+        with suppress(EOFError, OSError):
+            pipe.recv_bytes()
+            pipe.send(("raised", f"A worker could not load its work. {_described(error)}", None))
+    else:
+        _serve(pipe, context)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _serve(pipe: Connection, context: object) -> None:
+    global _parent
+    _parent = pipe
+    _confine()
+    with suppress(EOFError, OSError):
+        while True:
+            function, args, seconds = pipe.recv()
+            extend(seconds)
+            try:
+                pipe.send(("done", function(context, *args), None))
+            except BaseException as error:
+                pipe.send(("raised", _described(error), None))
+            _end_after(0)
+
+
+def collect_rarely() -> None:
+    """Terms are many, small and long-lived: at its usual rate, the collector takes a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+def _detach() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # Standard output belongs to the command, and may have to be JSON.
+    with suppress(OSError):
+        os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each of numpy's threads would reserve memory
+
+
+def _confine() -> None:
+    collect_rarely()
+    if sys.platform == "linux":
+        import resource
+
+        limit = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MEMORY_LIMIT
+        with suppress(ValueError):  # a stricter limit is in force already
+            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        # Left alone, glibc hands each z3 context's memory back to the system, and faults it in again for the next.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+            mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+
+
+def _end_after(seconds: float) -> None:
+    """Have the system end this worker, in case its parent is no longer there to do so. 0 cancels."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, min(seconds, _MAX_ALARM_SECONDS))
+
+
+def _described(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
+    if isinstance(error, InputError):
+        return str(error).rstrip(".")
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = ([frame for frame in frames if is_authors(frame.filename)] or frames)[-1]
+    return (
+        f"It ended in {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:300]}".rstrip(
+            ":. "
+        )
+    )
