@@ -10,7 +10,7 @@ from typing import Any
 from checkers.cli import options
 from checkers.cli.output import complain, emit, say
 from checkers.language.errors import InputError
-from checkers.report.overview import witness_text
+from checkers.report.overview import assuming, witness_text
 from checkers.results import ClaimResult
 from checkers.runner.claims import decide, read_claim, read_problems, unused_integers
 from checkers.runner.settings import CLAIM_TIMEOUT, check_limits
@@ -75,7 +75,7 @@ def _file(arguments: Namespace) -> int:
             if arguments.json:
                 emit({"id": problem.id, **_brief(result)})
             else:
-                say(f"{result.status:<11}{problem.id}  {witness_text(result)}".rstrip())
+                say(f"{result.status:<11}{problem.id}{assuming(result)}  {witness_text(result)}".rstrip())
     second = options.use_queries(arguments, queries)
     if not arguments.json:
         say(", ".join(f"{count} {status}" for status, count in counts.most_common()))
@@ -87,7 +87,7 @@ def _file(arguments: Namespace) -> int:
 
 def _brief(result: ClaimResult) -> dict[str, Any]:
     brief = {"status": result.status, "witness": result.witness, "seconds": round(result.seconds, 4)}
-    return brief | ({"warnings": result.warnings} if result.warnings else {})
+    return brief | {name: texts for name in ("assumes", "warnings") if (texts := getattr(result, name))}
 
 
 def _details(result: ClaimResult) -> dict[str, Any]:
@@ -96,7 +96,9 @@ def _details(result: ClaimResult) -> dict[str, Any]:
         "statement": result.statement.text,
         "given": [g.text for g in result.given],
         "integers": result.integers,
+        "almost_surely": result.almost_surely,
         "method": result.method,
+        "axioms": result.axioms,
         "links": [
             {"statement": link.formula.text, "status": link.status, "method": link.method, "account": account}
             for link, account in zip(result.links, result.accounts, strict=True)

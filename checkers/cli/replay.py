@@ -7,6 +7,7 @@ from checkers.cli import options
 from checkers.cli.output import emit, progress_bar, say
 from checkers.language.errors import InputError, suggestion
 from checkers.report.overview import Overview, counted
+from checkers.report.terminal import assumptions
 from checkers.runner.replay import replay
 from checkers.runner.reports import REPORT
 from checkers.runner.settings import REPORTS, check_limits
@@ -30,7 +31,12 @@ def run(arguments: Namespace) -> int:
     second, report = options.use_queries(arguments, outcome.queries), outcome.report
     if arguments.json:
         faults = [{"step": step or None, "message": message} for step, message in outcome.faults]
-        verdict = {"confirmed": not faults, "passes": report.passes, "certificates": outcome.accepted}
+        verdict: dict[str, object] = {
+            "confirmed": not faults,
+            "passes": report.passes,
+            "certificates": outcome.accepted,
+        }
+        verdict |= {"assumes": {step.id: step.assumes for step in report.steps if step.assumes}}
         emit({"proof": report.name, **verdict, "faults": faults, **options.opinion_json(second)})
     else:
         say(f"{report.name}: the kernel accepts {counted(outcome.accepted, 'certificate')}")
@@ -40,5 +46,7 @@ def run(arguments: Namespace) -> int:
         trusted = " Cited and tested steps are not tried again." * any(s.status.trusted for s in report.steps)
         confirmed = f"The report is confirmed. {overview.headline}: {overview.tally}.{trusted}"
         say("The report is NOT confirmed." if outcome.faults else confirmed)
+        for line in assumptions(overview):
+            say(line)
         options.say_opinion(second)
     return int(bool(outcome.faults or not report.passes or (second and second.disagreed)))

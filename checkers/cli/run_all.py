@@ -4,7 +4,6 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from checkers.constants.diff import Change, Remedy, compare, compare_tables, rem
 from checkers.constants.slack import stored_slack
 from checkers.language.errors import InputError
 from checkers.report import json_report, terminal
-from checkers.report.overview import listed, number
+from checkers.report.overview import decimal, listed, number
 from checkers.results import ProofResult
 from checkers.runner import settings, store
 from checkers.runner.assemble import beneath, no_such_step
@@ -161,7 +160,6 @@ class _Task:
         if found:
             say("\nNearest value that still works:")
         for remedy in found:
-            exact = number(remedy.value)
-            decimal = f"{Decimal(remedy.value.numerator) / remedy.value.denominator:.6g}"
-            rounded = f" ({'about ' * (Fraction(decimal) != remedy.value)}{decimal})" * ("/" in exact)
+            exact, digits = number(remedy.value), decimal(remedy.value)
+            rounded = f" ({digits.replace('≈', 'about').removeprefix('= ')})" if digits else ""
             say(f"  {remedy.constant} = {exact}{rounded}, for {listed(list(remedy.steps))}")

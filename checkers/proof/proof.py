@@ -37,6 +37,7 @@ class TableSpec:
     name: str
     rows: Callable[[], Iterable[Row]]
     label: Label
+    headings: Mapping[str, str]
 
 
 class Proof:
@@ -244,9 +245,15 @@ class Proof:
         step = self._draft(id, "tested", claim, given, labels, audit=audit, audit_reads=several(reads))
         return self._ledger.add(self._with_instances(step, instances), using)
 
-    def table(self, name: str, rows: Callable[[], Iterable[Row]], **labels: Unpack[Labels]) -> None:
-        """A table for the report, computed by `rows`."""
-        self.tables.append(TableSpec(name, rows, self._label(labels)))
+    def table(
+        self,
+        name: str,
+        rows: Callable[[], Iterable[Row]],
+        headings: Mapping[str, str] | None = None,
+        **labels: Unpack[Labels],
+    ) -> None:
+        """A table for the report, computed by `rows`. `headings` gives LaTeX to show for the names of columns."""
+        self.tables.append(TableSpec(name, rows, self._label(labels), dict(headings or {})))
 
     def figure(self, draw: Callable[[Mapping[str, Fraction]], Figure]) -> None:
         """An illustration for the report, drawn from the constants' values."""

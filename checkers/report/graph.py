@@ -13,6 +13,7 @@ _COLUMN_GAP, _ROW_GAP, _MARGIN, _LINE, _PADDING = 32, 14, 4, 14, 12
 _LINE_LENGTH = 21
 _MAX_FAILURES = 12
 _SWEEPS = 6
+_PRINTED_COLUMNS, _PRINTED_HEIGHT = 4, 800  # what a sheet of paper holds at full size
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,16 @@ class Graph:
     edges: tuple[Edge, ...]
     width: int
     height: int
+
+    @property
+    def sheets(self) -> list[tuple[int, int, int, int]]:
+        """Windows that cover the graph and each fit on paper. Neighbours overlap, so that lines can be followed."""
+        column = WIDTH + _COLUMN_GAP
+        width = min(self.width, _PRINTED_COLUMNS * column - _COLUMN_GAP + 2 * _MARGIN)
+        height = min(self.height, _PRINTED_HEIGHT)
+        lefts = range(0, self.width - width + (_PRINTED_COLUMNS - 1) * column, (_PRINTED_COLUMNS - 1) * column)
+        tops = range(0, self.height - height + _PRINTED_HEIGHT - WIDTH, _PRINTED_HEIGHT - WIDTH)
+        return [(x, y, width, min(height, self.height - y)) for y in tops for x in lefts]
 
 
 class _Slot:

@@ -11,7 +11,7 @@ from checkers.results import ProofResult
 
 def render(result: ProofResult) -> str:
     overview = Overview(result)
-    script = trusted_text("page.js")
+    script = trusted_text("page.js") + "\n" + trusted_text("browse.js")
     page = fill(
         "page.html",
         result=result,

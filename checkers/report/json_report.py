@@ -40,6 +40,7 @@ def render(result: ProofResult) -> str:
         "title": result.title,
         "source": result.source,
         "passes": result.passes,
+        "left_out": result.left_out,
         "totals": {status.value: overview.totals.get(status, 0) for status in Status},
         "conclusions": result.conclusions,
         "constants": {c.name: str(c.value) for c in result.constants},
@@ -89,6 +90,7 @@ def step_json(step: StepResult) -> dict[str, Any]:
     return {
         **_heading(step),
         "status": step.status.value,
+        "established": step.established,
         "is_result": step.is_result,
         **{name: getattr(step, name) for name in _STEP_TEXTS},
         "line": step.line,
@@ -176,6 +178,7 @@ def load(text: str) -> ProofResult:
         sections=report.texts("sections"),
         labels=report.texts("labels"),
         conclusions=report.texts("conclusions"),
+        left_out=report.get("left_out", int) if "left_out" in report.data else 0,
     )
 
 

@@ -3,7 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from checkers.report.overview import MEANINGS, Overview, columns, label, number, one_line, place, witness_text
+from checkers.report.overview import (
+    MEANINGS,
+    Overview,
+    columns,
+    decimal,
+    judgement,
+    label,
+    number,
+    one_line,
+    place,
+    standing,
+    witness_text,
+)
 from checkers.results import DefinitionResult, ProofResult, StepResult
 
 # Markup anywhere in a line, the starts of automatic links and emoji, and what would open a block at its start.
@@ -12,11 +24,11 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//|[\w+-
 
 def render(result: ProofResult) -> str:
     overview = Overview(result)
-    blocks = [f"# {_text(result.title)}", _text(result.source), f"**{overview.headline}.**"]
+    blocks = [f"# {_text(overview.title)}", _text(result.source), f"**{overview.headline}.**"]
     blocks += [
         f"Changed: {_code(f'{c.name} = {number(c.value)}')}, declared {number(c.declared)}." for c in overview.changed
     ]
-    totals = [(status.value, str(count), MEANINGS[status]) for status, count in overview.totals.items()]
+    totals = [(word, str(count), MEANINGS[word]) for word, count in overview.standings.items()]
     blocks.append(_table(("Status", "Steps", "Meaning"), totals))
     parts = {
         "Failures": (block for step in overview.failures for block in _failure(overview, step)),
@@ -82,12 +94,16 @@ def _failure(overview: Overview, step: StepResult) -> Iterator[str]:
             "For": _range(step),
             "What broke": _code(failure.where) if failure and failure.where != step.statement.text else "",
             "Why": _text(failure.message) if failure else "",
-            "Witness": _code(witness_text(step)),
-            "Left and right side": " and ".join(map(_code, failure.sides)) if failure and failure.sides else "",
+            **_witness(step),
             "Failing beneath it": _names(overview.named(step.blocked_by)),
             "Blocks": _names(overview.blocks(step)),
         }
     )
+
+
+def _witness(step: StepResult) -> dict[str, str]:
+    sides = (step.failure and step.failure.sides) or ()
+    return {"Witness": _code(witness_text(step)), "Left and right side": " and ".join(map(_code, sides))}
 
 
 def _conclusion(overview: Overview, step: StepResult) -> Iterator[str]:
@@ -98,16 +114,28 @@ def _conclusion(overview: Overview, step: StepResult) -> Iterator[str]:
     yield f"```math\n{one_line(step.statement.latex)}\n```" if step.statement.latex else _code(step.statement.text)
     values = [_code(f"{c.name} = {number(c.value)}") for c in overview.constants_in(step)]
     yield f"With {', '.join(values)}." if values else ""
+    yield _fields(_witness(step))
+    used = [f"- {_meaning(d)}" + (f" ({_text(d.title)})" if d.title else "") for d in overview.definitions_in(step)]
+    yield from ["Here:", "\n".join(used)] if used else []
+    notes = _noted([*overview.conventions(step), step])
+    yield from ["Conventions and notes:", notes] if notes else []
     rows = [
-        (s.status.value, _text(label(s)), _text(s.title) or _code(s.statement.text), _text(s.source or s.method))
+        (standing(s), _text(label(s)), _text(s.title) or _code(s.statement.text), _text(s.source or s.method))
         for s in overview.named(step.rests_on)
     ]
     yield _table(("Rests on", "Step", "Statement", "Source or test"), rows)
 
 
+def _meaning(definition: DefinitionResult) -> str:
+    return f"{_code(definition.statement.text)} {_text(definition.description)}".strip()
+
+
 def _notes(overview: Overview) -> Iterator[str]:
-    noted = [item for section in overview.sections for item in _items(section.definitions, section.steps)]
-    yield "\n".join(f"- **{_text(label(item))}**: {_text(note)}" for item in noted for note in item.notes)
+    yield _noted(item for section in overview.sections for item in _items(section.definitions, section.steps))
+
+
+def _noted(items: Iterable[StepResult | DefinitionResult]) -> str:
+    return "\n".join(f"- **{_text(label(item))}**: {_text(note)}" for item in items for note in item.notes)
 
 
 def _items(*groups: Iterable[StepResult | DefinitionResult]) -> list[StepResult | DefinitionResult]:
@@ -115,7 +143,7 @@ def _items(*groups: Iterable[StepResult | DefinitionResult]) -> list[StepResult 
 
 
 def _constants(result: ProofResult) -> Iterator[str]:
-    rows = [(_code(c.name), number(c.value), _text(c.role)) for c in result.constants]
+    rows = [(_code(c.name), f"{number(c.value)} {decimal(c.value)}".strip(), _text(c.role)) for c in result.constants]
     yield _table(("Constant", "Value", "Role"), rows)
 
 
@@ -123,40 +151,59 @@ def _coverage(overview: Overview) -> Iterator[str]:
     if overview.result.labels:
         yield f"**Missing: {_text(', '.join(overview.missing))}.**" if overview.missing else "No label is missing."
     rows = [
-        (_text(row.label), row.state, ", ".join(_code(item.id) for item in _items(row.definitions, row.steps)))
+        (
+            _text(row.label),
+            row.state + (f", assuming that {_text('; '.join(row.assumes))}" if row.assumes else ""),
+            ", ".join(_code(item.id) for item in _items(row.definitions, row.steps)),
+        )
         for row in overview.coverage
     ]
     yield _table(("Label", "Weakest status", "Definitions and steps"), rows)
 
 
 def _tables(result: ProofResult) -> Iterator[str]:
+    yield from (f"**Warning.** {_text(warning)}" for warning in result.warnings)
     for table in result.tables:
         names = columns(table)
         yield f"### {_text(table.title or table.name)}"
         yield _text(table.caption)
-        yield _table(map(_text, names), ([_text(str(row.get(name, ""))) for name in names] for row in table.rows))
+        heads = (f"${_code(table.headings[n].latex)}$" if n in table.headings else _text(n) for n in names)
+        yield _table(heads, ([_text(str(row.get(name, ""))) for name in names] for row in table.rows))
 
 
 def _sections(overview: Overview) -> Iterator[str]:
     for section in overview.sections:
         yield f"### {_text(section.title)}" if section.title else ""
         for definition in section.definitions:
-            meaning = f"{_code(definition.statement.text)} {_text(definition.description)}"
             yield f"**{_titled(definition)}** (definition)"
-            yield _fields({"Defines": meaning.strip(), "For": _given(definition)})
+            yield _fields(
+                {
+                    "Defines": _meaning(definition),
+                    "For": _given(definition),
+                    "Depends on": ", ".join(map(_code, definition.depends_on)),
+                    "Note": _text(" ".join(definition.notes)),
+                }
+            )
         for step in section.steps:
-            yield f"**{_titled(step)}** ({step.status}{', blocked' if step.blocked_by else ''})"
+            yield f"**{_titled(step)}** ({standing(step)})"
             yield _step(overview, step)
 
 
 def _step(overview: Overview, step: StepResult) -> str:
-    links = [f"\n  - {_code(k.formula.text)}: {k.status}" for k in step.links] if len(step.links) > 1 else []
+    links = (
+        [f"\n  - {_code(k.formula.text)}: {standing(step, k.status)}" for k in step.links]
+        if len(step.links) > 1
+        else []
+    )
     return _fields(
         {
             "Claim": _code(step.statement.text) + "".join(links),
             "For": _range(step),
+            "Sense": judgement(step),
+            "Assumes": _text("; ".join(step.assumes)),
             "Also labelled": _text(", ".join(step.refs[1:])),
             "Method": _text(step.method),
+            "Axioms": _text(", ".join(step.axioms)),
             "Source": _text(step.source),
             "Uses": _names(overview.named(step.uses)),
             "Named but not needed": _text(", ".join(step.unneeded)),

@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property
 
 from checkers.results import ConstantResult, DefinitionResult, ProofResult, StepResult, Table
 from checkers.status import Status
 
-MEANINGS = {
+BLOCKED = "blocked"  # shown in place of the status of a step that passes while something beneath it fails
+MEANINGS: dict[str, str] = {
     Status.DISCHARGED: "proved over the whole range by exact reasoning",
     Status.VERIFIED: "proved over the whole range, with rigorous numerics",
     Status.TESTED: "held on the instances tried, which is not a proof",
@@ -20,8 +22,13 @@ MEANINGS = {
     Status.UNDEFINED: "has no value somewhere in its range",
     Status.VACUOUS: "its hypotheses cannot hold",
     Status.UNKNOWN: "not decided",
+    BLOCKED: "not established, since a step beneath it fails",
 }
-_WEAKEST_FIRST = (*(s for s in Status if not s.passes), Status.TESTED, Status.CITED, Status.VERIFIED, Status.DISCHARGED)
+_WEAKEST_FIRST = (
+    *(s for s in Status if not s.passes), BLOCKED, Status.TESTED, Status.CITED, Status.VERIFIED, Status.DISCHARGED
+)  # fmt: skip
+_JUDGEMENTS = {None: "", True: "almost surely", False: "at every outcome"}
+_MAX_INTEGER_BITS = 14_000  # Python neither prints nor reads an integer of more than 4300 digits
 _MAX_LISTED = 5
 _SMALL_PROOF = 14  # steps; up to here none is treated as auxiliary
 # Control characters, lone surrogates, line separators and the marks that reorder text.
@@ -45,14 +52,18 @@ class Coverage:
     tables: tuple[Table, ...]
 
     @property
-    def weakest(self) -> Status:
-        return min((step.status for step in self.steps), key=_WEAKEST_FIRST.index)
+    def weakest(self) -> StepResult:
+        return min(self.steps, key=lambda step: _WEAKEST_FIRST.index(standing(step)))
+
+    @property
+    def assumes(self) -> list[str]:
+        return list(dict.fromkeys(text for step in self.steps for text in step.assumes))
 
     @property
     def state(self) -> str:
         """The weakest status among its steps; without steps, `definition`, `table` or `missing`."""
         if self.steps:
-            return self.weakest.value
+            return standing(self.weakest)
         return "definition" if self.definitions else "table" if self.tables else "missing"
 
 
@@ -66,11 +77,15 @@ class Overview:
                 self.dependants[premise.id].append(step)
         counts = Counter(step.status for step in result.steps)
         self.totals = {status: counts[status] for status in Status if counts[status]}
+        shown = Counter(map(standing, result.steps))
+        self.standings = {str(word): shown[word] for word in MEANINGS if shown[word]}
         # Root causes come first, and among them those that are known to fail.
         failures = (s for s in result.steps if not s.status.passes)
         self.failures = sorted(failures, key=lambda s: (len(s.blocked_by), s.status == Status.UNKNOWN))
         self.blocked = [s for s in result.steps if s.status.passes and s.blocked_by]
+        self.assuming = [s for s in result.steps if s.assumes]
         self.is_small = len(result.steps) <= _SMALL_PROOF
+        self._definitions = {d.id: d for d in result.definitions}
         self.changed = [c for c in result.constants if c.value != c.declared]
 
     def named(self, ids: Iterable[str]) -> list[StepResult]:
@@ -88,29 +103,43 @@ class Overview:
         beneath = {name for step in self.conclusions for name in step.rests_on}
         return sorted((s for s in self.result.steps if s.id in beneath), key=lambda s: s.status != Status.CITED)
 
+    def resting_on(self, fact: StepResult) -> list[StepResult]:
+        return [step for step in self.conclusions if fact.id in step.rests_on]
+
+    @property
+    def title(self) -> str:
+        return self.result.title + (" (partial)" if self.result.left_out else "")
+
     @property
     def headline(self) -> str:
-        total = len(self.result.steps)
-        if not self.failures:
-            return f"All {total} steps pass" if total > 1 else "The step passes" if total else "There are no steps"
-        blocked = f", blocking {len(self.blocked)} more" if self.blocked else ""
-        verb = "fails" if len(self.failures) == 1 else "fail"
-        return f"{len(self.failures)} of {counted(total, 'step')} {verb}{blocked}"
+        total, left_out = len(self.result.steps), self.result.left_out
+        if self.failures:
+            verb = "fails" if len(self.failures) == 1 else "fail"
+            blocked = f", blocking {len(self.blocked)} more" if self.blocked else ""
+            outcome = f"{len(self.failures)} of {counted(total, 'step')} {verb}{blocked}"
+        elif left_out:
+            outcome = f"{counted(total, 'step')} {'passes' if total == 1 else 'pass'}"
+        else:
+            outcome = f"All {total} steps pass" if total > 1 else "The step passes" if total else "There are no steps"
+        if self.assuming:
+            outcome += f", {len(self.assuming)} with assumptions"
+        return f"Partial check: {outcome}, and {left_out} of {total + left_out} left unchecked" if left_out else outcome
 
     @property
     def tally(self) -> str:
-        return ", ".join(f"{count} {status}" for status, count in self.totals.items())
+        return ", ".join(f"{count} {word}" for word, count in self.standings.items())
 
     def verdict(self, step: StepResult) -> str:
-        """Whether the step and everything beneath it hold, in words."""
-        if not step.status.proved:
-            return f"{step.status}: {MEANINGS[step.status]}"
-        if step.blocked_by:
+        """Whether the step and everything beneath it hold, and on what terms, in words."""
+        if standing(step) == BLOCKED:
             return f"not established: blocked by {listed(self.named(step.blocked_by))}"
+        if not step.status.proved:
+            return f"{step.status}: {meaning(step)}{assuming(step)}"
         kinds = Counter(s.status for s in self.named(step.rests_on))
         nouns = {Status.CITED: "cited fact", Status.TESTED: "tested statement"}
-        assumed = " and ".join(counted(kinds[status], noun) for status, noun in nouns.items() if kinds[status])
-        return f"proved, given {assumed}" if assumed else "proved, with nothing cited or tested beneath it"
+        trusted = " and ".join(counted(kinds[status], noun) for status, noun in nouns.items() if kinds[status])
+        terms = f"given {trusted}" if trusted else "with nothing cited or tested beneath it"
+        return f"{f'proved {judgement(step)}'.strip()}, {terms}{assuming(step)}"
 
     def blocks(self, failure: StepResult) -> list[StepResult]:
         """The steps above a failing one: conclusions, then results, then those with labels."""
@@ -118,12 +147,20 @@ class Overview:
         return sorted(above, key=lambda s: (s.id not in self.result.conclusions, not s.is_result, not s.refs))
 
     def constants_in(self, item: StepResult | DefinitionResult) -> list[ConstantResult]:
-        words = _words(item)
-        return [constant for constant in self.result.constants if constant.name in words]
+        names = _names(item)
+        return [constant for constant in self.result.constants if constant.name in names]
 
     def definitions_in(self, item: StepResult | DefinitionResult) -> list[DefinitionResult]:
-        words = _words(item)
-        return [d for d in self.result.definitions if d.id in words and d is not item]
+        names = _names(item)
+        return [d for d in self.result.definitions if d.id in names and d is not item]
+
+    def conventions(self, step: StepResult) -> list[DefinitionResult]:
+        """The definitions with notes that the statement leads to, at any remove: it cannot be read without them."""
+        reached, waiting = set(), _names(step)
+        while waiting:
+            reached.add(name := waiting.pop())
+            waiting |= _names(self._definitions[name]) - reached if name in self._definitions else set()
+        return [d for d in self.result.definitions if d.id in reached and d.notes]
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -160,9 +197,29 @@ class Overview:
         return [row.label for row in self.coverage if row.state == "missing"]
 
 
-def _words(item: StepResult | DefinitionResult) -> set[str]:
-    """The names in a statement and its range."""
-    return set(re.findall(r"[\w']+", " ".join(formula.text for formula in (item.statement, *item.given))))
+def _names(item: StepResult | DefinitionResult) -> set[str]:
+    """The proof's own names in a statement and its range."""
+    return {name for formula in (item.statement, *item.given) for name in formula.names}
+
+
+def standing(step: StepResult, status: Status | None = None) -> str:
+    """The word shown for a step, or for one of its links that has this status."""
+    status = status or step.status
+    return BLOCKED if status.passes and step.blocked_by else status.value
+
+
+def meaning(step: StepResult) -> str:
+    return "false" if step.status == Status.REFUTED and not step.witness else MEANINGS[step.status]
+
+
+def judgement(step: StepResult) -> str:
+    """The sense in which a statement about random quantities is claimed; empty for any other."""
+    return _JUDGEMENTS[step.almost_surely]
+
+
+def assuming(step: StepResult) -> str:
+    """The end of a sentence that gives a verdict."""
+    return f", assuming that {'; '.join(step.assumes)}" if step.assumes else ""
 
 
 def _refs(section: Section) -> list[tuple[str, ...]]:
@@ -200,9 +257,32 @@ def number(value: Fraction) -> str:
     """An exact value, as a decimal where the denominator suggests that it was written as one."""
     for places in range(2, 10):
         if 10**places % value.denominator == 0 and value.denominator % 25 == 0:
-            digits = str(abs(value.numerator) * 10**places // value.denominator).rjust(places + 1, "0")
+            digits = _digits(abs(value.numerator) * 10**places // value.denominator).rjust(places + 1, "0")
             return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}"
-    return str(value)
+    return _exact(value)
+
+
+def _exact(value: Fraction) -> str:
+    return _digits(value.numerator) + (f"/{_digits(value.denominator)}" if value.denominator > 1 else "")
+
+
+def _digits(whole: int) -> str:
+    return str(Decimal(whole))  # which has no limit on length
+
+
+def decimal(value: Fraction) -> str:
+    """Six digits to set beside a fraction, as in "≈ 0.01983"; empty where `number` shows no fraction."""
+    if "/" not in number(value):
+        return ""
+    rounded = Context(prec=6).divide(value.numerator, value.denominator)
+    return f"{'=' if Fraction(rounded) == value else '≈'} {rounded:g}"
+
+
+def cell(value: object) -> int | str:
+    """What a table keeps of a value: an integer that JSON can hold, or text."""
+    if isinstance(value, int):
+        return value if value.bit_length() <= _MAX_INTEGER_BITS else _digits(value)
+    return _exact(value) if isinstance(value, Fraction) else str(value)
 
 
 def one_line(text: str) -> str:

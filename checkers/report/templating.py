@@ -12,7 +12,7 @@ from checkers.report.mathml import typeset
 from checkers.results import DefinitionResult, StepResult
 from checkers.status import Status
 
-_SIGNS = {Status.DISCHARGED: "✓", Status.VERIFIED: "✓", Status.TESTED: "≈", Status.CITED: "§", Status.UNKNOWN: "?"}
+_SIGNS = {"discharged": "✓", "verified": "✓", "tested": "≈", "cited": "§", "unknown": "?", overview.BLOCKED: "⊘"}
 
 
 def asset(name: str) -> bytes:
@@ -29,12 +29,20 @@ def _anchor(item: StepResult | DefinitionResult) -> str:
     return f"{'step' if isinstance(item, StepResult) else 'definition'}-{safe}"
 
 
-def _tone(status: Status) -> str:
-    return "proved" if status.proved else "trusted" if status.trusted else "failed"
+def _tone(word: str) -> str:
+    """The class that colours a status."""
+    if word == overview.BLOCKED:
+        return word
+    return "proved" if Status(word).proved else "trusted" if Status(word).trusted else "failed"
 
 
-def _state(step: StepResult) -> str:
-    return "blocked" if step.status.passes and step.blocked_by else _tone(step.status)
+def _words(item: StepResult | DefinitionResult) -> str:
+    """What the search box looks in. Paths, and the names of other steps, would only give false matches."""
+    words = [*item.refs, item.id, item.title, item.statement.text, *(g.text for g in item.given), *item.notes]
+    if isinstance(item, DefinitionResult):
+        return " | ".join(filter(None, [*words, item.description]))
+    words += [overview.standing(item), item.method, item.source, *item.assumes, *item.warnings, *item.axioms]
+    return " | ".join(filter(None, words))
 
 
 @cache
@@ -50,14 +58,18 @@ def environment() -> Environment:
         anchor=_anchor,
         columns=overview.columns,
         counted=overview.counted,
+        decimal=overview.decimal,
+        judgement=overview.judgement,
         label=overview.label,
         number=overview.number,
         place=overview.place,
         sign=lambda status: _SIGNS.get(status, "✗"),
-        state=_state,
+        standing=overview.standing,
+        state=lambda step: _tone(overview.standing(step)),
         tone=_tone,
         typeset=typeset,
         witness=overview.witness_text,
+        words=_words,
     )
     env.globals.update(meanings=overview.MEANINGS, plotting=plot, node_width=graph.WIDTH)
     return env

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from checkers.language.errors import InputError, suggestion
 from checkers.language.latex import latex
-from checkers.language.terms import Term
+from checkers.language.terms import Term, subterms
 from checkers.proof.plan import step_links
 from checkers.proof.proof import Proof
 from checkers.proof.steps import Definition, Step
@@ -38,7 +38,11 @@ def beneath(proof: Proof, ids: Iterable[str]) -> list[str]:
 
 def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mapping[str, Finding]) -> ProofResult:
     proof = loaded.proof
-    steps = (step_result(s, findings[id], loaded.root) for id, s in proof.steps.items() if id in findings)
+    steps = (
+        step_result(s, findings[id], loaded.root, s.names is proof.names)
+        for id, s in proof.steps.items()
+        if id in findings
+    )
     return ProofResult(
         name=loaded.name,
         title=str(proof.title),
@@ -52,19 +56,20 @@ def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mappi
     )
 
 
-def narrowed(result: ProofResult, only: Iterable[str]) -> ProofResult:
+def narrowed(result: ProofResult, only: Iterable[str], total: int) -> ProofResult:
     """Part of a proof claims no coverage of the source, and concludes with the steps asked for."""
-    return replace(result, labels=(), conclusions=tuple(dict.fromkeys(only)))
+    return replace(result, left_out=total - len(result.steps), labels=(), conclusions=tuple(dict.fromkeys(only)))
 
 
-def step_result(step: Step, finding: Finding, root: Path = INSTALLED) -> StepResult:
+def step_result(step: Step, finding: Finding, root: Path = INSTALLED, is_own: bool = False) -> StepResult:
+    """A step that is not the proof's own, such as a library fact, has letters of its own too."""
     label, parts = step.label, step_links(step)
     verdicts = finding.links or ((finding.status, ""),) * len(parts)
     return StepResult(
         id=step.id,
-        statement=_formula(step.claim),
+        statement=_formula(step.claim, is_own),
         status=finding.status,
-        given=tuple(map(_formula, step.given)),
+        given=tuple(_formula(g, is_own) for g in step.given),
         integers=tuple(v.value for v in step.names.free_variables(*step.given, step.claim) if v.op == "int"),
         refs=label.refs,
         title=label.title,
@@ -91,15 +96,16 @@ def _relative(file: Path, root: Path) -> str:
     return min(inside, key=lambda path: len(path.parts)).as_posix() if inside else file.name
 
 
-def _formula(term: Term) -> Formula:
-    return Formula(str(term), latex(term))
+def _formula(term: Term, is_own: bool = True) -> Formula:
+    names = {*(v.value for v in term.free), *(t.value.name for t in subterms(term) if t.op == "app")} if is_own else ()
+    return Formula(str(term), latex(term), frozenset(names))
 
 
 def _definition(definition: Definition) -> DefinitionResult:
     statement, label = _formula(definition.symbol()), definition.label
     if not definition.description:
         body, sign = _formula(definition.statement), r":\iff" if definition.statement.is_formula else ":="
-        statement = Formula(f"{statement.text} := {body.text}", f"{statement.latex} {sign} {body.latex}")
+        statement = Formula(f"{statement.text} := {body.text}", f"{statement.latex} {sign} {body.latex}", body.names)
     name, given = definition.symbol.name, tuple(map(_formula, definition.given))
     return DefinitionResult(
         name, statement, given, label.refs, label.title, label.section, label.notes, definition.description

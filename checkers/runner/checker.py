@@ -9,7 +9,8 @@ from typing import Any, Self
 from checkers.kernel.verdict import Verdict
 from checkers.proof.plan import constants_of
 from checkers.proof.proof import Proof
-from checkers.results import Figure, ProofResult, Table
+from checkers.report.overview import cell
+from checkers.results import Figure, Formula, ProofResult, Table
 from checkers.runner.assemble import beneath, narrowed, proof_result
 from checkers.runner.examine import CODE_ALLOWANCE, Finding, Job, examine, lost_finding, retried, with_grace
 from checkers.runner.loading import Loaded
@@ -122,7 +123,7 @@ class Checker:
         result = proof_result(self.loaded, values, findings)
         drawn = [ended[_figure, i] for i in range(len(figures))]
         result = _illustrated(result, proof, [ended[_table, i] for i in range(len(tables))], drawn)
-        return Run(narrowed(result, only) if only else result, findings)
+        return Run(narrowed(result, only, len(proof.steps)) if only else result, findings)
 
     def _key(self, id: str, values: Values) -> tuple[str, tuple[Fraction, ...]]:
         return id, tuple(values[name] for name in self.reads(id))
@@ -153,7 +154,14 @@ def _illustrated(result: ProofResult, proof: Proof, tables: Sequence[Any], figur
     warnings = [f"Table '{spec.name}' is left out. {rows.reason}." for spec, rows in pairs if isinstance(rows, Lost)]
     warnings += [f"A figure is left out. {figure.reason}." for figure in figures if isinstance(figure, Lost)]
     made = (
-        Table(spec.name, spec.label.title or spec.name, rows, spec.label.refs, " ".join(spec.label.notes))
+        Table(
+            spec.name,
+            spec.label.title or spec.name,
+            rows,
+            spec.label.refs,
+            " ".join(spec.label.notes),
+            {name: Formula(name, latex) for name, latex in spec.headings.items()},
+        )
         for spec, rows in pairs
         if not isinstance(rows, Lost)
     )
@@ -167,7 +175,7 @@ def _step(workspace: Workspace, id: str, job: Job) -> Finding:
 
 def _table(workspace: Workspace, index: int) -> tuple[dict[str, int | str], ...]:
     rows = workspace.loaded.proof.tables[index].rows()
-    return tuple({str(name): x if isinstance(x, int) else str(x) for name, x in row.items()} for row in rows)
+    return tuple({str(name): cell(x) for name, x in row.items()} for row in rows)
 
 
 def _figure(workspace: Workspace, index: int, values: Values) -> Figure:

@@ -58,7 +58,16 @@ h = proof.define("h(z)", PREDICTOR.format(z="z"), given=STANDING, refs=["(12)"],
 
 proof.section(RESULT)
 
-loss = proof.define("loss(z)", "abs(h(z) - 0)", given=STANDING, title="Absolute loss against the label 0")
+loss = proof.define(
+    "loss(z)",
+    "abs(h(z) - 0)",
+    given=STANDING,
+    title="Absolute loss against the label 0",
+    notes=[
+        "Rows 1 to n of the sources are the sample. Any other row is an arbitrary input: row 0 replaces observation s "
+        "in the neighbouring sample, and row n + 1 is the fresh test point."
+    ],
+)
 R = proof.define("R", "average(loss(n + 1), n + 1)", given=STANDING, title="The risk, over a fresh input")
 R_S = proof.define("R_S", "sum(loss(i), i, 1, n)/n", given=STANDING, title="The empirical risk")
 G = proof.define("G", "R - R_S", given=STANDING, title="The generalization gap")

@@ -85,3 +85,15 @@ def test_plots_stay_inside_their_frame(heights, log_y):
 def test_a_slack_bar_has_a_scale_of_ratios():
     assert plot.slack_bar(Fraction(4), Slack(Fraction(2), None)) == pytest.approx((33.3, 100))
     assert plot.slack_bar(Fraction(4), Slack(Fraction(0), Fraction(4))) == (0, 50)
+
+
+def test_the_printed_sheets_hold_every_box_whole(passing):
+    chain = tuple(
+        replace(s, is_result=True, uses=(passing.steps[i - 1].id,) if i else ()) for i, s in enumerate(passing.steps)
+    )
+    drawn = graph.layout(Overview(replace(passing, steps=chain)))
+    assert len(drawn.sheets) == 6
+    for node in drawn.nodes:
+        assert any(
+            x <= node.x <= x + w - graph.WIDTH and y <= node.y <= y + h - node.height for x, y, w, h in drawn.sheets
+        )

@@ -4,49 +4,48 @@ const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 root.classList.add("with-script");
 
+// A browser may refuse a local file any storage. The theme then lasts as long as the page.
+const THEME = "proofsteps-theme";
+try {
+  if (localStorage[THEME]) root.dataset.theme = localStorage[THEME];
+} catch {}
 byId("theme").addEventListener("click", () => {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  try {
+    localStorage[THEME] = root.dataset.theme;
+  } catch {}
 });
 
-// Filter and search. NFKC turns typeset italic letters back into plain ones.
-const plain = (text) => text.normalize("NFKC").toLowerCase();
-const entries = all("#steps .entry");
-const texts = new Map();
-
-function ownText(entry) {
-  if (!texts.has(entry)) {
-    const own = entry.querySelectorAll(".head, .formula, .names, .note, summary, code, dd:not(:has(a))");
-    texts.set(entry, plain([...own].map((part) => part.textContent).join(" ")));
-  }
-  return texts.get(entry);
+// What the style sheet cannot know: how much the bar covers, and which formulas and tables are cut off.
+function measure() {
+  root.style.setProperty("--bar-height", `${byId("tools").offsetHeight}px`);
+  const parts = all(".formula, .scroll").map((part) => [part, part.scrollWidth > part.clientWidth + 1]);
+  for (const [part, isTooWide] of parts) part.classList.toggle("too-wide", isTooWide);
 }
 
-function applyFilter() {
-  const kind = byId("filter").value;
-  const words = plain(byId("search").value).split(/\s+/).filter(Boolean);
-  for (const entry of entries) {
-    const isKind = !kind || entry.dataset.kinds.split(" ").includes(kind);
-    entry.hidden = !(isKind && words.every((word) => ownText(entry).includes(word)));
-  }
-  for (const part of all(".part")) part.hidden = !part.querySelector(".entry:not([hidden])");
-  const shown = entries.filter((entry) => !entry.hidden).length;
-  byId("count").value = shown ? `${shown} of ${entries.length} shown` : "Nothing matches";
+function debounced(act, milliseconds) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(act, milliseconds);
+  };
 }
 
-for (const control of [byId("filter"), byId("search")]) {
-  control.addEventListener("input", () => {
-    applyFilter();
-    const first = document.querySelector(".part:not([hidden])");
-    if (first && first.getBoundingClientRect().top < 0) first.scrollIntoView();
-  });
-}
+addEventListener("resize", measure);
+addEventListener("toggle", debounced(measure, 0), true);
+// Browsers count a control under the bar as being in view.
+addEventListener("focusin", ({ target }) => {
+  const isCovered = target.getBoundingClientRect().top < byId("tools").getBoundingClientRect().bottom;
+  if (isCovered && target.matches("main :focus-visible")) target.scrollIntoView();
+});
 
 function onToggle(id, act) {
   byId(id)?.addEventListener("click", ({ target }) => {
     const pressed = target.getAttribute("aria-pressed") !== "true";
     target.setAttribute("aria-pressed", pressed);
     act(pressed);
+    measure();
   });
 }
 
@@ -76,33 +75,18 @@ onToggle("values", (wanted) => {
   for (const [word, value] of swapped) value.replaceWith(word);
   swapped = [];
   if (!wanted) return;
-  const values = new Map(all("[data-constant]").map(({ dataset }) => [dataset.constant, dataset.value]));
-  for (const word of all("#steps mi")) {
-    const name = word.textContent;
-    const isSubscript = word.parentElement.matches(":is(msub, msubsup) > :nth-child(2)");
-    if (name.length < 2 || !values.has(name) || isSubscript) continue;
-    const value = valueElement(values.get(name), word.parentElement.matches("msup > :first-child"));
-    word.replaceWith(value);
-    swapped.push([word, value]);
+  for (const entry of all("#steps .entry")) {
+    // A cited fact may have a letter of its own that is spelt like a constant.
+    const values = new Map([...entry.querySelectorAll("[data-constant]")].map(({ dataset }) => [dataset.constant, dataset.value]));
+    for (const word of entry.querySelectorAll("mi")) {
+      const name = word.textContent;
+      const isSubscript = word.parentElement.matches(":is(msub, msubsup) > :nth-child(2)");
+      if (name.length < 2 || !values.has(name) || isSubscript) continue;
+      const value = valueElement(values.get(name), word.parentElement.matches("msup > :first-child"));
+      word.replaceWith(value);
+      swapped.push([word, value]);
+    }
   }
-});
-
-// A link to a step shows it even where the filter hid it.
-function reveal(hash) {
-  const target = byId(hash.slice(1));
-  if (!target?.matches(".entry, .part")) return;
-  if (target.hidden) {
-    byId("filter").value = byId("search").value = "";
-    applyFilter();
-  }
-  target.querySelector(":scope > details")?.setAttribute("open", "");
-  target.scrollIntoView();
-}
-
-addEventListener("hashchange", () => reveal(location.hash));
-addEventListener("click", (event) => {
-  const hash = event.target.closest("a")?.getAttribute("href");
-  if (hash === location.hash && !event.defaultPrevented) reveal(hash);
 });
 
 // The graph.
@@ -138,6 +122,3 @@ addEventListener("beforeprint", () => {
 addEventListener("afterprint", () => {
   for (const details of folded) details.open = false;
 });
-
-applyFilter();
-reveal(location.hash);

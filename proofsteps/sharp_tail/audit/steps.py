@@ -13,6 +13,15 @@ proof.section(AUDITS)
 proof.table(
     "table1",
     lambda: clean_event.table_rows(_PRINTED),
+    headings={
+        "n": "n",
+        "p_k": "p_k",
+        "log_q_star": r"\log q_\star",
+        "log_d_k": r"\log d_k",
+        "q_ratio": r"q(r_k)/q_\star",
+        "exact_34": r"\text{exact, (34)}",
+        "union_35": r"\text{union bound, (35)}",
+    },
     refs=["Table 1"],
     title="Table 1: the clean event at every scale",
     notes=[
