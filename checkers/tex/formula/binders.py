@@ -1,0 +1,173 @@
+"""Reads sums, products, integrals, maxima and limits. One whose range is not an interval is opaque."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from checkers.tex.formula import shapes
+from checkers.tex.formula.nodes import Node, Nodes, Unreadable, lone, spelling, split, split_at
+from checkers.tex.formula.values import Value, added, numeral
+
+if TYPE_CHECKING:
+    from checkers.tex.formula.expressions import Reader
+
+MAX_IN_A_ROW = 12
+
+_WORDS = {"\\sum": "sum", "\\prod": "prod", "max": "maxof", "min": "minof"}
+_INFINITIES = {"\\infty": "oo", "+ \\infty": "oo", "- \\infty": "-oo"}
+_ONE = numeral("1")
+
+
+def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
+    head = nodes[at]
+    if sum(map(shapes.is_binder, nodes[at : shapes.term_end(nodes, at)])) > MAX_IN_A_ROW:
+        raise Unreadable(f"More than {MAX_IN_A_ROW} sums or integrals are nested, the limit.")
+    if head.text.endswith("int"):
+        return _integral(reader, nodes, at)
+    end = _body_end(nodes, at)
+    whole, body = nodes[at:end], nodes[at + 1 : end]
+    if not body:
+        raise reader.unknown(head)
+    word = _WORDS.get(head.text, "")
+    limits = _limits(reader, head) if word else None
+    if not limits:
+        return reader.quantity(whole, like=reader.attempt(body)), end
+    index, low, high = limits
+    is_known = word in ("sum", "prod") or not (reader.is_scalar or high == "oo")
+    return _bound(reader, word if is_known else "", whole, body, (index, "int"), (low, high)), end
+
+
+def _bound(
+    reader: "Reader", word: str, whole: Nodes, body: Nodes, variable: tuple[str, str], ends: tuple[str, str]
+) -> Value:
+    index = variable[0]
+    was_hidden = index in reader.hidden
+    reader.hidden.discard(index)
+    with reader.binding(*variable):
+        value = reader.attempt(body)
+    is_hidden = index in reader.hidden
+    reader.hidden = reader.hidden | {index} if was_hidden else reader.hidden - {index}
+    if value and word and not is_hidden and (word == "sum" or not value.is_vector):
+        return replace(
+            Value(f"{word}({value.text}, {index}, {', '.join(ends)})"),
+            is_vector=value.is_vector,
+            is_nonnegative=value.is_nonnegative and variable[1] == "int",
+        )
+    return reader.quantity(
+        whole, like=value and replace(value, is_nonnegative=value.is_nonnegative and variable[1] == "int")
+    )
+
+
+def _body_end(nodes: Nodes, at: int) -> int:
+    """The body is the next term, and runs on as far as later terms use the index."""
+    end = shapes.term_end(nodes, at + 1)
+    letters = shapes.indices_of(nodes[at])
+    later = end
+    while later < len(nodes):
+        start, later = later, shapes.term_end(nodes, later)
+        if shapes.mentions(nodes[start:later], letters):
+            end = later
+        elif any(shapes.is_binder(node) for node in nodes[start:later]):
+            break
+    return end
+
+
+def _end(reader: "Reader", nodes: Nodes) -> Value:
+    return Value(_INFINITIES[spelling(nodes)]) if spelling(nodes) in _INFINITIES else reader.expression(nodes)
+
+
+def _limits(reader: "Reader", head: Node) -> tuple[str, str, str] | None:
+    """The index and its ends, from i = 1 with n above, 1 <= i <= n, i >= 0 or i in [n]."""
+    sides = split(head.sub, lambda node: node.is_relation)
+    relations = " ".join(node.text for node in head.sub if node.is_relation)
+    is_range = head.text in ("\\sum", "\\prod") or any(n.is_plain(*"ijklmn") for side in sides[1:2] for n in side)
+    try:
+        if relations == "=" and head.sup:
+            subject, low, high = sides[0], _end(reader, sides[1]), _end(reader, head.sup)
+        elif head.sup:
+            return None
+        elif relations in ("\\le \\le", "\\le <") and is_range:
+            subject, low, high = sides[1], _end(reader, sides[0]), reader.counts(_end(reader, sides[2]))
+            if relations.endswith("<") and high.text != "oo":
+                high = added(Value(f"ceil({high.number})") if not high.text.isidentifier() else high, "-", _ONE)
+        elif relations == "\\ge" and head.text in ("\\sum", "\\prod") and spelling(sides[1]).isdigit():
+            subject, low, high = sides[0], _end(reader, sides[1]), Value("oo")
+        elif relations in ("\\in", "=") and (ends := listed_range(sides[1])):
+            subject, low, high = sides[0], *(_end(reader, end) for end in ends)
+        else:
+            return None
+        index = lone(subject)
+        if not index or not index.is_symbol or (index.text == "p" and not head.sup) or low.text.endswith("oo"):
+            return None
+        return reader.name(index), reader.counts(low).number, reader.counts(high).number
+    except Unreadable:
+        return None
+
+
+def listed_range(nodes: Nodes) -> tuple[Nodes, Nodes] | None:
+    """The ends of [n], {1, ..., n} or 1, 2, ..., n."""
+    node = lone(nodes)
+    if (
+        node
+        and node.is_fence("[")
+        and node.close == "]"
+        and not node.has_scripts
+        and len(split_at(node.inside, ",")) == 1
+    ):
+        return (Node("number", "1"),), node.inside
+    items = split_at(node.inside if node and node.is_fence("\\{") and not node.has_scripts else nodes, ",")
+    spelt = [spelling(item) for item in items]
+    if "\\dots" not in spelt[1:] or spelt.index("\\dots") < len(items) - 2:
+        return None
+    first = spelt[: spelt.index("\\dots")]
+    if len(first) > 1 and not (first[0].isdigit() and first == [str(int(first[0]) + k) for k in range(len(first))]):
+        return None
+    return items[0], (Node("sign", "\\infty"),) if spelt[-1] == "\\dots" else items[-1]
+
+
+def _integral(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
+    head = nodes[at]
+    body, variable, end = _integrand(nodes, at)
+    whole = nodes[at:end]
+    ends = [
+        Value(_INFINITIES[spelling(s)]) if spelling(s) in _INFINITIES else reader.attempt(s)
+        for s in (head.sub, head.sup)
+    ]
+    low, high = ends
+    if not (variable and low and high) or head.text != "\\int" or reader.is_scalar:
+        return reader.quantity(whole), end
+    name = reader.name(variable)
+    # In the integral of u dx, u may depend on x.
+    if shapes.symbols_in(body) and name not in reader.free_names(body):
+        return reader.quantity(whole), end
+    return _bound(reader, "integral", whole, body or (Node("number", "1"),), (name, "real"), (low.text, high.text)), end
+
+
+def _integrand(nodes: Nodes, at: int) -> tuple[Nodes, Node | None, int]:
+    """The body, the variable of the differential, and where the integral ends."""
+    pending = 1
+    for k in range(at + 1, len(nodes)):
+        node = nodes[k]
+        pending += node.sign.endswith("int")
+        if _is_differential(nodes[k : k + 2]) and not (pending := pending - 1):
+            is_measure = k + 2 < len(nodes) and nodes[k + 2].is_fence("(")
+            rest = k + 2 + is_measure
+            if (
+                is_measure
+                or k == at + 1
+                or (rest < len(nodes) and (nodes[rest].sign == "/" or _is_differential(nodes[rest : rest + 2])))
+            ):
+                return (), None, shapes.term_end(nodes, k)
+            return nodes[at + 1 : k - (nodes[k - 1].sign == "\\cdot")], nodes[k + 1], rest
+        if (
+            node.kind == "command"
+            and node.text == "frac"
+            and _is_differential(node.inside[-2:])
+            and not (pending := pending - 1)
+        ):
+            top = node.inside[:-2] or (Node("number", "1", node.start, node.start),)
+            return (*nodes[at + 1 : k], replace(node, args=(top, node.args[1]))), node.inside[-1], k + 1
+    return (), None, shapes.term_end(nodes, at + 1) if at + 1 < len(nodes) else len(nodes)
+
+
+def _is_differential(pair: Nodes) -> bool:
+    return len(pair) == 2 and pair[0].is_plain("d") and pair[1].kind == "letter" and not pair[1].sup

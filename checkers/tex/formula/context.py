@@ -1,0 +1,120 @@
+"""What one pass over a formula knows and records: the names it meets, and the choices it has to make."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from checkers.language.tokens import NAME
+from checkers.tex.formula import names, shapes
+from checkers.tex.formula.nodes import Node, Nodes, Unreadable, source_of, walk
+from checkers.tex.formula.notation import Notation
+from checkers.tex.formula.values import Value
+
+_QUOTED_LENGTH = 60
+
+
+class Call(NamedTuple):
+    """A function or sequence, and the text of what it is applied to."""
+
+    function: str
+    arguments: tuple[str, ...]
+
+
+@dataclass
+class Choices:
+    """The answers of one reading. A question with none yet gets its first, and the others are kept for later."""
+
+    answers: dict[str, str]
+    untried: list[dict[str, str]] = field(default_factory=list)
+
+    def ask(self, question: str, first: str, second: str) -> bool:
+        """Whether the answer is the first."""
+        if question not in self.answers:
+            self.untried.append(self.answers | {question: second})
+            self.answers[question] = first
+        return self.answers[question] == first
+
+
+class Context:
+    """`notation` includes what the formula itself shows, which is `own`. A scalar pass makes only real names."""
+
+    def __init__(self, latex: str, notation: Notation, own: Notation, choices: Choices, is_scalar: bool) -> None:
+        self.latex, self.notation, self.own, self.choices, self.is_scalar = latex, notation, own, choices, is_scalar
+        self.sorts: dict[str, str] = {}
+        self.integers = set(notation.integers)
+        self.opaque: dict[str, str] = {}
+        self.facts: dict[str, tuple[str, ...]] = {}
+        self.depends: dict[str, tuple[str, ...]] = {}
+        self.calls: dict[str, Call] = {}
+        self.bound: dict[str, str] = {}
+        # Bound names that some opaque quantity hides. Their sum or integral must be opaque too.
+        self.hidden: set[str] = set()
+        self.is_averaging = False
+
+    def quoted(self, nodes: Nodes) -> str:
+        text = " ".join(source_of(nodes, self.latex).split())
+        return text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "..."
+
+    def name(self, node: Node) -> str:
+        return names.unreserved(self.notation.name(node))
+
+    def declare(self, name: str, sort: str) -> str:
+        if self.sorts.setdefault(name, sort) != sort:
+            raise Unreadable(f"{name} is used both as {self.sorts[name]} and as {sort}.")
+        return name
+
+    def counts(self, value: Value) -> Value:
+        """Notes that n is an integer, where n or n + 1 ends a sum or stands under a factorial."""
+        if found := re.fullmatch(rf"({NAME.pattern})(?: [-+] \d+)?", value.text):
+            self.integers.add(found.group(1))
+        return value
+
+    @contextmanager
+    def binding(self, name: str, sort: str) -> Iterator[None]:
+        outer = self.bound
+        self.bound = outer | {name: sort}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    def is_random(self, nodes: Nodes) -> bool:
+        random = self.notation.random
+        return any(self.notation.has(random, n) and self.name(n) not in self.bound for n in shapes.symbols_in(nodes))
+
+    def is_vector(self, node: Node) -> bool:
+        is_bold = node.font == "bf" or "vec" in node.accents
+        return (is_bold and node.text[0].islower()) or self.notation.has(self.notation.vectors, node)
+
+    def sort_of(self, is_vector: bool, is_random: bool) -> str:
+        return "real" if self.is_scalar else "vector" if is_vector else "random" if is_random else "real"
+
+    def free_names(self, nodes: Nodes) -> tuple[str, ...]:
+        indices = {index for node in walk(nodes) if shapes.is_binder(node) for index in shapes.indices_of(node)}
+        free = (n for n in shapes.symbols_in(nodes) if n.text not in indices or shapes.mentions(nodes, {n.text}))
+        return tuple(dict.fromkeys(map(self.name, free)))
+
+    def quantity(self, nodes: Nodes, kind: str = "", like: Value | None = None, name: str = "") -> Value:
+        """An opaque quantity, which is a vector or nonnegative if `like` is. A `name` says that it is a symbol."""
+        like = like or Value("")
+        is_opaque, name = not name, name or names.opaque_name(nodes, kind)
+        free = tuple(other for other in self.free_names(nodes) if other != name)
+        is_random = kind not in ("E", "P", "Var") and self.is_random(nodes)
+        text, sort = name, self.sort_of(like.is_vector, is_random)
+        indices = [index for index in free if index in self.bound]
+        if len(indices) == 1 and not self.is_scalar and (self.bound[indices[0]] == "int" or sort == "real"):
+            name = name.replace("'", "_prime") + "_at"
+            text, sort, is_opaque = f"{name}({indices[0]})", f"{self.bound[indices[0]]} -> {sort}", True
+        else:
+            self.hidden.update(indices)
+            if like.is_nonnegative:
+                is_chance = kind.removeprefix("given_") in ("P", "indicator")
+                self.facts[name] = (f"{name} >= 0", *[f"{name} <= 1"] * is_chance)
+        if is_opaque:
+            self.opaque[name] = source_of(nodes, self.latex)
+        if free:
+            self.depends[name] = free
+        self.declare(name, sort)
+        return replace(Value(text), is_vector=like.is_vector, is_nonnegative=like.is_nonnegative)

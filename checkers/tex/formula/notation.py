@@ -1,0 +1,292 @@
+"""What a document's symbols are, as far as its formulas show."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from checkers.language.errors import InputError
+from checkers.tex.formula import names, shapes
+from checkers.tex.formula import vocabulary as v
+from checkers.tex.formula.layout import layout
+from checkers.tex.formula.nodes import Node, Nodes, has_sign, lists, lone, spelling, split, split_at
+
+# One f(x) may be a product with a needless bracket. In this many formulas, it is a habit.
+_HABIT = 2
+
+_ORDERS = ("<", ">", "\\le", "\\ge")
+_SET_SIGNS = ("\\subset", "\\subseteq", "\\supset", "\\cup", "\\cap", "\\setminus", "\\preceq", "\\succeq", "\\otimes")
+_LOG_BASE = re.compile(
+    r"(?:all\s+log(?:arithm)?s|\\log\W{0,3}\s+(?:denotes|means|is|stands\s+for))[^.]{0,50}?\b(?:base|binary)\W{0,4}(2|two|10|log)"
+)
+_RIVALS = {
+    "functions": ("numbers",),
+    "numbers": ("functions", "vectors", "others", "iterates"),
+    "integers": ("functions", "vectors", "others", "random"),
+    "vectors": ("functions", "others"),
+    "random": ("constants", "others"),
+    "constants": ("random",),
+}
+_NOUNS = {"random": "random variables?", "vectors": "vectors?", "others": "matri(?:x|ces)", "functions": "functions?"}
+_LIST = r"\$[^$]{1,40}\$(?:(?:,|,? and) \$[^$]{1,40}\$){0,5}"
+_DECLARATION = (
+    r"{noun} ({list})|(?:[Ll]et|where|[Ii]f|that) ({list}) (?:be|is|are) (?:[\w-]+,? ){{0,3}}?{noun}\b(?! of \$)"
+)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Sets of names. `x_` stands for x with any subscript; `sequences` and `iterates` hold names with no subscript.
+
+    `x^` among the `iterates` says only that x^{(t)} is no power. `constants` are not random. `others` are neither real
+    numbers nor vectors: sets, matrices, complex numbers. `variables` holds `e` or `pi` if it is not the constant.
+    `apart` holds the styled letters, such as `x_bf` and `varepsilon`, that the document uses beside the plain ones.
+    """
+
+    functions: frozenset[str] = frozenset()
+    numbers: frozenset[str] = frozenset()
+    vectors: frozenset[str] = frozenset()
+    random: frozenset[str] = frozenset()
+    constants: frozenset[str] = frozenset()
+    integers: frozenset[str] = frozenset()
+    indices: frozenset[str] = frozenset()
+    sequences: frozenset[str] = frozenset()
+    iterates: frozenset[str] = frozenset()
+    others: frozenset[str] = frozenset()
+    variables: frozenset[str] = frozenset()
+    apart: frozenset[str] = frozenset()
+    log_base: str | None = None
+
+    def declaring(self, role: str, declared: Iterable[str]) -> "Notation":
+        """With these names in the field `role`, and in none that contradicts it."""
+        added = frozenset(declared)
+        rivals: dict[str, Any] = {rival: getattr(self, rival) - added for rival in _RIVALS.get(role, ())}
+        return replace(self, **rivals | {role: getattr(self, role) | added})
+
+    def name(self, node: Node) -> str:
+        return names.symbol_name(node, self.apart)
+
+    def has(self, group: frozenset[str], node: Node) -> bool:
+        return bool(group) and (self.name(node) in group or names.family(node, self.apart) in group)
+
+
+def infer_notation(formulas: Iterable[str], prose: str = "") -> Notation:
+    """The notation of a document, from all its expanded formulas and its text. A broken formula shows nothing."""
+    laid_out = []
+    for latex in dict.fromkeys(formulas):
+        with suppress(InputError):
+            laid_out.append(layout(latex))
+    prose = " ".join(prose.replace("~", " ").split())
+    base = _LOG_BASE.search(prose.replace("All ", "all "))
+    evidence = _Evidence(laid_out, _apart(laid_out))
+    for role, node in _declared_in(prose):
+        evidence.note(role, node)
+    return replace(evidence.notation(), log_base=("10" if base.group(1) == "10" else "2") if base else None)
+
+
+def _declared_in(prose: str) -> Iterator[tuple[str, Node]]:
+    """The symbols in phrases such as "the vector $w$" and "let $X$ and $Y$ be random variables"."""
+    for role, noun in _NOUNS.items():
+        for phrase in re.finditer(_DECLARATION.format(noun=noun, list=_LIST), prose):
+            for latex in (phrase.group(1) or phrase.group(2)).split("$")[1::2]:
+                with suppress(InputError):
+                    subjects = split_at(layout(latex), *v.RELATIONS, ":")[0]
+                    yield from ((role, part[0]) for part in split_at(subjects, ",") if lone(part) and not part[0].sup)
+
+
+def with_formula(notation: Notation, nodes: Nodes) -> tuple[Notation, Notation]:
+    """The notation extended by what one formula shows, and what it shows alone."""
+    apart = notation.apart | _apart([nodes])
+    own = _Evidence([nodes], apart).notation()
+    fixed = notation.constants | notation.integers
+    return replace(
+        notation,
+        functions=notation.functions | own.functions,
+        vectors=notation.vectors | own.vectors,
+        random=notation.random | (own.random - fixed),
+        indices=notation.indices | own.indices,
+        sequences=notation.sequences | own.sequences,
+        variables=notation.variables | own.variables,
+        others=notation.others | own.others,
+        apart=apart,
+    ), own
+
+
+def _apart(formulas: list[Nodes]) -> frozenset[str]:
+    styles = defaultdict(set)
+    for nodes in formulas:
+        for part in lists(nodes):
+            for node, after in shapes.followed(part):
+                if node.kind == "letter" and not shapes.statistic(node, after):
+                    styles[names.plain_letter(node)].add(names.style(node))
+    return frozenset(style for used in styles.values() if len(used) > 1 for style in used)
+
+
+class _Evidence:
+    def __init__(self, formulas: list[Nodes], apart: frozenset[str]) -> None:
+        self.apart = apart
+        self.seen: defaultdict[str, set[str]] = defaultdict(set)
+        self.habits: Counter[tuple[str, str]] = Counter()
+        for nodes in formulas:
+            self.once: set[tuple[str, str]] = set()
+            self.averaged: set[str] = set()
+            self.outside: set[str] = set()
+            self.visit(nodes, is_term=False, is_averaged=False, bound=set())
+            self.habits.update(self.once)
+            self.seen["averaged"] |= self.averaged
+            self.seen["constants"] |= self.outside if self.averaged else set()
+        for nodes in formulas:
+            self.updates(nodes)
+
+    def notation(self) -> Notation:
+        seen = self.seen
+        for (role, name), count in self.habits.items():
+            if count >= _HABIT:
+                seen[role].add(name)
+        constants = (seen["constants"] | seen["indices"]) - seen["random"]
+        return Notation(
+            functions=frozenset(seen["functions"]),
+            numbers=frozenset(seen["numbers"]),
+            vectors=frozenset(seen["vectors"]),
+            random=frozenset(seen["random"] | (seen["averaged"] - constants)),
+            constants=frozenset(constants),
+            indices=frozenset(seen["indices"]),
+            sequences=frozenset(seen["sequences"]),
+            iterates=frozenset(seen["iterates"]),
+            others=frozenset((seen["others"] - seen["ordered"]) | seen["imaginary"]),
+            variables=frozenset(seen["variables"] & {"e", "pi"}),
+            apart=self.apart,
+        )
+
+    def family(self, node: Node) -> str:
+        return names.family(node, self.apart)
+
+    def note(self, role: str, node: Node | None) -> None:
+        if node and node.is_symbol:
+            self.seen[role].add(self.family(node))
+
+    def visit(self, nodes: Nodes, is_term: bool, is_averaged: bool, bound: set[str]) -> None:
+        """`is_term` says that even a lone symbol here is a number, as in a numerator."""
+        averages_rest = False
+        for at, (node, after) in enumerate(shapes.followed(nodes)):
+            before = nodes[at - 1] if at else None
+            averages_rest &= not (node.is_relation or node.sign in ("+", "-", ",", "\\\\"))
+            is_operand = bool(before and shapes.statistic(before, node))
+            inner = is_averaged or averages_rest or is_operand
+            if shapes.is_binder(node):
+                bound = bound | shapes.indices_of(node)
+                if node.text in ("\\sum", "\\prod") and node.sup:
+                    self.seen["indices"] |= shapes.indices_of(node)
+            if kind := shapes.statistic(node, after):
+                averages_rest |= kind == "E" and not (after and after.is_fence("(", "[", "\\{"))
+                subject = lone(after.inside) if after and after.kind == "fence" else after
+                self.note("random", subject if kind in ("E", "Var") else None)
+                continue
+            if node.is_symbol:
+                (self.averaged if inner else self.outside).add(self.family(node))
+                self.symbol(before, node, after, is_term or len(nodes) > 1)
+                self.scripts(node, bound)
+            self.typed(nodes[max(0, at - 2) : at], node, nodes[at + 1 : at + 4])
+            for part in node.args:
+                self.visit(part, node.kind == "command" and node.text in ("frac", "sqrt", "binom"), inner, bound)
+            if node.sup and not shapes.bracketed_script(node) and not shapes.is_transposed(node):
+                self.visit(node.sup, True, inner, bound)
+
+    def symbol(self, before: Node | None, node: Node, after: Node | None, is_among_others: bool) -> None:
+        previous, following = (n.sign if n else "" for n in (before, after))
+        if previous == "\\nabla" or "\\circ" in (previous, following):
+            self.note("functions", node)
+        elif after and shapes.is_bracket(after):
+            if shapes.is_argument_list(after):
+                self.note("functions", node)
+            elif shapes.is_needless(after):
+                self.once.add(("functions", self.family(node)))
+        elif is_among_others or node.sup:
+            is_listed = {previous, following} <= {"", ",", "=", ":=", ":", "\\in", "\\to", "\\dots", "."}
+            beside_factor = any(n and n.kind != "sign" and n.kind != "text" for n in (before, after))
+            is_measure = before is not None and before.is_plain("d")
+            if not is_measure and (beside_factor or not is_listed or not (before or after)):
+                self.seen["numbers"] |= {self.family(node), names.symbol_name(node, self.apart)}
+        is_whole_side = all(n is None or n.is_relation for n in (before, after))
+        if is_whole_side and not node.sup and (previous in _ORDERS or following in _ORDERS):
+            self.note("ordered", node)
+        if previous in (*_SET_SIGNS, "\\in") or following in _SET_SIGNS:
+            self.note("others", node)
+        if following in ("\\in", "\\sim") and not (before and before.kind != "sign"):
+            self.note("variables", node)
+        if node.is_plain("i") and before and before.is_plain("pi"):
+            self.note("imaginary", node)
+
+    def scripts(self, node: Node, bound: set[str]) -> None:
+        stem = names.stem(node, self.apart)
+        if node.sub and shapes.is_index(node.sub):
+            letters = {n.text for n in node.sub if n.kind == "letter"}
+            if letters & bound or (letters and shapes.is_sum(node.sub)):
+                self.seen["sequences"].add(stem)
+                self.seen["indices"] |= letters if shapes.is_sum(node.sub) else set()
+        if node.text == "e":
+            if any(n.is_plain("i") and after and after.kind != "sign" for n, after in shapes.followed(node.sup)):
+                self.seen["imaginary"].add("i")
+        elif spelling(node.sup) == "0":
+            self.once.add(("iterates", stem))
+        elif shapes.bracketed_script(node):
+            self.once.add(("iterates", f"{stem}^"))
+
+    def typed(self, before: Nodes, node: Node, after: Nodes) -> None:
+        """What norms, inner products, transposes and declarations say of their operands."""
+        if node.is_fence("\\|") and spelling(node.sub) in ("", "2"):
+            self.vector(node.inside)
+        elif node.is_fence("\\langle") and len(parts := split_at(node.inside, ",")) == 2:
+            self.vector(parts[0])
+            self.vector(parts[1])
+        elif shapes.is_transposed(node):
+            self.vector((replace(node, sup=()),))
+            if after and not (after[1:] and shapes.is_bracket(after[1])):
+                self.vector(after[:1])
+        elif node.sign == "\\nabla" and after[1:] and after[1].is_fence("("):
+            self.vector(() if shapes.is_argument_list(after[1]) else after[1].inside)
+        elif node.sign == ":" and before and has_sign(after, "\\to"):
+            self.note("functions", before[-1])
+        elif node.sign == "\\in" and before and after and after[0].font == "bb":
+            space = after[0]
+            if space.text == "C" or has_sign(space.sup, "\\cdot"):
+                self.note("others", before[-1])
+            elif space.text == "R" and space.sup and not names.mark(space):
+                self.note("vectors", before[-1])
+
+    def vector(self, nodes: Nodes) -> None:
+        """In a sum that is a vector, the last factor of each term is one."""
+        for term in split_at(nodes, "+", "-"):
+            factors = split_at(term, "/")[0]
+            if not factors:
+                continue
+            last = factors[-1]
+            if last.is_symbol:
+                self.note("others" if last.text[0].isupper() and last.font != "bf" else "vectors", last)
+            elif shapes.is_bracket(last) and not shapes.is_argument_list(last):
+                if shapes.is_sum(last.inside) or not (factors[1:] and factors[-2].is_symbol):
+                    self.vector(last.inside)
+            elif last.kind == "command" and last.text == "frac":
+                self.vector(last.inside)
+
+    def updates(self, nodes: Nodes) -> None:
+        """An update such as x^{t+1} = x^t - g shows an iterate, and that g is a vector if x is."""
+        ink = tuple(node for node in nodes if node.sign != "&")
+        for row in split_at(ink, "\\\\", ",", "\\quad"):
+            sides = split(row, lambda node: node.sign in ("=", ":=", "\\gets"))
+            if len(sides) < 2 or not (new := lone(sides[0])) or not new.is_symbol or len(sides[1]) < 2:
+                continue
+            old, sign = sides[1][:2]
+            if old.is_symbol and self.family(old) == self.family(new) and sign.sign in v.SIGNS:
+                is_recurrence = any(node.text == new.text for node in sides[1][2:3])
+                if (
+                    shapes.is_sum(new.sup + old.sup)
+                    and shapes.is_index(new.sup)
+                    and shapes.is_index(old.sup)
+                    and not is_recurrence
+                ):
+                    self.seen["iterates"].add(names.stem(new, self.apart))
+                if self.family(new) in self.seen["vectors"]:
+                    self.vector(sides[1])

@@ -1,0 +1,187 @@
+"""Reads a symbol: a variable, an entry of a sequence, an iterate, or a function before its bracket."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from checkers.tex.formula import chance, names, shapes
+from checkers.tex.formula.context import Call
+from checkers.tex.formula.nodes import Node, Nodes, Unreadable, spelling, split_at
+from checkers.tex.formula.values import Value, raised
+
+if TYPE_CHECKING:
+    from checkers.tex.formula.expressions import Reader
+
+_SHORTEST_WORD = 3
+_SAYABLE = re.compile(r"[A-Z][aeiou][a-z]+|(?=.*[aeiou])[A-Za-z][a-z]{3,}")
+
+
+def symbol(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
+    node, end = _word(reader, nodes, at)
+    after = nodes[end] if end < len(nodes) else None
+    if kind := shapes.statistic(node, after):
+        return chance.statistic(reader, kind, nodes, at)
+    if after and shapes.is_bracket(after) and _is_function(reader, node, after):
+        return _call(reader, node, after), end + 1
+    if after and shapes.starts_factor(after) and _is_operator(node, after):
+        end = shapes.term_end(nodes, at) if node.sub else shapes.run_end(nodes, end)
+        return reader.quantity(nodes[at:end]), end
+    return _variable(reader, node), end
+
+
+def _is_operator(node: Node, after: Node) -> bool:
+    """A word such as tr may act on what follows it."""
+    return node.kind == "word" and (node.font == "op" or (node.font != "tt" and after.is_symbol))
+
+
+def _word(reader: "Reader", nodes: Nodes, at: int) -> tuple[Node, int]:
+    """Letters typed together may be a word, as in loss or err."""
+    end = at + 1
+    while end < len(nodes) and _are_typed_together(nodes[end - 1], nodes[end]):
+        end += 1
+    word = "".join(node.text for node in nodes[at:end]) if end > at + 1 else ""
+    is_start = not (at and _are_typed_together(nodes[at - 1], nodes[at]))
+    if is_start and _looks_like_word(word) and reader.choices.ask(word, "one name", "a product of letters"):
+        return replace(nodes[end - 1], kind="word", text=word, start=nodes[at].start, font="tt"), end
+    return nodes[at], at + 1
+
+
+def _are_typed_together(first: Node, second: Node) -> bool:
+    are_plain = all(n.kind == "letter" and len(n.text) == 1 and not (n.font or n.accents) for n in (first, second))
+    return are_plain and first.end == second.start and not first.has_scripts
+
+
+def _looks_like_word(letters: str) -> bool:
+    """A product repeats no letter, and is seldom easy to say unless it runs in alphabetical order."""
+    if len(letters) < _SHORTEST_WORD or not letters.isalpha():
+        return False
+    is_sayable = _SAYABLE.fullmatch(letters) and list(letters.lower()) != sorted(letters.lower())
+    return len(set(letters)) < len(letters) or bool(is_sayable)
+
+
+def _is_function(reader: "Reader", node: Node, bracket: Node) -> bool:
+    notation = reader.notation
+    if shapes.is_argument_list(bracket) or (node.kind == "word" and node.font == "op"):
+        return True
+    if reader.name(node) in reader.bound:
+        return False
+    is_function, is_needless = notation.has(notation.functions, node), shapes.is_needless(bracket)
+    is_number = notation.has(notation.numbers, node) or notation.has(notation.integers, node)
+    is_constant = node.is_plain("e", "pi") or (node.text == "e" and bool(node.sup) and not names.mark(node))
+    is_number_here = notation.name(node) in reader.own.numbers or is_constant
+    if is_function and (is_needless or not (is_number or is_number_here)):
+        return True
+    if node.text == "e" and is_constant and node.sup:
+        return False
+    is_lone = len(bracket.inside) == 1 and is_needless
+    if not is_lone and (is_number_here or (is_number and not is_function)):
+        return False
+    if node.kind == "word" and is_needless:
+        return True
+    return reader.choices.ask(reader.name(node), "a function", "a factor")
+
+
+def _call(reader: "Reader", node: Node, bracket: Node) -> Value:
+    """A power of f(x) is one of the value. f^2(x) and f^{-1}(x) are other functions."""
+    bare = replace(bracket, sup=())
+    if bracket.sub or bracket.primes or shapes.bracketed_script(bracket) or names.mark(bracket):
+        return reader.quantity((node, bracket))
+    arguments = [reader.attempt(part) for part in split_at(bracket.inside, ",", ";")]
+    known = [argument for argument in arguments if argument]
+    is_simple = len(known) == len(arguments) and not (node.sup and not names.mark(node))
+    name = function_name(reader, node)
+    is_fixed = not reader.is_random((node, bare)) and not set(reader.free_names((node,))) & set(reader.bound)
+    if (
+        is_simple
+        and len(known) == 1
+        and is_fixed
+        and not reader.is_scalar
+        and reader.sorts.get(name, _sort(known[0])) == _sort(known[0])
+    ):
+        value = Value(f"{reader.declare(name, _sort(known[0]))}({known[0].text})")
+    else:
+        value = reader.quantity((node, bare))
+        if is_simple:
+            reader.calls[value.text] = Call(name, tuple(argument.text for argument in known))
+    return reader.scripted(value, bracket)
+
+
+def _sort(argument: Value) -> str:
+    return "vector -> real" if argument.is_vector else "real -> real"
+
+
+def function_name(reader: "Reader", node: Node) -> str:
+    """A letter that is also used as a number has another name as a function."""
+    name = reader.name(node)
+    is_shared = reader.notation.name(node) in reader.notation.numbers | reader.own.numbers
+    return name.replace("'", "_prime") + "_of" if is_shared else name
+
+
+def _variable(reader: "Reader", node: Node) -> Value:
+    notation, name = reader.notation, reader.name(node)
+    base = node if names.mark(node) else replace(node, sup=())
+    if name in reader.bound:
+        value = Value(name)
+    elif base.is_plain("e", "pi") and node.font in ("", "rm") and (node.font or node.text not in notation.variables):
+        value = Value(node.text, is_nonnegative=True)
+    elif notation.has(notation.others, node) or (node.font == "bf" and node.text[0].isupper()):
+        raise Unreadable(f"{reader.quoted((node,))} is not a real number: it seems to be a set, a matrix or complex.")
+    elif index := _upper_index(reader, node):
+        return _entry(reader, node, index, replace(base, sub=()) if not node.sub else None)
+    elif node.sub:
+        is_entry = names.stem(node, notation.apart) in notation.sequences and not node.primes
+        value = _entry(reader, base, node.sub, replace(base, sub=()) if is_entry else None)
+    else:
+        is_vector = reader.is_vector(node)
+        value = Value(reader.declare(name, reader.sort_of(is_vector, reader.is_random((base,)))), is_vector=is_vector)
+    return raised(value, reader.expression(node.sup)) if base.sup != node.sup else value
+
+
+def _upper_index(reader: "Reader", node: Node) -> Nodes:
+    """The superscript, if it counts iterates."""
+    if not node.sup or names.mark(node):
+        return ()
+    stem, iterates = names.stem(node, reader.notation.apart), reader.notation.iterates
+    inside = shapes.bracketed_script(node)
+    if inside and (stem in iterates or f"{stem}^" in iterates or shapes.is_argument_list(node.sup[0])):
+        return inside
+    if not inside and not (shapes.is_index(node.sup) and stem in iterates | reader.own.iterates):
+        return ()
+    is_clear = stem in iterates and spelling(node.sup) not in ("2", "3")
+    if inside and not shapes.is_index(inside) and not shapes.is_needless(node.sup[0]):
+        return ()
+    if is_clear or reader.choices.ask(f"the superscript of {stem}", "an index", "a power"):
+        return inside or node.sup
+    return ()
+
+
+def _entry(reader: "Reader", node: Node, index: Nodes, sequence: Node | None) -> Value:
+    """A symbol with an index: a(t + 1) if it is an entry of a sequence, and otherwise a name of its own."""
+    notation = reader.notation
+    is_upper = index is not node.sub
+    name = reader.name(node)
+    if is_upper:
+        name = f"{name.replace(chr(39), '_prime')}_at_{names.script_name(index, notation.apart)}"
+    like = Value("", is_vector=reader.is_vector(node))
+    letters = {n.text for n in index if n.kind == "letter"}
+    counts = is_upper or letters <= notation.indices | notation.integers | set(reader.bound)
+    if not (sequence and shapes.is_index(index) and counts) or any(reader.bound.get(n) == "real" for n in letters):
+        return reader.quantity((node,), like=like, name=name)
+    stem = reader.name(sequence)
+    if stem in notation.numbers | notation.functions | notation.vectors | reader.own.numbers or is_upper:
+        stem = stem.replace("'", "_prime") + ("_at" if is_upper else "_seq")
+    position = "".join(_index_part(node, before) for before, node in zip((None, *index), index, strict=False))
+    reader.integers |= letters
+    if reader.is_scalar:
+        reader.calls[name] = Call(stem, (position,))
+        return reader.quantity((node,), like=like, name=name)
+    for letter in letters - set(reader.bound):
+        reader.declare(letter, "real")
+    sort = reader.sort_of(like.is_vector, notation.has(notation.random, node))
+    return replace(like, text=f"{reader.declare(stem, f'int -> {sort}')}({position})")
+
+
+def _index_part(node: Node, before: Node | None) -> str:
+    if node.kind == "sign":
+        return f" {node.text} "
+    return "*" * bool(before and before.kind == "number") + node.text
