@@ -11,16 +11,11 @@ from checkers.kernel.lemmas import instance
 from checkers.kernel.lowering import literal_integer
 from checkers.kernel.smt import Query
 from checkers.language.terms import Term, conjuncts
-from checkers.search import solver
+from checkers.search import solver, tuned
+from checkers.search.atoms import free_subterms, function_atoms
 from checkers.search.budget import Budget
-from checkers.search.hints import Critic, first_lemmas, free_subterms, function_atoms
+from checkers.search.instances import Critic, first_lemmas
 from checkers.search.relevance import keeping, relevant
-
-EFFORT = 20_000
-_LINEAR_EFFORT = 400_000
-_MAX_DEGREE = 24
-_MAX_LEMMAS = 100
-_NLSAT_ATOMS = 5
 
 
 def degree(terms: Iterable[Term]) -> int:
@@ -50,7 +45,7 @@ def confirm(
     engine: str = "linear",
     lemmas: Sequence[Lemma] = (),
     hidden: Sequence[Term] = (),
-    effort: int = _LINEAR_EFFORT,
+    effort: int = tuned.LINEAR_EFFORT,
 ) -> Certificate | None:
     """One query, exactly as given."""
     query = Query(goal.assuming(*map(instance, lemmas)), engine, hidden)
@@ -78,7 +73,7 @@ class Refinement:
     def run(self, engine: str) -> tuple[solver.Answer, Query]:
         lemmas = tuple(self.lemmas)
         full = self.goal.assuming(*map(instance, lemmas))
-        effort = _LINEAR_EFFORT if engine == "linear" else self.effort
+        effort = tuned.LINEAR_EFFORT if engine == "linear" else self.effort
         query = Query(full, engine)
         self.budget.spend(0.1 * len(full.hypotheses))
         if self.lean and engine != "nlsat" and full.hypotheses:
@@ -101,9 +96,9 @@ class Refinement:
         """Each spurious model in turn. Sets `proof` if it runs out of them."""
         for turn in range(rounds):
             highest = degree([*self.goal.terms, *map(instance, self.lemmas)])
-            if highest > _MAX_DEGREE or len(self.lemmas) > _MAX_LEMMAS or self.budget.left <= 0:
+            if highest > tuned.MAX_DEGREE or len(self.lemmas) > tuned.MAX_LEMMAS or self.budget.left <= 0:
                 return
-            is_small = len(self.atoms) + len(self.goal.variables) <= _NLSAT_ATOMS
+            is_small = len(self.atoms) + len(self.goal.variables) <= tuned.NLSAT_ATOMS
             engines = ["linear"] if highest <= 1 else ["nlsat", "smt"] if is_small else ["smt", "nlsat"]
             answer, query = self.run(engines[0])
             if answer.status == "unknown" and (self.budget.left > 0 or engines[-1] == "nlsat"):
@@ -122,7 +117,7 @@ class Refinement:
 
 def by_linear(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: bool = False) -> Certificate | None:
     """Treat each product as an atom of its own."""
-    refinement = Refinement(goal, budget, extra, lean, EFFORT)
+    refinement = Refinement(goal, budget, extra, lean, tuned.EFFORT)
     if not lean:
         return confirm(goal, budget, lemmas=tuple(refinement.lemmas))
     refinement.run("linear")
@@ -132,26 +127,26 @@ def by_linear(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: boo
 def by_smt(
     goal: Goal,
     budget: Budget,
+    attempt: tuned.Attempt,
     extra: Iterable[Lemma] = (),
-    rounds: int = 6,
     lean: bool = False,
-    effort: int = EFFORT,
     linear_first: bool = True,
 ) -> Certificate | None:
-    """A linear query, then up to `rounds` of refinement. The `extra` lemmas are given to z3 from the start."""
+    """A linear query, then some rounds of refinement. The `extra` lemmas are given to z3 from the start."""
+    budget = budget.part(attempt.units)
     extra = tuple(extra)
-    small = Goal(tuple(h for h in goal.hypotheses if degree([h]) <= _MAX_DEGREE), goal.claim)
+    small = Goal(tuple(h for h in goal.hypotheses if degree([h]) <= tuned.MAX_DEGREE), goal.claim)
     small = small if extra else relevant(small)
     is_worthwhile = not lean or small != goal or (degree(goal.terms) > 1 and len(goal.hypotheses) > 3)
     if linear_first and is_worthwhile and (proof := by_linear(goal, budget, extra, lean)):
         return proof
-    refinement = Refinement(small, budget, extra, lean, effort)
-    for _ in refinement.models(rounds):
+    refinement = Refinement(small, budget, extra, lean, attempt.effort)
+    for _ in refinement.models(attempt.rounds):
         pass
     return refinement.proof and keeping(goal, small.hypotheses, refinement.proof)
 
 
 def candidate_points(goal: Goal, budget: Budget, rounds: int = 4) -> Iterator[dict[Term, Fraction]]:
     """Values of the variables that break a relaxation of the goal, each closer than the last. None is checked."""
-    for model in Refinement(goal, budget, (), False, EFFORT).models(rounds):
+    for model in Refinement(goal, budget, (), False, tuned.EFFORT).models(rounds):
         yield {x: model.get(x, Fraction(0)) for x in goal.variables}

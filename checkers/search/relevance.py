@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from checkers.kernel.canonical import polynomial
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.language.terms import Term
-from checkers.search.hints import function_atoms
+from checkers.search.atoms import function_atoms
 
 
 def keeping(goal: Goal, hypotheses: tuple[Term, ...], proof: Certificate) -> Certificate:

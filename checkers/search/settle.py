@@ -9,9 +9,8 @@ from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge
 from checkers.search import strategy
+from checkers.search.atoms import function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
-from checkers.search.discrete.forms import open_atoms
-from checkers.search.hints import function_atoms
 from checkers.search.relevance import keeping
 from checkers.search.witness.confirm import Prover
 from checkers.search.witness.finder import Finder

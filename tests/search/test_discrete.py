@@ -7,12 +7,11 @@ from checkers.kernel.obligations import Kind
 from checkers.kernel.rules import check
 from checkers.search import strategy
 from checkers.search.budget import Budget
-from checkers.search.discrete import attempt
 from tests.search.claims import AMPLE, goal
 
 # The claim with {} for a constant; a value that makes it true and one that makes it false; a rule that its proof uses.
 TWINS = [
-    ("n >= {}; 2^n >= n^2", "4", "3", "induction"),
+    ("n >= {}; factorial(n) >= n^2", "4", "3", "induction"),
     ("n >= 0; sum(k^2, k, 1, n) == n*(n + 1)*(2*n + {})/6", "1", "2", "induction"),
     ("m >= 0; binomial(2*m, m)/4^m <= 1/sqrt({}*m + 1)", "3", "3.1", "induction"),
     ("n >= 1; prod(1 + 1/k, k, 1, n) == n + {}", "1", "2", "induction"),
@@ -37,7 +36,7 @@ TWINS = [
 
 
 def discrete_proof(task, units):
-    return attempt(task, Budget.of(AMPLE, units), strategy.prove)
+    return strategy.prove(task, Budget.of(AMPLE, units))
 
 
 @pytest.mark.parametrize(("text", "true", "rule"), [(text, true, rule) for text, true, _, rule in TWINS])
@@ -59,9 +58,3 @@ def test_its_false_twin_is_not(text, false):
 def test_convergence_is_proved_for_all_values(text):
     task = goal(text, Kind.DEFINED)
     assert "majorant" in check(task, discrete_proof(task, 3000)).rules
-
-
-def test_a_goal_about_reals_costs_nothing():
-    budget = Budget.of(AMPLE, 100)
-    assert attempt(goal("x > 0; log(x) <= x"), budget, strategy.prove) is None
-    assert budget.left == 100

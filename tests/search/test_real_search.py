@@ -16,7 +16,7 @@ from checkers.numeric.roots import roots
 from checkers.numeric.samples import PRECISION, sample
 from checkers.search import strategy
 from checkers.search.budget import Budget
-from checkers.search.real.forms import factored
+from checkers.search.real.factoring import factored
 from checkers.search.refine import candidate_points
 from checkers.search.relevance import relevant
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.language.terms import ONE, Term, call, num, subterms
-from checkers.search.discrete.forms import coefficient, factors, product
-from checkers.search.discrete.unfolding import ratio
+from checkers.search.atoms import coefficient, factors, product
+from checkers.search.discrete.neighbours import ratio
 
 _MAX_PARTS = 40
 _MAX_EXPONENT = 12

@@ -1,108 +1,118 @@
 """Factorials and binomials: cancellation, the edges of Pascal's triangle, and Stirling's bounds."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from math import factorial, prod
 
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Certificate, Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lemmas import instance
 from checkers.kernel.lowering import is_integer, literal_integer
 from checkers.language.terms import ONE, ZERO, Term, call, conj, conjuncts, eq, le, lt, num, variables
+from checkers.numeric.samples import difference
 from checkers.numeric.solve import solve
-from checkers.search.discrete.forms import RELATIONS, atoms, coefficient, quotient, replaced, slack
-from checkers.search.discrete.ranges import bounds, cut, each_value
-from checkers.search.discrete.sums import by_value
-from checkers.search.discrete.unfolding import binomials, unfolded
-from checkers.search.discrete.work import Solver, Work, first, only
-from checkers.search.hints import lemma
+from checkers.search import tuned
+from checkers.search.atoms import RELATIONS, atoms, coefficient, is_inequality, lemma, quotient, replaced
+from checkers.search.context import Context
+from checkers.search.discrete.bounding import by_value
+from checkers.search.discrete.enumeration import bounds, cut, each_value
+from checkers.search.discrete.guesses import plausible, sign_of
+from checkers.search.discrete.neighbours import binomials, known_values, unfolded
+from checkers.search.plans import (
+    MAIN,
+    SIDE,
+    Apply,
+    Only,
+    Plan,
+    Tactic,
+    by,
+    done,
+    first,
+    having,
+    identity,
+    linear,
+    nonlinear,
+    restate,
+    smt,
+    split,
+)
+from checkers.search.refine import by_smt, confirm
 
-_ORDERS = (0, 1, 2, 4)
-_FIRST_CASES = 8
+
+def by_known_values(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Evaluate the factorials and binomials of numbers."""
+    [claim], lemmas = unfolded([goal.claim], [known_values])
+    if lemmas and claim.op in RELATIONS:
+        yield restate(claim, lemmas, MAIN)
 
 
-def inside_triangle(work: Work, goal: Goal, then: Solver) -> Certificate | None:
+def _inside_triangle(goal: Goal, context: Context, then: Tactic) -> Iterator[Plan | None]:
     """Take cases until 0 <= k <= n in each binomial(n, k) that is left."""
+    again = by(lambda g, c: chain([linear()], _inside_triangle(g, c, then)))
     for binomial in (t for t in atoms(["binomial"], goal.claim) if t.free):
         n, k = binomial.args
         for condition in (le(0, k), le(k, n)):
-            if condition not in goal.hypotheses and not work.linear()(goal.showing(condition)):
-                return _at_edge(work, goal, binomial, condition, then)
-    return then(goal)
+            if condition not in goal.hypotheses and not confirm(goal.showing(condition), context.budget):
+                vanishes = restate(replaced(goal.claim, {binomial: ZERO}), [lemma("binomial_outside", n, k)], again)
+                yield split(condition, again, first(*_solved(difference(condition) + 1), vanishes))
+                return
+    yield from then(goal, context)
 
 
-def _at_edge(work: Work, goal: Goal, binomial: Term, condition: Term, then: Solver) -> Certificate | None:
-    def again(rest: Goal) -> Certificate | None:
-        return work.linear()(rest) or inside_triangle(work, rest, then)
-
-    def vanishes(rest: Goal) -> Certificate | None:
-        claim = replaced(rest.claim, {binomial: ZERO})
-        return work.rewriting(rest, [lemma("binomial_outside", *binomial.args)], claim, again)
-
-    outside = first(lambda g: _solved(work, g, slack(condition) + 1, work.full), vanishes)
-    return work.by(goal, Certificate("split", (condition,)), again, outside)
-
-
-def _solved(work: Work, goal: Goal, zero: Term, then: Solver) -> Certificate | None:
+def _solved(zero: Term) -> list[Apply]:
     """Eliminate a variable by an equation `zero == 0` that the hypotheses imply."""
-    for v in variables(zero):
-        for root in solve(eq(zero, 0), v):
-            if is_integer(value := canonical(root.value)):
-                return work.by(goal, Certificate("substitution", (v, value)), work.linear(), then)
-    return None
+    solutions = ((v, canonical(root.value)) for v in variables(zero) for root in solve(eq(zero, 0), v))
+    return [Apply("substitution", pair, (linear(), MAIN)) for pair in solutions if is_integer(pair[1])][:1]
 
 
-def by_polynomial(work: Work, goal: Goal) -> Certificate | None:
+def by_polynomial(goal: Goal, context: Context) -> Iterator[Plan]:
     """binomial(n, k) for a small fixed k is a polynomial in n."""
     for binomial in (t for t in atoms(["binomial"], goal.claim) if t.free and goal.claim.op in RELATIONS):
         n, k = binomial.args[0], literal_integer(binomial.args[1])
-        if k is not None and 0 <= k <= _FIRST_CASES:
+        if k is not None and 0 <= k <= tuned.FEW_CASES:
             value = prod((n - i for i in range(k)), start=ONE) / factorial(k)
-            return by_value(work, goal, binomial, value, partial(by_cancelling, work))
-    return None
+            yield by_value(goal, binomial, value, by(by_cancelling))
+            return
 
 
-def by_cancelling(work: Work, goal: Goal) -> Certificate | None:
+def by_cancelling(goal: Goal, context: Context) -> Iterator[Plan | None]:
     """Reduce neighbouring factorials to the least, which then cancels or is just a positive number."""
-
-    def solve(inside: Goal) -> Certificate | None:
-        [claim], lemmas = unfolded([inside.claim])
-        if not lemmas:
-            return work.smt()(inside)
-        identity = work.identity(lemmas)(inside) if claim.op == "eq" else None
-        return identity or work.rewriting(inside, lemmas, claim, first(work.smt(), lambda g: _by_quotient(work, g)))
-
-    return inside_triangle(work, goal, solve) if goal.claim.op in RELATIONS else None
+    if goal.claim.op in RELATIONS:
+        yield from _inside_triangle(goal, context, _cancelled)
 
 
-def _by_quotient(work: Work, goal: Goal) -> Certificate | None:
+def _cancelled(goal: Goal, context: Context) -> Iterator[Plan]:
+    [claim], lemmas = unfolded([goal.claim])
+    if not lemmas:
+        yield from done(by_smt(goal, context.budget, tuned.WITH_LEMMAS))
+        return
+    if claim.op == "eq":
+        yield identity(lemmas)
+    yield restate(claim, lemmas, first(smt(), by(_by_quotient)))
+
+
+def _by_quotient(goal: Goal, context: Context) -> Iterator[Plan]:
     small, large = goal.claim.args
     if not atoms(["factorial"], goal.claim):
-        return work.full(goal)
-    if ZERO in (small, large) or atoms(["factorial"], share := quotient(small, large)):
-        return None
-    facts: list[tuple[Term, Solver]] = [
-        (eq(small, share * large), work.identity(())),
-        (lt(0, large), work.side),
-        (call(goal.claim.op, share, 1), work.full),
-    ]
-    return work.having(goal, facts, work.polynomial([fact for fact, _ in facts], [small, large, share]))
+        yield MAIN
+    elif ZERO not in (small, large) and not atoms(["factorial"], share := quotient(small, large)):
+        facts = [(call(goal.claim.op, share, 1), MAIN), (eq(small, share * large), identity()), (lt(0, large), SIDE)]
+        yield having(facts, nonlinear([fact for fact, _ in facts], [small, large, share]))
 
 
-def by_stirling(work: Work, goal: Goal) -> Certificate | None:
-    if goal.claim.op not in ("lt", "le"):
-        return None
-
-    def solve(inside: Goal) -> Certificate | None:
-        [claim], lemmas = unfolded([inside.claim], [binomials])
-        return work.rewriting(inside, lemmas, claim, in_logs) if lemmas else in_logs(inside)
-
-    def in_logs(rest: Goal) -> Certificate | None:
-        return _with_bounds(work, rest, rest.claim, [], []) or _taking_logs(work, rest)
-
-    return inside_triangle(work, goal, solve)
+def by_stirling(goal: Goal, context: Context) -> Iterator[Plan | None]:
+    if is_inequality(goal.claim):
+        yield from _inside_triangle(goal, context, _as_factorials)
 
 
-def _taking_logs(work: Work, goal: Goal) -> Certificate | None:
+def _as_factorials(goal: Goal, context: Context) -> Iterator[Plan]:
+    [claim], lemmas = unfolded([goal.claim], [binomials])
+    in_logs = by(lambda g, c: chain(_with_bounds(g, c, g.claim, [], []), _taking_logs(g, c)))
+    yield restate(claim, lemmas, in_logs) if lemmas else in_logs
+
+
+def _taking_logs(goal: Goal, context: Context) -> Iterator[Plan]:
     lemmas: list[Lemma] = [lemma("log_order", *goal.claim.args[:: 1 if goal.claim.op == "lt" else -1])]
     positive: list[Term] = []
 
@@ -130,60 +140,61 @@ def _taking_logs(work: Work, goal: Goal) -> Certificate | None:
 
     claim = goal.claim.with_args(map(logarithm, goal.claim.args))
     needs = [lt(0, t) for t in positive]
-    return _with_bounds(work, goal, claim, lemmas, needs) if work.plausible(goal, conj(*needs)) else None
+    if plausible(context, conj(*needs)):
+        yield from _with_bounds(goal, context, claim, lemmas, needs)
 
 
-def _with_bounds(work: Work, goal: Goal, claim: Term, lemmas: list[Lemma], needs: list[Term]) -> Certificate | None:
+def _with_bounds(goal: Goal, context: Context, claim: Term, lemmas: list[Lemma], needs: list[Term]) -> Iterator[Plan]:
     """Prove the goal from `claim`, in which Stirling's bounds stand in for each log(factorial(u))."""
     logs = [t for t in atoms(["log"], claim) if t.args[0].op == "factorial" and t.free]
-    weights = {t: coefficient(slack(claim), t) for t in logs}
+    weights = {t: coefficient(difference(claim), t) for t in logs}
     if any(t.free for t in atoms(["factorial"], replaced(claim, dict.fromkeys(logs, ZERO)))):
-        return None
-    signs = {t: work.sign(goal, weight) if weight else 0 for t, weight in weights.items()}
+        return
+    signs = {t: sign_of(context, weight) if weight else 0 for t, weight in weights.items()}
     if not logs or not all(signs.values()):
-        return None
+        return
     sizes = [signs[t] * (weights[t] or ZERO) for t in logs]
     counts = [t.args[0].args[0] for t in logs]
-    again = partial(_with_bounds, work, claim=claim, lemmas=lemmas, needs=needs)
+    again = by(partial(_with_bounds, claim=claim, lemmas=lemmas, needs=needs))
     for count in counts:
-        if not work.plausible(goal, le(1, count)):
-            return cut(work, goal, count, ZERO, partial(_solved, work, zero=count, then=work.full), again)
-    for order in _ORDERS:
+        if not plausible(context, le(1, count)):
+            yield cut(count, ZERO, first(*_solved(count)), again)
+            return
+    for order in tuned.STIRLING_ORDERS:
         stirling = [lemma("stirling", count, order) for count in counts]
         ends = [conjuncts(Goal.of((), instance(fact)).claim) for fact in stirling]
         table = {
             t: below.args[0] if signs[t] > 0 else above.args[1] for t, (below, above) in zip(logs, ends, strict=True)
         }
         weaker = le(*replaced(claim, table).args)
-        if work.plausible(goal, weaker):
+        if plausible(context, weaker):
             side = conj(*needs, *(le(1, count) for count in counts), *(lt(0, size) for size in sizes))
-            facts: list[tuple[Term, Solver]] = [
-                (side, work.each(work.side)),
-                (weaker, partial(_without_powers_in_logs, work)),
+            facts: list[tuple[Term, Plan]] = [
+                (side, SIDE),
+                (weaker, _without_powers_in_logs(weaker)),
             ]
             scaled = [
                 lemma("product_sign", size, signs[t] * (t - table[t])) for t, size in zip(logs, sizes, strict=True)
             ]
-            return work.having(goal, facts, work.linear(*lemmas, *stirling, *scaled))
-    return _after_first_cases(work, goal, again)
+            yield having(facts, linear(*lemmas, *stirling, *scaled))
+            return
+    yield from _after_first_cases(goal, again)
 
 
-def _without_powers_in_logs(work: Work, goal: Goal) -> Certificate | None:
+def _without_powers_in_logs(claim: Term) -> Plan:
     """For the factorial of a power, such as 2^n."""
-    powers = [t.args[0] for t in atoms(["log"], goal.claim) if t.args[0].op == "pow" and t.args[0].args[1].free]
+    powers = [t.args[0] for t in atoms(["log"], claim) if t.args[0].op == "pow" and t.args[0].args[1].free]
     if not powers:
-        return work.full(goal)
-    claim = replaced(goal.claim, {call("log", p): p.args[1] * call("log", p.args[0]) for p in powers})
+        return MAIN
+    claim = replaced(claim, {call("log", p): p.args[1] * call("log", p.args[0]) for p in powers})
     # That the powers are defined and whole has done its work, and would only burden the search for reals.
-    rest = only(lambda h: h.op in ("lt", "le") or set(powers).isdisjoint(atoms(["pow"], h)), work.full)
-    return work.rewriting(goal, [lemma("log_pow", *p.args) for p in powers], claim, rest)
+    rest = Only(lambda h: is_inequality(h) or set(powers).isdisjoint(atoms(["pow"], h)), MAIN)
+    return restate(claim, [lemma("log_pow", *p.args) for p in powers], rest)
 
 
-def _after_first_cases(work: Work, goal: Goal, then: Solver) -> Certificate | None:
+def _after_first_cases(goal: Goal, then: Plan) -> Iterator[Plan]:
     """Stirling's series is poor at the smallest arguments."""
     [n, *others] = variables(goal.claim)
     low = bounds(goal)[n][0]
-    if others or n.op != "int" or low is None or low >= _FIRST_CASES:
-        return None
-    start = num(low)
-    return cut(work, goal, n, start + _FIRST_CASES, lambda g: each_value(work, g, n, start, _FIRST_CASES), then)
+    if not others and n.op == "int" and low is not None and low < tuned.FEW_CASES:
+        yield cut(n, num(low + tuned.FEW_CASES), each_value(n, num(low), tuned.FEW_CASES), then)

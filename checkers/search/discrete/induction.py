@@ -1,38 +1,55 @@
 """Induction on an integer: first cases, then a step by z3, by the ratio of each side, or by their differences."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Certificate, Goal
+from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer
 from checkers.language.terms import Term, call, conj, eq, le, num
+from checkers.numeric.samples import difference
 from checkers.numeric.solve import solve
-from checkers.search.discrete.forms import DISCRETE, RELATIONS, at, atoms, slack
-from checkers.search.discrete.ranges import bounds, cut, each_value
-from checkers.search.discrete.unfolding import ratio, unfolded
-from checkers.search.discrete.work import Solver, Work, first, only
-
-_EXTRA_CASES = (0, 1, 2, 4, 8, 16, 64)
-_STEP_UNITS = 700
+from checkers.search import tuned
+from checkers.search.atoms import DISCRETE, RELATIONS, at, atoms
+from checkers.search.context import Context
+from checkers.search.discrete.enumeration import bounds, cut, each_value
+from checkers.search.discrete.guesses import plausible
+from checkers.search.discrete.neighbours import ratio, unfolded
+from checkers.search.plans import (
+    MAIN,
+    SIDE,
+    Apply,
+    Only,
+    Plan,
+    Turn,
+    by,
+    first,
+    having,
+    identity,
+    linear,
+    nonlinear,
+    only,
+    restate,
+    smt,
+)
 
 
 class _Way(NamedTuple):
     """`step` gets the claim from itself at n - 1, wherever the condition holds."""
 
     condition: Term
-    step: Solver
+    step: Plan
 
 
-def by_induction(work: Work, goal: Goal) -> Certificate | None:
+def by_induction(goal: Goal, context: Context) -> Iterator[Plan]:
     starts = [(n, start) for n in _variables(goal) for start in _starts(goal, n)][:3]
-    options = [(way, n, start) for n, start in starts for way in _ways(work, goal.claim, n)]
+    options = [(way, n, start) for n, start in starts for way in _ways(goal.claim, n)]
     options.sort(key=lambda option: _difficulty(option[0].condition))
-    extras = _EXTRA_CASES if len(goal.claim.free) == 1 else _EXTRA_CASES[:4]
+    extras = tuned.EXTRA_BASE_CASES if len(goal.claim.free) == 1 else tuned.EXTRA_BASE_CASES[:4]
     for way, n, start in options:
-        extra = next((e for e in extras if work.plausible(goal.assuming(le(start + (e + 1), n)), way.condition)), None)
-        if extra is not None and (proof := _induction(work, goal, n, start, extra, way.step)):
-            return proof
-    return None
+        extra = next((e for e in extras if plausible(context.assuming(le(start + (e + 1), n)), way.condition)), None)
+        if extra is not None:
+            yield _induction(goal, n, start, extra, way.step)
 
 
 def _difficulty(condition: Term) -> tuple[int, int]:
@@ -56,63 +73,50 @@ def _starts(goal: Goal, n: Term) -> list[Term]:
     return list(dict.fromkeys(map(canonical, moving))) or ([] if least is None else [num(least)])
 
 
-def _induction(work: Work, goal: Goal, n: Term, start: Term, extra: int, step: Solver) -> Certificate | None:
-    previous = at(goal.claim, n, n - 1)
-
-    def cases(assuming: Goal) -> Certificate | None:
-        added = set(assuming.hypotheses) - set(goal.hypotheses)
-        base = only(
-            lambda h: h not in added,
-            lambda g: work.having(g, [(le(start, n), work.side)], lambda rest: each_value(work, rest, n, start, extra)),
-        )
-        later = only(lambda h: h not in added or h in goal.showing(previous).hypotheses or h == previous, step)
-        recall = first(work.linear(), work.smt())
-        return cut(work, assuming, n, start + extra, base, lambda g: work.having(g, [(previous, recall)], later))
-
-    return work.by(goal, Certificate("induction", (n, start)), work.side, cases)
+def _induction(goal: Goal, n: Term, start: Term, extra: int, step: Plan) -> Plan:
+    previous, last = at(goal.claim, n, n - 1), start + extra
+    base = only([*goal.hypotheses, le(n, last)], having([(le(start, n), SIDE)], each_value(n, start, extra)))
+    kept = [*goal.showing(previous).hypotheses, le(last + 1, n), previous]
+    later = having([(previous, by(lambda g, c: [linear(), smt()], Turn.GLUE))], only(kept, step))
+    return Apply("induction", (n, start), (SIDE, cut(n, last, base, later)))
 
 
-def _ways(work: Work, claim: Term, n: Term) -> list[_Way]:
+def _ways(claim: Term, n: Term) -> list[_Way]:
     lemmas = unfolded([claim, at(claim, n, n - 1)]).lemmas
-    direct = work.smt(*lemmas)
-    ways = [_by_difference(work, claim, n), _by_ratio(work, claim, n)] if claim.op in RELATIONS else []
+    direct = smt(*lemmas)
+    ways = [_by_difference(claim, n), _by_ratio(claim, n)] if claim.op in RELATIONS else []
     # z3 alone is quick on small steps, and the only way where neither the ratio nor the slack is monotone.
     ways = [way and _Way(way.condition, way.step if claim.op == "eq" else first(direct, way.step)) for way in ways]
     return [*filter(None, ways), *([_Way(claim, direct)] if lemmas else [])]
 
 
-def _by_difference(work: Work, claim: Term, n: Term) -> _Way | None:
+def _by_difference(claim: Term, n: Term) -> _Way | None:
     """The slack does not fall."""
     op = "eq" if claim.op == "eq" else "le"
-    growth = call(op, slack(at(claim, n, n - 1)), slack(claim))
+    growth = call(op, difference(at(claim, n, n - 1)), difference(claim))
     [plain], lemmas = unfolded([growth])
     if atoms(["sum", "prod"], *growth.args) or not atoms(["factorial", "binomial"], claim):
-        plain = call(op, 0, canonical(slack(plain)))
+        plain = call(op, 0, canonical(difference(plain)))
     if atoms(["sum", "prod"], plain):
         return None
-    part = work.within(_STEP_UNITS)
-
-    def grows(goal: Goal) -> Certificate | None:
-        return (work.identity(lemmas)(goal) if op == "eq" else None) or part.rewriting(goal, lemmas, plain, rest)
-
-    rest = only(lambda h: h != at(claim, n, n - 1), part.full)
-    return _Way(plain, lambda goal: work.having(goal, [(growth, grows)], work.linear()))
+    grows = restate(plain, lemmas, Only(lambda h: h != at(claim, n, n - 1), MAIN))
+    return _Way(plain, having([(growth, first(identity(lemmas), grows) if op == "eq" else first(grows))], linear()))
 
 
-def _by_ratio(work: Work, claim: Term, n: Term) -> _Way | None:
+def _by_ratio(claim: Term, n: Term) -> _Way | None:
     """The smaller side grows by the smaller factor."""
     previous = at(claim, n, n - 1)
     (p, left_lemmas), (q, right_lemmas) = (ratio(side, n, -1) for side in claim.args)
     if atoms(DISCRETE, p, q) or not all(side.op != "num" or side.value for side in claim.args):
         return None
-    rest = only(lambda h: h != previous, work.within(_STEP_UNITS).full)
+    rest = Only(lambda h: h != previous, MAIN)
     condition = eq(p, q) if claim.op == "eq" else le(p, q)
-    facts: list[tuple[Term, Solver]] = [
-        (eq(claim.args[0], p * previous.args[0]), work.identity(left_lemmas)),
-        (eq(claim.args[1], q * previous.args[1]), work.identity(right_lemmas)),
+    facts: list[tuple[Term, Plan]] = [
+        (eq(claim.args[0], p * previous.args[0]), identity(left_lemmas)),
+        (eq(claim.args[1], q * previous.args[1]), identity(right_lemmas)),
     ]
     if claim.op != "eq":
-        facts += [(call(claim.op, 0, p), rest), (le(0, previous.args[1]), work.side)]
-    facts.append((condition, first(work.identity(()), rest) if claim.op == "eq" else rest))
-    finish = work.polynomial([previous, *(fact for fact, _ in facts)], [*claim.args, *previous.args, p, q])
-    return _Way(conj(*(fact for fact, _ in facts[2:])), lambda goal: work.having(goal, facts, finish))
+        facts += [(call(claim.op, 0, p), rest), (le(0, previous.args[1]), SIDE)]
+    facts.append((condition, first(identity(()), rest) if claim.op == "eq" else rest))
+    finish = nonlinear([previous, *(fact for fact, _ in facts)], [*claim.args, *previous.args, p, q])
+    return _Way(conj(*(fact for fact, _ in facts[2:])), having(facts, finish))

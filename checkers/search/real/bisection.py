@@ -6,20 +6,19 @@ from fractions import Fraction
 
 from flint import ctx
 
-from checkers.kernel.boxes import MEAN_VALUE, PLAIN, Box, evaluator_over, halves
-from checkers.kernel.boxes import Range as Ends
+from checkers.kernel.boxes import MEAN_VALUE, PLAIN, Box, Range, evaluator_over, halves
 from checkers.kernel.certificate import Goal
 from checkers.kernel.evaluate import Evaluator
 from checkers.kernel.intervals import Span, Undecided
 from checkers.language.numbers import from_flint, rational_text, to_flint
 from checkers.language.terms import Term
+from checkers.search import tuned
+from checkers.search.atoms import free_subterms
 from checkers.search.budget import Budget
-from checkers.search.hints import exact_value, free_subterms
-from checkers.search.real.forms import Range
-from checkers.search.real.plans import SIDE, Plan
+from checkers.search.context import Context
+from checkers.search.instances import exact_value
+from checkers.search.plans import SIDE, Apply, Plan
 
-_BITS = 96
-_MAX_DEPTH = 48
 _FAR = 2**200
 
 
@@ -36,12 +35,12 @@ def end_of(value: Term, side: int, box: Box) -> Fraction | None:
     return exact_value(end) if end.is_finite() and (end.is_zero() or 2.0**-900 < abs(end) < 2.0**900) else None
 
 
-def box_of(goal: Goal, over: Range) -> dict[Term, Ends]:
-    box: dict[Term, Ends] = dict.fromkeys(goal.variables, (None, None))
+def box_of(goal: Goal, context: Context) -> dict[Term, Range]:
+    box: dict[Term, Range] = dict.fromkeys(goal.variables, (None, None))
     for _ in range(min(3, len(box))):
         for x in box:
             lows, highs = (
-                [end for b in over.bounds(x) if b.side == side and (end := end_of(b.value, side, box)) is not None]
+                [end for b in context.bounds(x) if b.side == side and (end := end_of(b.value, side, box)) is not None]
                 for side in (1, -1)
             )
             low, high = max(lows, default=None), min(highs, default=None)
@@ -109,7 +108,7 @@ class Bisection:
         ends = ["" if end is None else rational_text(end) for x in names for end in self.box[x]]
         nodes: list[int | str] = []
         pending = [(self.box, 0)]
-        with ctx.workprec(_BITS):
+        with ctx.workprec(tuned.BOX_BITS):
             while pending:
                 box, depth = pending.pop()
                 if (order := self._order(box, depth)) is not None:
@@ -117,13 +116,13 @@ class Bisection:
                     continue
                 x = self._widest(box)
                 point = _cut(*box[x])
-                is_spent = depth > _MAX_DEPTH + 8 * len(box) or self.budget.left <= 0
+                is_spent = depth > tuned.MAX_BOX_DEPTH + 8 * len(box) or self.budget.left <= 0
                 if point is None or is_spent or (depth % 4 == 3 and self._is_false_inside(box)):
                     self.stuck = box
                     return None
                 nodes.append(f"{names.index(x)}@{rational_text(point)}")
                 pending += [(half, depth + 1) for half in reversed(halves(box, x, point))]
-        return Plan("enclose", tuple(names), (SIDE,), data=(_BITS, *ends, *nodes))
+        return Apply("enclose", tuple(names), (SIDE,), data=(tuned.BOX_BITS, *ends, *nodes))
 
     def settles_tail(self, x: Term, side: int) -> bool:
         """Whether a plain enclosure is enough far out, in the direction `side`."""
@@ -131,5 +130,5 @@ class Bisection:
         return self.settles({**self.box, x: ends})
 
     def settles(self, box: Box) -> bool:
-        with ctx.workprec(_BITS):
+        with ctx.workprec(tuned.BOX_BITS):
             return bool(evaluator_over(box).truth(self.formula))

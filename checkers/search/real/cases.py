@@ -4,47 +4,36 @@ from collections.abc import Iterator
 
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer
-from checkers.language.terms import BINDERS, FALSE, ZERO, Term, call, conj, conjuncts, fresh, le, lt, negate
+from checkers.language.terms import FALSE, ZERO, Term, call, conj, fresh, le, lt, negate
 from checkers.numeric.samples import Samples, difference
-from checkers.search.hints import free_subterms, function_atoms
-from checkers.search.real.forms import Atlas, Range, is_relation, is_root, replaced, weight
-from checkers.search.real.normal import branch_lemmas, branches
-from checkers.search.real.plans import MAIN, SIDE, USE, Plan, generalise, glue, have, only, restate, split
-from checkers.search.trivial import is_evident
-
-OPAQUE = BINDERS | {"factorial", "binomial"}
+from checkers.search.atoms import free_subterms, function_atoms, is_inequality, is_root, replaced
+from checkers.search.context import Context
+from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, generalise, glue, have, only, restate, split
+from checkers.search.real.factoring import weight
+from checkers.search.real.rewriting import branch_lemmas, branches
 
 
-def connectives(goal: Goal, over: Range, hole: Plan) -> Iterator[Plan]:
+def connectives(goal: Goal, context: Context, hole: Plan = MAIN) -> Iterator[Plan]:
     """Reduce a claim that is no inequality to inequalities."""
     claim = goal.claim
     if claim.op == "and":
-        parts = conjuncts(claim)
-        yield Plan("both", children=tuple(only(goal.hypotheses, hole) for _ in parts))
+        yield Apply("both", children=(only(goal.hypotheses, hole),))
     elif claim.op == "eq":
         a, b = claim.args
         yield have(conj(le(a, b), le(b, a)), hole, glue([le(a, b), le(b, a)]))
     elif claim.op == "not" and claim.args[0].op == "eq":
         a, b = claim.args[0].args
-        yield from (have(fact, hole, glue([fact])) for fact in (lt(a, b), lt(b, a)) if over.cloud.allows(fact))
+        yield from (have(fact, hole, glue([fact])) for fact in (lt(a, b), lt(b, a)) if context.samples.allows(fact))
         for x in goal.variables:
-            yield from (split(le(x, z)) for z in over.zeros(a - b, x) if over.cloud.divides(le(x, z)))
+            yield from (split(le(x, z)) for z in context.zeros(a - b, x) if context.samples.divides(le(x, z)))
     elif claim.op == "or" and claim.args:
-        yield from (have(part, hole, glue([part])) for part in claim.args if over.cloud.allows(part))
+        yield from (have(part, hole, glue([part])) for part in claim.args if context.samples.allows(part))
         first, *rest = claim.args
         others = rest[0] if len(rest) == 1 else call("or", *rest)
         yield split(first, glue([first]), have(others, hole, glue([others])))
     elif claim.op == "not" and claim.args[0].op == "and":
         earlier, denial = conj(*claim.args[0].args[:-1]), negate(claim.args[0].args[-1])
         yield split(earlier, have(denial, hole, glue([denial])), glue([negate(earlier)]))
-
-
-def new_parts(goal: Goal, hole: Plan) -> Iterator[Plan]:
-    """Set aside the parts of a conjunction that are plain to see."""
-    parts = conjuncts(goal.claim)
-    left = [part for part in parts if not is_evident(part, goal)]
-    if len(left) < len(parts):
-        yield have(conj(*left), hole, USE)
 
 
 def _refuting(goal: Goal, h: Term) -> Plan:
@@ -54,53 +43,41 @@ def _refuting(goal: Goal, h: Term) -> Plan:
     return split(goal.claim, SIDE, contradiction) if denial else contradiction
 
 
-def contraposed(goal: Goal, over: Range) -> Iterator[Plan]:
+def contraposed(goal: Goal, context: Context) -> Iterator[Plan]:
     """Deny the claim and refute a hypothesis that is harder than it."""
-    floor = weight(difference(goal.claim)) if is_relation(goal.claim) and over.cloud else -1
-    hard = [h for h in goal.hypotheses[::-1] if is_relation(h) and weight(difference(h)) > floor]
+    floor = weight(difference(goal.claim)) if is_inequality(goal.claim) and context.samples else -1
+    hard = [h for h in goal.hypotheses[::-1] if is_inequality(h) and weight(difference(h)) > floor]
     for h in sorted(hard, key=lambda h: -weight(difference(h)))[:2]:
         yield _refuting(goal, h)
 
 
-def alternatives(goal: Goal, over: Range) -> Iterator[Plan]:
-    """Take apart a hypothesis that is a disjunction or an implication."""
-    for h in goal.hypotheses:
-        if h.op in ("or", "implies") and h.args:
-            first, rest = h.args[0], call("or", *h.args[1:]) if len(h.args) > 2 else h.args[1]
-            others = [g for g in goal.hypotheses if g != h]
-            chosen = first if h.op == "or" else negate(first)
-            second = have(rest, glue([h, negate(chosen)]), only([*others, negate(chosen), rest], MAIN))
-            yield split(chosen, only([*others, chosen], MAIN), second)
-            return
-
-
-def fixed_variables(goal: Goal, over: Range) -> Iterator[Plan]:
+def fixed_variables(goal: Goal, context: Context) -> Iterator[Plan]:
     """Replace a variable that can have only one value."""
     for x in sorted(goal.variables, key=lambda x: sum(x in h.free for h in goal.hypotheses)):
-        for value in over.marks(x):
-            if over.cloud.sign(x - value) == 0 and (x.op == "real" or is_integer(value)):
-                yield Plan("substitution", (x, value), (SIDE, MAIN))
+        for value in context.marks(x):
+            if context.samples.sign(x - value) == 0 and (x.op == "real" or is_integer(value)):
+                yield Apply("substitution", (x, value), (SIDE, MAIN))
                 return
 
 
-def zero_bases(goal: Goal, over: Range) -> Iterator[Plan]:
+def zero_bases(goal: Goal, context: Context) -> Iterator[Plan]:
     """Set aside the points at which a power cannot be written with exp and log."""
     for atom in function_atoms([goal.claim]):
-        if atom.op == "pow" and not is_root(atom) and over.cloud.strict_sign(atom.args[0]) != 1:
+        if atom.op == "pow" and not is_root(atom) and context.samples.strict_sign(atom.args[0]) != 1:
             base, exponent = atom.args
             for condition in (lt(0, base), lt(0, exponent)):
-                if over.cloud.divides(condition):
+                if context.samples.divides(condition):
                     yield split(condition)
                     return
 
 
-def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
+def branchings(goal: Goal, context: Context) -> Iterator[Plan]:
     """Remove an abs, min, max or ite: one whose branch is always the worse for the claim, or else the innermost."""
-    claim, cloud = goal.claim, over.cloud
+    claim, samples = goal.claim, context.samples
     atoms = [t for t in free_subterms(claim) if t.op in ("abs", "min", "max", "ite")]
-    parts = {atom: [replaced(claim, atom, branch) for branch in branches(atom)] for atom in atoms}
-    taking_both = [t for t in atoms if all(cloud.sign(t - b) != 0 for b in branches(t))]
-    are_weaker = {t: all(cloud.sign(difference(p) - difference(claim)) in (0, 1) for p in parts[t]) for t in atoms}
+    parts = {atom: [replaced(claim, {atom: branch}) for branch in branches(atom)] for atom in atoms}
+    taking_both = [t for t in atoms if all(samples.sign(t - b) != 0 for b in branches(t))]
+    are_weaker = {t: all(samples.sign(difference(p) - difference(claim)) in (0, 1) for p in parts[t]) for t in atoms}
     with_either = [t for t in atoms if are_weaker[t] and (t in taking_both or t.op != "abs")]
     for atom in (with_either or taking_both)[:1]:
         a, b = branches(atom)
@@ -110,67 +87,51 @@ def branchings(goal: Goal, over: Range) -> Iterator[Plan]:
         if with_either:
             yield have(conj(*parts[atom]), MAIN, split(condition, *proved))
         else:
-            yield from (have(part, MAIN, USE) for part in parts[atom] if cloud.allows(part))
+            yield from (have(part, MAIN, USE) for part in parts[atom] if samples.allows(part))
         yield split(condition, *left)
 
 
-def named_atoms(goal: Goal, over: Range, kinds: frozenset[str]) -> Iterator[Plan]:
+def named_atoms(goal: Goal, context: Context, kinds: frozenset[str]) -> Iterator[Plan]:
     """Stand a new variable in for the outermost atom of these kinds, keeping what z3 would know of it."""
     for atom in [t for t in function_atoms(goal.terms) if t.op in kinds and (t.free or t.op != "floor")][-1:]:
         name = fresh("k", "int" if is_integer(atom) else "real", goal.terms)
         facts = []
         if atom.op == "floor":
             facts = [le(atom, atom.args[0]), lt(atom.args[0], atom + 1)]
-            facts += [fact for fact in (le(1, atom), le(0, atom)) if over.cloud.allows(fact)][:1]
-        *hypotheses, claim = (replaced(t, atom, name) for t in (*goal.hypotheses, *facts, goal.claim))
+            facts += [fact for fact in (le(1, atom), le(0, atom)) if context.samples.allows(fact)][:1]
+        *hypotheses, claim = (replaced(t, {atom: name}) for t in (*goal.hypotheses, *facts, goal.claim))
         yield generalise(Goal.of(hypotheses, claim), {name: atom}, USE)
 
 
-def least_integers(goal: Goal, over: Range) -> Iterator[Plan]:
-    """Treat an integer's first value apart, since the claim may fail between it and the next."""
-    for n in goal.variables:
-        for bound in over.bounds(n) if n.op == "int" else ():
-            if is_integer(bound.value):
-                further = bound._replace(value=bound.value + bound.side).formula(n)
-                yield split(further) if over.cloud.divides(further) else have(further, SIDE, MAIN)
-
-
-def integer_slack(goal: Goal) -> Iterator[Plan]:
-    """Between integers, a <= b is the same as a < b + 1, which real bounds can reach."""
-    a, b = goal.claim.args
-    if goal.claim.op == "le" and is_integer(a) and is_integer(b) and any(h.op == "lt" for h in goal.hypotheses):
-        yield have(lt(a, b + 1), MAIN, glue([lt(a, b + 1)]))
-
-
 def _looks_like_domain(h: Term) -> bool:
-    is_sign = is_relation(h) and h.args[0] == ZERO and h.args[1].op in ("mul", "div", "pow")
+    is_sign = is_inequality(h) and h.args[0] == ZERO and h.args[1].op in ("mul", "div", "pow")
     return is_sign or h.op in ("or", "implies", "not")
 
 
-def idle_hypotheses(goal: Goal, over: Range) -> Iterator[Plan]:
+def idle_hypotheses(goal: Goal, context: Context) -> Iterator[Plan]:
     """Forget the conditions of a domain that follow from the other hypotheses."""
     plain = tuple(h for h in goal.hypotheses if not _looks_like_domain(h))
     if plain != goal.hypotheses:
-        cloud = over.atlas.range(Goal(plain, goal.formula)).cloud
-        needed = tuple(h for h in goal.hypotheses if h in plain or not _is_implied(h, cloud))
-        if needed != goal.hypotheses and over.atlas.supports(Goal(needed, goal.claim)):
+        samples = context.at(Goal(plain, goal.formula)).samples
+        needed = tuple(h for h in goal.hypotheses if h in plain or not _is_implied(h, samples))
+        if needed != goal.hypotheses and context.supports(Goal(needed, goal.claim)):
             yield only(needed, MAIN)
 
 
-def _is_implied(h: Term, cloud: Samples) -> bool:
+def _is_implied(h: Term, samples: Samples) -> bool:
     if h.op == "not" and h.args[0].op == "eq":
-        return bool(cloud.strict_sign(difference(h.args[0])))
-    return cloud.allows(h) and 2 * cloud.truths(h).count(True) > len(cloud)
+        return bool(samples.strict_sign(difference(h.args[0])))
+    return samples.allows(h) and 2 * samples.truths(h).count(True) > len(samples)
 
 
-def nearby_hypotheses(goal: Goal, atlas: Atlas) -> Iterator[Plan]:
+def nearby_hypotheses(goal: Goal, context: Context) -> Iterator[Plan]:
     """Among many hypotheses, those about the claim's own variables, or their neighbours, may be enough."""
     near = goal.claim.free
     for _ in range(2):
         local = Goal(tuple(h for h in goal.hypotheses if h.free <= near), goal.claim)
         if len(goal.variables) < len(near) + 2:
             return
-        if atlas.supports(local):
+        if context.supports(local):
             yield only(local.hypotheses, USE)
             return
         near = near.union(*(h.free for h in goal.hypotheses if h.free & near))
@@ -179,7 +140,7 @@ def nearby_hypotheses(goal: Goal, atlas: Atlas) -> Iterator[Plan]:
 def two_sided(goal: Goal) -> Iterator[Plan]:
     """Write a hypothesis abs(u) <= b as two, and likewise max(u, v) <= b and b <= min(u, v)."""
     old, new = [], []
-    for h in filter(is_relation, goal.hypotheses):
+    for h in filter(is_inequality, goal.hypotheses):
         for side, ops in enumerate((("abs", "max"), ("min",))):
             if h.args[side].op in ops:
                 old.append(h)

@@ -9,9 +9,10 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variables
 from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference
-from checkers.search.hints import lemma
-from checkers.search.real.forms import Form, Range, is_relation, is_root, weight
-from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, glue, have, only, restate, split
+from checkers.search.atoms import is_inequality, is_root, lemma
+from checkers.search.context import Context
+from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, Ranked, glue, have, only, restate, split
+from checkers.search.real.factoring import Form, weight
 from checkers.search.refine import degree
 
 
@@ -20,29 +21,33 @@ def is_normal(goal: Goal, form: Form) -> bool:
     return [k for _, k in form.factors] == [1] and canonical(le(0, form.term)) == canonical(le(*goal.claim.args))
 
 
-def identity(goal: Goal, over: Range) -> Iterator[Plan]:
-    form = over.form(difference(goal.claim))
+def vanishing(goal: Goal, context: Context) -> Iterator[Plan]:
+    form = context.form(difference(goal.claim))
     if form and not form.content:
         yield restate(call(goal.claim.op, 0, 0), form.lemmas, SIDE)
 
 
-def sign_change(f: Term, over: Range) -> Iterator[Plan]:
+def sign_change(f: Term, context: Context) -> Iterator[Plan]:
     """Split where f changes sign, at a value of a variable if there is one."""
     for x in variables(f):
-        for zero in over.zeros(f, x):
-            if over.cloud.divides(le(x, zero)) and over.cloud.divides(lt(x, zero)) and over.cloud.is_finite(zero):
+        for zero in context.zeros(f, x):
+            if (
+                context.samples.divides(le(x, zero))
+                and context.samples.divides(lt(x, zero))
+                and context.samples.is_finite(zero)
+            ):
                 yield split(le(x, zero))
                 return
     yield split(lt(0, f))
 
 
-def by_factors(goal: Goal, over: Range) -> Iterator[Plan]:
-    form, cloud, op = over.form(difference(goal.claim)), over.cloud, goal.claim.op
+def by_factors(goal: Goal, context: Context) -> Iterator[Plan]:
+    form, samples, op = context.form(difference(goal.claim)), context.samples, goal.claim.op
     if form is None:
         return
-    mixed = [f for f, k in form.factors if k % 2 and cloud.sign(f) is None]
+    mixed = [f for f, k in form.factors if k % 2 and samples.sign(f) is None]
     if len(mixed) > 1:
-        yield from sign_change(min(mixed, key=weight), over)
+        yield from sign_change(min(mixed, key=weight), context)
         return
     if all(k == 1 for _, k in form.factors) and len(form.factors) <= 1:
         yield restate(call(op, 0, form.term), form.lemmas, MAIN)
@@ -52,7 +57,7 @@ def by_factors(goal: Goal, over: Range) -> Iterator[Plan]:
     powers = [num(form.content)]
     for f, k in form.factors:
         is_strict = op == "lt" or k < 0
-        if k % 2 == 0 and (cloud.sign(f) is None or not is_strict):
+        if k % 2 == 0 and (samples.sign(f) is None or not is_strict):
             lemmas.append(lemma("square_sign", f))
             facts |= {call("not", call("eq", f, 0)): weight(f)} if is_strict else {}
             f, k = f**2, k // 2
@@ -63,7 +68,7 @@ def by_factors(goal: Goal, over: Range) -> Iterator[Plan]:
     partial = [reduce(Term.__mul__, powers[: i + 1]) for i in range(len(powers))]
     lemmas += [lemma("product_sign", a, b) for a, b in zip(partial, powers[1:], strict=False)]
     plan = glue(facts, lemmas, [*powers, *partial, *(f for f, _ in form.factors), *(f**2 for f, _ in form.factors)])
-    plan = Plan("algebra", (call(op, 0, partial[-1]),), (USE, plan), form.lemmas)
+    plan = Apply("algebra", (call(op, 0, partial[-1]),), (USE, plan), form.lemmas)
     hardest = max(facts.values(), default=0)
     hard = [fact for fact, size in facts.items() if size and (size == hardest or size > 12)]
     for fact in hard:
@@ -88,31 +93,31 @@ def _sides(claim: Term) -> Iterator[tuple[Term, Term]]:
     yield apart({m: c for m, c in parts.items() if c > 0})
 
 
-def logarithms(goal: Goal, over: Range) -> Iterator[Ranked]:
-    claim, cloud = goal.claim, over.cloud
+def logarithms(goal: Goal, context: Context) -> Iterator[Ranked]:
+    claim, samples = goal.claim, context.samples
     is_binomial = len(polynomial(difference(claim))) == 2 and all(a.op != "log" for a in atoms_of(difference(claim)))
     share = 0.4 if is_binomial else 1  # two products become one sum
     has_powers = degree([claim]) > 12
     for a, b in list(dict.fromkeys(_sides(claim)))[:6]:
-        if cloud.sign(b) != 1 or a == ZERO or min(len(polynomial(a)), len(polynomial(b))) > 2:
+        if samples.sign(b) != 1 or a == ZERO or min(len(polynomial(a)), len(polynomial(b))) > 2:
             continue
         logs = call(claim.op, call("log", a), call("log", b))
-        is_given = any(cloud.sign(difference(logs) - difference(h)) == 0 for h in goal.hypotheses if is_relation(h))
-        forms = (over.form(side) for side in (a, b))
+        is_given = any(samples.sign(difference(logs) - difference(h)) == 0 for h in goal.hypotheses if is_inequality(h))
+        forms = (context.form(side) for side in (a, b))
         if not (has_powers or is_given) and not any(
             f.op in ("exp", "pow") and f.free for x in forms if x for f, _ in x.factors
         ):
             continue
-        if cloud.strict_sign(a) == 1:
+        if samples.strict_sign(a) == 1:
             order = [lemma("log_order", a, b), lemma("log_order", b, a)]
             facts = [lt(0, a), lt(0, b)]
             plan = have(logs, MAIN, have(conj(*facts), SIDE, glue([logs, *facts], order)))
-            yield Ranked(0 if is_given else share * over.weight(difference(logs)), plan)
-        elif cloud.divides(lt(0, a)):
-            yield Ranked(1.3 * over.weight(difference(claim)), split(lt(0, a)))
+            yield Ranked(0 if is_given else share * context.weight(difference(logs)), plan)
+        elif samples.divides(lt(0, a)):
+            yield Ranked(1.3 * context.weight(difference(claim)), split(lt(0, a)))
 
 
-def exponentials(goal: Goal, over: Range) -> Iterator[Ranked]:
+def exponentials(goal: Goal, context: Context) -> Iterator[Ranked]:
     """Turn a sum of logarithms into a product, unless that makes an exponential of the other terms."""
     f = difference(goal.claim)
     parts = polynomial(f)
@@ -124,7 +129,7 @@ def exponentials(goal: Goal, over: Range) -> Iterator[Ranked]:
             raised = call(goal.claim.op, 1, power)
             order = [lemma("exp_zero"), lemma("exp_order", 0, *power.args), lemma("exp_order", *power.args, 0)]
             is_rational = all(m in logs or not any(atom.free for atom, _ in m) for m in parts)
-            if is_rational and (size := over.weight(power - 1)) < weight(f):
+            if is_rational and (size := context.weight(power - 1)) < weight(f):
                 yield Ranked(size, have(raised, MAIN, glue([raised], order)))
 
 
@@ -132,13 +137,17 @@ def _radical_terms(f: Term) -> int:
     return len({tuple(atom for atom, k in m if is_root(atom) and atom.free and k % 2) for m in polynomial(f)} - {()})
 
 
-def squares(goal: Goal, over: Range) -> Iterator[Ranked]:
+def squares(goal: Goal, context: Context) -> Iterator[Ranked]:
     """Square both sides, where that leaves fewer roots."""
     claim = goal.claim
     radicals = _radical_terms(difference(claim))
     for a, b in dict.fromkeys(_sides(claim)) if 0 < radicals <= 3 else ():
         squared = call(claim.op, a**2, b**2)
-        form = over.form(difference(squared)) if over.cloud.sign(b) == 1 and over.cloud.allows(squared) else None
+        form = (
+            context.form(difference(squared))
+            if context.samples.sign(b) == 1 and context.samples.allows(squared)
+            else None
+        )
         if form and _radical_terms(form.hardest) < radicals:
             finish = glue([squared, le(0, b)], [lemma("product_sign", a - b, a + b)])
             yield Ranked(form.weight + 1, have(squared, MAIN, have(le(0, b), SIDE, finish)))

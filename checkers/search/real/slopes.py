@@ -9,9 +9,9 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, conjuncts, eq, fresh, implies, le, lt, variables
 from checkers.numeric.roots import atoms_of, coefficients, linear_parts, roots
 from checkers.numeric.samples import difference
-from checkers.search.hints import free_subterms, lemma
-from checkers.search.real.forms import Bound, Range, at, transcendentals
-from checkers.search.real.plans import SIDE, USE, Plan, Ranked, glue, have, narrowed, restate, split
+from checkers.search.atoms import at, free_subterms, lemma, transcendentals
+from checkers.search.context import Bound, Context
+from checkers.search.plans import SIDE, USE, Apply, Plan, Ranked, glue, have, narrowed, restate, split
 from checkers.search.real.signs import sign_change
 
 
@@ -32,9 +32,9 @@ def slope(g: Term, x: Term) -> Term | None:
         return None
 
 
-def landmarks(f: Term, x: Term, over: Range) -> list[Term]:
+def landmarks(f: Term, x: Term, context: Context) -> list[Term]:
     """Values of x at which f may well touch zero."""
-    found = [*over.marks(x), ZERO, ONE, *(y for y in variables(f) if y != x)]
+    found = [*context.marks(x), ZERO, ONE, *(y for y in variables(f) if y != x)]
     for atom in transcendentals(f):
         if x in atom.free and atom.op != "pow":
             turns = [PI / 2, PI, -PI / 2, -PI] if atom.op in ("sin", "cos") else []
@@ -44,10 +44,12 @@ def landmarks(f: Term, x: Term, over: Range) -> list[Term]:
     return list(dict.fromkeys(map(lower, found)))
 
 
-def is_anchor(g: Term, x: Term, a: Term, over: Range) -> bool:
+def is_anchor(g: Term, x: Term, a: Term, context: Context) -> bool:
     """Whether g is continuous at a, and not negative there."""
-    cloud, value = over.cloud, at(g, x, a)
-    return cloud.is_finite(value) and cloud.allows(le(0, value)) and cloud.allows(at(regularity(g, x, False), x, a))
+    samples, value = context.samples, at(g, x, a)
+    return (
+        samples.is_finite(value) and samples.allows(le(0, value)) and samples.allows(at(regularity(g, x, False), x, a))
+    )
 
 
 def _rising(g: Term, x: Term, t: Term, bound: Bound, strict: bool, slope_plan: Plan, start: Term) -> Plan:
@@ -58,13 +60,13 @@ def _rising(g: Term, x: Term, t: Term, bound: Bound, strict: bool, slope_plan: P
     growth = [implies(lt(a, b), (lt if strict else le)(fa, fb)), implies(eq(a, b), eq(fa, fb))]
     beyond = bound.formula(x, strict)
     finish = have(beyond, SIDE, glue([*growth, beyond, start]))
-    return Plan("monotone", (f, t, a, b), (SIDE, SIDE, slope_plan, finish), data=(int(strict),))
+    return Apply("monotone", (f, t, a, b), (SIDE, SIDE, slope_plan, finish), data=(int(strict),))
 
 
-def _inside(x: Term, t: Term, bound: Bound, over: Range) -> list[Term]:
+def _inside(x: Term, t: Term, bound: Bound, context: Context) -> list[Term]:
     """Hypotheses on a point t between the bound and x, which do not mention x."""
-    far = [b.formula(t, strict=True) for b in over.bounds(x) if b.side != bound.side]
-    return [*over.without(x), bound.formula(t, strict=True), *far]
+    far = [b.formula(t, strict=True) for b in context.bounds(x) if b.side != bound.side]
+    return [*context.without(x), bound.formula(t, strict=True), *far]
 
 
 def _undivided(goal: Goal, g: Term, divisor: Term, plan: Plan) -> Plan:
@@ -75,105 +77,109 @@ def _undivided(goal: Goal, g: Term, divisor: Term, plan: Plan) -> Plan:
     return have(facts[0], plan, have(facts[1], SIDE, restate(call(goal.claim.op, 0, g * divisor), (), finish)))
 
 
-def from_anchor(goal: Goal, over: Range, g: Term, divisor: Term, x: Term, bound: Bound) -> Plan:
+def from_anchor(goal: Goal, context: Context, g: Term, divisor: Term, x: Term, bound: Bound) -> Plan:
     t, value = fresh(x.value, "real", goal.terms), at(g, x, bound.value)
-    strict = goal.claim.op == "lt" and over.cloud.strict_sign(value) != 1
+    strict = goal.claim.op == "lt" and context.samples.strict_sign(value) != 1
     start = call("le" if strict else goal.claim.op, 0, value)
     growth = (lt if strict else le)(0, derivative(lower(bound.side * at(g, x, t)), t))
     positive = [fact for fact in conjuncts(regularity(at(g, x, t), t, smooth=True)) if fact.op == "lt"]
-    rise = _rising(g, x, t, bound, strict, narrowed(growth, _inside(x, t, bound, over) + positive, over), start)
-    return _undivided(goal, g, divisor, have(start, narrowed(start, over.without(x), over), rise))
+    rise = _rising(g, x, t, bound, strict, narrowed(growth, _inside(x, t, bound, context) + positive, context), start)
+    return _undivided(goal, g, divisor, have(start, narrowed(start, context.without(x), context), rise))
 
 
-def _from_both_ends(goal: Goal, over: Range, g: Term, x: Term, ends: list[Bound]) -> Plan:
+def _from_both_ends(goal: Goal, context: Context, g: Term, x: Term, ends: list[Bound]) -> Plan:
     """A concave function is least at an end: the one from which it rises towards x."""
     t = fresh(x.value, "real", goal.terms)
     s, dg = fresh(x.value, "real", [*goal.terms, t]), lower(derivative(g, x))
     starts = [call(goal.claim.op, 0, at(g, x, end.value)) for end in ends]
-    inside = [*over.without(x), *(end.formula(s, strict=True) for end in ends)]
+    inside = [*context.without(x), *(end.formula(s, strict=True) for end in ends)]
     cases = []
     for end, start in zip(ends, starts, strict=True):
         rate = lower(end.side * at(dg, x, t))
         bend = le(0, derivative(lower(-end.side * at(rate, t, s)), s))
-        falls = _rising(rate, t, s, Bound(x, -end.side), False, narrowed(bend, inside, over), le(0, at(rate, t, x)))
+        falls = _rising(rate, t, s, Bound(x, -end.side), False, narrowed(bend, inside, context), le(0, at(rate, t, x)))
         slope_plan = have(le(0, at(rate, t, x)), SIDE, have(le(0, rate), falls, USE))
         cases.append(
-            have(start, narrowed(start, over.without(x), over), _rising(g, x, t, end, False, slope_plan, start))
+            have(start, narrowed(start, context.without(x), context), _rising(g, x, t, end, False, slope_plan, start))
         )
     return split(le(0, ends[0].side * dg), *cases)
 
 
-def quotients(goal: Goal, over: Range, x: Term) -> Iterator[tuple[Term, Term, Term]]:
+def quotients(goal: Goal, context: Context, x: Term) -> Iterator[tuple[Term, Term, Term]]:
     """The claim's difference over each positive divisor: the quotient, the divisor, and the quotient's slope."""
     f = difference(goal.claim)
     for divisor in divisors(f, x):
-        if sign := over.cloud.strict_sign(divisor):
+        if sign := context.samples.strict_sign(divisor):
             divisor = divisor if sign > 0 else -divisor
             if (dg := slope(f / divisor, x)) is not None:
                 yield f / divisor, divisor, dg
 
 
-def slides(goal: Goal, over: Range) -> Iterator[Ranked]:
-    cloud, f = over.cloud, difference(goal.claim)
+def slides(goal: Goal, context: Context) -> Iterator[Ranked]:
+    samples, f = context.samples, difference(goal.claim)
     has_waves = any(atom.op in ("sin", "cos") for atom in transcendentals(f))
     for x in variables(f):
-        bounds = over.bounds(x)
-        for g, divisor, dg in quotients(goal, over, x):
-            over.budget.spend(1.5)
-            anchors = [b.value for b in bounds] + landmarks(f, x, over)
-            if cloud.sign(dg) is None:
-                anchors += over.zeros(dg, x)
-            for a in _distinct([a for a in anchors if cloud.sign((x - a) * dg) in (0, 1)], over):
-                if not is_anchor(g, x, a, over):
+        bounds = context.bounds(x)
+        for g, divisor, dg in quotients(goal, context, x):
+            context.budget.spend(1.5)
+            anchors = [b.value for b in bounds] + landmarks(f, x, context)
+            if samples.sign(dg) is None:
+                anchors += context.zeros(dg, x)
+            for a in _distinct([a for a in anchors if samples.sign((x - a) * dg) in (0, 1)], context):
+                if not is_anchor(g, x, a, context):
                     continue
-                value, side = at(g, x, a), cloud.sign(x - a)
-                if side and cloud.sign(value) == 0 and linear_parts(f, x):
+                value, side = at(g, x, a), samples.sign(x - a)
+                if side and samples.sign(value) == 0 and linear_parts(f, x):
                     continue  # that x lies beyond a is the claim itself
-                size = over.weight(dg) + (0 if cloud.sign(value) == 0 else 0.5 + over.weight(value))
+                size = context.weight(dg) + (0 if samples.sign(value) == 0 else 0.5 + context.weight(value))
                 size += (len(list(free_subterms(a))) + sum(x in h.free for h in goal.hypotheses)) / 8
                 size += 10 * any(atom.op == "log" for atom in transcendentals(divisor))
                 if side:
-                    if has_waves and any(b.side != side and cloud.sign(at(dg, x, b.value)) == 0 for b in bounds):
+                    if has_waves and any(b.side != side and samples.sign(at(dg, x, b.value)) == 0 for b in bounds):
                         size += 10  # the slopes of sin and cos would chase each other from end to end
                     is_bound = any(b.value == a for b in bounds)
-                    plan = partial(from_anchor, goal, over, g, divisor, x, Bound(a, side))
+                    plan = partial(from_anchor, goal, context, g, divisor, x, Bound(a, side))
                     yield Ranked(size + (0 if is_bound else 1), plan)
                 else:
                     yield Ranked(size + 1, split(le(x, a)))
-            if divisor == ONE and cloud.sign(dg) is None and sorted(b.side for b in bounds) == [-1, 1]:
+            if divisor == ONE and samples.sign(dg) is None and sorted(b.side for b in bounds) == [-1, 1]:
                 bend = slope(dg, x)
-                if bend is not None and cloud.sign(bend) == -1 and all(is_anchor(g, x, b.value, over) for b in bounds):
+                if (
+                    bend is not None
+                    and samples.sign(bend) == -1
+                    and all(is_anchor(g, x, b.value, context) for b in bounds)
+                ):
                     size = (
                         (2 if len(f.free) > 1 else 10)
-                        + over.weight(bend)
-                        + sum(over.weight(at(g, x, b.value)) for b in bounds)
+                        + context.weight(bend)
+                        + sum(context.weight(at(g, x, b.value)) for b in bounds)
                     )
-                    yield Ranked(size, partial(_from_both_ends, goal, over, g, x, bounds))
+                    yield Ranked(size, partial(_from_both_ends, goal, context, g, x, bounds))
 
 
-def _distinct(terms: list[Term], over: Range) -> list[Term]:
+def _distinct(terms: list[Term], context: Context) -> list[Term]:
     found: list[Term] = []
     for term in terms:
-        if all(over.cloud.sign(term - other) != 0 for other in found):
+        if all(context.samples.sign(term - other) != 0 for other in found):
             found.append(term)
     return found
 
 
-def turning_points(goal: Goal, over: Range) -> Iterator[Ranked]:
+def turning_points(goal: Goal, context: Context) -> Iterator[Ranked]:
     """Splits after which a variable may slide: where a slope or a divisor changes sign, or where two bounds cross."""
-    cloud, f = over.cloud, difference(goal.claim)
+    samples, f = context.samples, difference(goal.claim)
     for x in variables(f):
-        for g, _, dg in quotients(goal, over, x):
-            if cloud.sign(dg) is None:
-                for z in over.zeros(dg, x):
-                    if cloud.is_finite(z) and cloud.sign(x - z) is None:
-                        yield Ranked(over.weight(dg) + over.weight(at(g, x, z)) / 4, split(le(x, z)))
-            for a in over.tight_bounds(x):
-                for b in over.tight_bounds(x):
-                    if a.side == b.side == cloud.sign(dg) and cloud.sign(a.value - b.value) is None:
+        for g, _, dg in quotients(goal, context, x):
+            if samples.sign(dg) is None:
+                for z in context.zeros(dg, x):
+                    if samples.is_finite(z) and samples.sign(x - z) is None:
+                        yield Ranked(context.weight(dg) + context.weight(at(g, x, z)) / 4, split(le(x, z)))
+            for a in context.tight_bounds(x):
+                for b in context.tight_bounds(x):
+                    if a.side == b.side == samples.sign(dg) and samples.sign(a.value - b.value) is None:
                         order = le(*sorted((a.value, b.value), key=str))
-                        yield Ranked(over.weight(dg), split(order))
+                        yield Ranked(context.weight(dg), split(order))
         for divisor in divisors(f, x):
-            if cloud.divides(lt(0, divisor)) or cloud.divides(lt(divisor, 0)):
-                size = over.weight(slope(f / divisor, x) or f) + 10
-                yield Ranked(size, next(sign_change(divisor if cloud.sign(divisor) != -1 else -divisor, over)))
+            if samples.divides(lt(0, divisor)) or samples.divides(lt(divisor, 0)):
+                size = context.weight(slope(f / divisor, x) or f) + 10
+                yield Ranked(size, next(sign_change(divisor if samples.sign(divisor) != -1 else -divisor, context)))

@@ -10,8 +10,8 @@ from checkers.language.terms import Term, conj, conjuncts
 from checkers.numeric.solve import ways_to_hold
 from checkers.search import refine
 from checkers.search.budget import Budget
+from checkers.search.inspection import by_inspection
 from checkers.search.relevance import keeping
-from checkers.search.trivial import by_inspection
 
 Prover = Callable[[Goal, Budget], Certificate | None]
 

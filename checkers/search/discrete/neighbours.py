@@ -8,10 +8,9 @@ from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Lemma
 from checkers.kernel.lowering import is_integer, literal_integer, lower
 from checkers.language.terms import BINDERS, ONE, ZERO, Term, body_at, call, num
-from checkers.search.discrete.forms import at, atoms, factors, quotient, replaced
-from checkers.search.hints import constant_bounds, lemma
-
-MAX_STEPS = 40
+from checkers.search import tuned
+from checkers.search.atoms import at, atoms, factors, lemma, quotient, replaced
+from checkers.search.instances import constant_bounds
 
 
 class Unfolded(NamedTuple):
@@ -69,7 +68,7 @@ def short_sums(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:
     table = {}
     for total in atoms(["sum", "prod"], *terms):
         count = literal_integer(canonical(total.args[3] - total.args[2] + 1))
-        if count is not None and count <= (MAX_STEPS if total.free else 0) and is_integer(total.args[3]):
+        if count is not None and count <= (tuned.MAX_WRITTEN_TERMS if total.free else 0) and is_integer(total.args[3]):
             steps: list[Lemma] = []
             empty, table[total] = _peeled(total, max(count, 0), steps)
             lemmas += [lemma("sum_empty", empty), *steps]
@@ -91,7 +90,7 @@ def _heights(members: list[Term]) -> dict[Term, int]:
     for family, offset in families.values():
         least[family] = min(offset, least.get(family, offset))
     heights = {t: int(offset - least[family]) for t, (family, offset) in families.items()}
-    return {t: height for t, height in heights.items() if 0 < height <= MAX_STEPS}
+    return {t: height for t, height in heights.items() if 0 < height <= tuned.MAX_WRITTEN_TERMS}
 
 
 def neighbouring_sums(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:

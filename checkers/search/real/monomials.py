@@ -9,30 +9,30 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, conj, le, lt, num
 from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference, relations
+from checkers.search import tuned
+from checkers.search.atoms import is_inequality, lemma
 from checkers.search.budget import Budget
-from checkers.search.hints import lemma
+from checkers.search.context import Context
+from checkers.search.plans import SIDE, Plan, done, have, only
 from checkers.search.real.bisection import box_of, end_of
-from checkers.search.real.forms import Range, is_relation
-from checkers.search.real.plans import SIDE, Plan, done, have, only
 from checkers.search.refine import by_linear
 
-_MAX_MONOMIALS = 60
 _SLACK = Fraction(1, 1 << 24)
 
 
-def _atom_bounds(goal: Goal, over: Range, atoms: list[Term]) -> Iterator[Term]:
+def _atom_bounds(goal: Goal, context: Context, atoms: list[Term]) -> Iterator[Term]:
     """Each atom's sign, its place beside 1, and its enclosure over the range."""
-    box, cloud = box_of(goal, over), over.cloud
+    box, samples = box_of(goal, context), context.samples
     for atom in atoms:
         signs = [lt(0, atom), le(0, atom), lt(atom, 0), le(atom, 0)]
-        yield from [fact for fact in signs if cloud.allows(fact)][:1]
+        yield from [fact for fact in signs if samples.allows(fact)][:1]
         for side in (1, -1):
             end = end_of(atom, side, box)
             if end is not None and atom.args:
                 whole = round(end)
                 end = Fraction(whole) if abs(end - whole) < _SLACK else end - side * _SLACK * abs(end)
             for value in (end, Fraction(side), Fraction(1)):
-                if value and cloud.sign(atom - value) == side and (value == end or not atom.is_variable):
+                if value and samples.sign(atom - value) == side and (value == end or not atom.is_variable):
                     yield le(*(num(value), atom)[::side])
                     break
 
@@ -63,7 +63,7 @@ def by_signs(goal: Goal, budget: Budget) -> Certificate | None:
     sides = [difference(relation) for relation in relations(goal.claim)]
     sides += [atom.args[atom.op == "div"] for f in sides for atom in atoms_of(f) if atom.op in ("div", "pow")]
     lemmas = dict.fromkeys(found for f in sides for m in polynomial(f) for found in _sign_lemmas(m))
-    return by_linear(goal, budget, lemmas) if len(lemmas) <= _MAX_MONOMIALS else None
+    return by_linear(goal, budget, lemmas) if len(lemmas) <= tuned.MAX_MONOMIALS else None
 
 
 def _products(claim: Term, facts: list[Term]) -> Iterator[Lemma]:
@@ -78,21 +78,21 @@ def _products(claim: Term, facts: list[Term]) -> Iterator[Lemma]:
                     factor = lower(monomial_term(rest))
                     yield from (lemma("product_sign", gap, factor), *_sign_lemmas(rest))
                     new = [(k, d < 0) for k, d in polynomial(gap * factor).items() if k != m]
-                    if len(terms) < _MAX_MONOMIALS:
+                    if len(terms) < tuned.MAX_MONOMIALS:
                         terms += [term for term in new if term not in terms]
 
 
-def termwise(goal: Goal, over: Range) -> Iterator[Plan]:
+def termwise(goal: Goal, context: Context) -> Iterator[Plan]:
     f = difference(goal.claim)
     atoms = atoms_of(f)
     constants = dict.fromkeys(lower(monomial_term(part)) for m in polynomial(f) if (part := _constant_part(m)))
-    bounds = list(dict.fromkeys(map(lower, _atom_bounds(goal, over, [*(a for a in atoms if a.free), *constants]))))
-    links = [h for h in goal.hypotheses if is_relation(h) and len(h.free) > 1]
+    bounds = list(dict.fromkeys(map(lower, _atom_bounds(goal, context, [*(a for a in atoms if a.free), *constants]))))
+    links = [h for h in goal.hypotheses if is_inequality(h) and len(h.free) > 1]
     links = [h for h in links if set(atoms_of(difference(h))) <= set(atoms)]
     lemmas = list(dict.fromkeys(_products(goal.claim, bounds + links)))
-    if 0 < len(lemmas) <= 4 * _MAX_MONOMIALS:
+    if 0 < len(lemmas) <= 4 * tuned.MAX_MONOMIALS:
         known = Goal.of([*bounds, *links], goal.claim)
-        if proof := by_linear(known, over.budget, lemmas, lean=True):
+        if proof := by_linear(known, context.budget, lemmas, lean=True):
             used = list(known.hypotheses)
             if proof.rule == "keep":
                 used, proof = [used[int(i)] for i in proof.data], proof.children[0]

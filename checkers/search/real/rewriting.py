@@ -21,7 +21,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.numbers import from_flint
 from checkers.language.terms import ONE, PI, ZERO, Operand, Term, call, num
 from checkers.numeric.samples import Samples
-from checkers.search.hints import lemma
+from checkers.search.atoms import lemma, product
 
 Factors = list[tuple[fmpq_mpoly, int]]
 Scales = dict[Hashable, tuple[Fraction, ...]]
@@ -84,36 +84,32 @@ def _prime_powers(value: Fraction) -> list[tuple[Term, int]]:
     return [(num(int(p)), sign * int(k)) for n, sign in parts for p, k in fmpz(n).factor_smooth(16)]
 
 
-def product(pieces: Iterable[tuple[Term, int]]) -> Term:
-    pieces = list(pieces)
-    top, bottom = (reduce(Term.__mul__, (f ** (s * k) for f, k in pieces if s * k > 0), ONE) for s in (1, -1))
-    return lower(top / bottom)
+def _product(pieces: Iterable[tuple[Term, int]]) -> Term:
+    return product(dict(pieces))
 
 
-class Normal(Field):
-    """A field that picks its own rewrites. The `extra` lemmas are equations, learnt first. Build one with `over`."""
+class Rewriter(Field):
+    """A field that picks its own rewrites. Build one with `over`."""
 
-    def __init__(self, cloud: Samples, extra: Sequence[Lemma], scales: Scales) -> None:
+    def __init__(self, samples: Samples, scales: Scales) -> None:
         super().__init__()
-        self.cloud, self.scales = cloud, scales
+        self.samples, self.scales = samples, scales
         self.seen: Scales = dict(scales)
         self.lemmas: dict[Lemma, None] = {}
         self.roots: list[tuple[fmpq_mpoly, int, fmpq_mpoly]] = []
         self.written: dict[str, Term] = {}
         self.rewriting: set[Hashable] = set()
-        for equation in extra:
-            self.use(equation)
 
     @staticmethod
-    def over(terms: Sequence[Term], cloud: Samples, extra: Sequence[Lemma] = ()) -> Normal:
+    def over(terms: Sequence[Term], samples: Samples) -> Rewriter:
         """A field in which, say, exp(x/2) and exp(x/3) among these terms are powers of one atom."""
-        normal = Normal(cloud, extra, {})
+        normal = Rewriter(samples, {})
         for _ in range(3):
             for term in terms:
                 normal.ratio(term)
             if all(len(found) == 1 or found == normal.scales.get(key) for key, found in normal.seen.items()):
                 break
-            normal = Normal(cloud, extra, normal.seen)
+            normal = Rewriter(samples, normal.seen)
         return normal
 
     def learn(self, left: Term, right: Term) -> None:
@@ -166,14 +162,14 @@ class Normal(Field):
         content, pieces, mixed = a / b, [], []
         for p, k in [*above, *((p, -k) for p, k in below)]:
             f = self.polynomial_term(p)
-            sign = self.cloud.strict_sign(f) if strict or k < 0 else self.cloud.sign(f)
+            sign = self.samples.strict_sign(f) if strict or k < 0 else self.samples.sign(f)
             if sign:
                 content *= sign ** abs(k)
                 pieces.append((f if sign > 0 else self.polynomial_term(-p), k))
             else:
                 mixed.append((f, k))
         if mixed:
-            pieces.append((product(mixed) if content > 0 else -product(mixed), 1))
+            pieces.append((_product(mixed) if content > 0 else -_product(mixed), 1))
         elif content <= 0:
             return [(argument, 1)]
         return [*pieces, *_prime_powers(abs(content))]
@@ -186,12 +182,12 @@ class Normal(Field):
             return None
         (f, k), *rest = self._pieces(argument, strict=True)
         if rest:
-            self._rewrite("log_mul", product([(f, k)]), product(rest))
+            self._rewrite("log_mul", _product([(f, k)]), _product(rest))
         elif k != 1:
             self._rewrite("log_pow", f, k)
         elif f.op == "exp":
             self._rewrite("log_exp", *f.args)
-        elif f.op == "pow" and self.cloud.strict_sign(f.args[0]) == 1:
+        elif f.op == "pow" and self.samples.strict_sign(f.args[0]) == 1:
             self._rewrite("log_pow", *f.args)
 
     def _summands(self, value: Ratio) -> list[Ratio]:
@@ -228,7 +224,7 @@ class Normal(Field):
             return self._rewrite("exp_add", self.term(first), self.term(value.plus(first, -1)))
         size = value.top.leading_coefficient()
         shape = self.term(Ratio(value.top / size, value.bottom))
-        if shape.op == "log" and self.cloud.strict_sign(shape.args[0]) == 1:
+        if shape.op == "log" and self.samples.strict_sign(shape.args[0]) == 1:
             return self._rewrite("exp_pow", shape.args[0], from_flint(size))
         unit, n = self._multiple("exp", value)
         if unit == ONE:  # the kernel reads exp(1)^n as exp(n)
@@ -239,19 +235,19 @@ class Normal(Field):
     def _pow(self, term: Term) -> None:
         base, exponent = term.args
         if base == ZERO:
-            if self.cloud.strict_sign(exponent) == 1:
+            if self.samples.strict_sign(exponent) == 1:
                 self._rewrite("assumed", term, 0)
         elif exponent.op == "num":
             self._root(base, exponent.value)
-        elif self.cloud.strict_sign(base) == 1:
+        elif self.samples.strict_sign(base) == 1:
             self._rewrite("pow_exp", base, exponent)
 
     def _root(self, base: Term, c: Fraction) -> None:
-        if self.cloud.sign(base) != 1:
+        if self.samples.sign(base) != 1:
             return
         pieces = self._pieces(base, strict=c < 0)
         is_simple = len(pieces) == 1 and pieces[0][1] == 1 and pieces[0][0].op != "exp"
-        if is_simple and not (base.op == "pow" and self.cloud.sign(base.args[0]) == 1):
+        if is_simple and not (base.op == "pow" and self.samples.sign(base.args[0]) == 1):
             index = math.lcm(*(size.denominator for size in self._noted(("root", base), c)))
             if c * index != 1:
                 self._rewrite("root_times" if c > 0 else "pow_times", base, Fraction(1, index), c * index)
@@ -259,10 +255,10 @@ class Normal(Field):
                 root = super().atom(base**c)
                 self.roots.append((root.top, index, self.ratio(base).top))
                 self._rewrite("root_power", base, index)
-        elif self.cloud.strict_sign(base) == 1 and all(self.cloud.strict_sign(f) for f, _ in pieces):
+        elif self.samples.strict_sign(base) == 1 and all(self.samples.strict_sign(f) for f, _ in pieces):
             self._rewrite("pow_exp", base, c)
         elif c > 0 and len(pieces) > 1:
-            self._rewrite("pow_mul", product(pieces[:1]), product(pieces[1:]), c)
+            self._rewrite("pow_mul", _product(pieces[:1]), _product(pieces[1:]), c)
         elif c > 0:
             self._rewrite("pow_pow", *(base.args if is_simple else pieces[0]), c)
 
@@ -298,13 +294,13 @@ class Normal(Field):
             self._rewrite("atan_zero" if argument == ZERO else "atan_one")
         elif value.top.leading_coefficient() < 0:
             self._rewrite("atan_negated", -argument)
-        elif value.top.is_constant() and argument.free and self.cloud.strict_sign(argument) == 1:
+        elif value.top.is_constant() and argument.free and self.samples.strict_sign(argument) == 1:
             self._rewrite("atan_inverse", self.term(value.power(-1)))
 
     def _branch(self, term: Term) -> None:
         """An abs, min, max or ite that takes one branch throughout."""
         for branch, equation in zip(branches(term), branch_lemmas(term), strict=True):
-            if self.cloud.sign(term - branch) == 0:
+            if self.samples.sign(term - branch) == 0:
                 return self.use(equation)
 
 
@@ -321,10 +317,10 @@ def branch_lemmas(term: Term) -> list[Lemma]:
 
 
 _REWRITES = {
-    "log": Normal._log,
-    "exp": Normal._exp,
-    "pow": Normal._pow,
-    "atan": Normal._atan,
-    **dict.fromkeys(("sin", "cos"), Normal._wave),
-    **dict.fromkeys(("abs", "min", "max", "ite"), Normal._branch),
+    "log": Rewriter._log,
+    "exp": Rewriter._exp,
+    "pow": Rewriter._pow,
+    "atan": Rewriter._atan,
+    **dict.fromkeys(("sin", "cos"), Rewriter._wave),
+    **dict.fromkeys(("abs", "min", "max", "ite"), Rewriter._branch),
 }

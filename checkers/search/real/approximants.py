@@ -11,9 +11,9 @@ from checkers.language.parser import Scope, parse
 from checkers.language.terms import ONE, ZERO, Term, conj, fresh, le, lt, substitute, var
 from checkers.numeric.roots import coefficients
 from checkers.numeric.samples import difference
-from checkers.search.hints import free_subterms, function_atoms, is_function, lemma
-from checkers.search.real.forms import Range, replaced
-from checkers.search.real.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
+from checkers.search.atoms import free_subterms, function_atoms, is_function, lemma, replaced
+from checkers.search.context import Context
+from checkers.search.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
 
 _U, _V = var("u"), var("v")
 _APPROXIMANTS = {
@@ -37,7 +37,7 @@ def _terms(text: str) -> list[Term]:
     return [lower(parse(part, Scope({"u": _U, "v": _V}))) for part in text.split(";")]
 
 
-def _with_bound(goal: Goal, over: Range, atom: Term, template: Term, side: int, weaker: Term) -> Plan:
+def _with_bound(goal: Goal, context: Context, atom: Term, template: Term, side: int, weaker: Term) -> Plan:
     """Prove the bound for all arguments, under as few conditions as will do."""
     names = {v: fresh(f"_{v.value}", "real", goal.terms) for v in (_U, _V)}
     moving = {v: arg for v, arg in zip((_U, _V), atom.args, strict=False) if arg.free}
@@ -45,12 +45,14 @@ def _with_bound(goal: Goal, over: Range, atom: Term, template: Term, side: int, 
     pattern = atom.with_args(renaming[v] for v in (_U, _V)[: len(atom.args)])
     bound = le(*(substitute(template, renaming), pattern)[::side])
     valid = [
-        c for c in _terms(_CONDITIONS[atom.op]) if c.free <= set(moving) and over.cloud.allows(substitute(c, moving))
+        c
+        for c in _terms(_CONDITIONS[atom.op])
+        if c.free <= set(moving) and context.samples.allows(substitute(c, moving))
     ]
     choices = [valid] if atom.op == "pow" else [c for size in range(3) for c in combinations(valid, size)]
     for conditions in choices:
         general = Goal.of([substitute(c, renaming) for c in conditions], bound)
-        if over.atlas.supports(general):
+        if context.supports(general):
             break
     finish = _substituted(
         goal, atom, lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False)))), -side, weaker
@@ -58,22 +60,22 @@ def _with_bound(goal: Goal, over: Range, atom: Term, template: Term, side: int, 
     return have(weaker, MAIN, generalise(general, {names[v]: arg for v, arg in moving.items()}, finish))
 
 
-def root_sums(goal: Goal, over: Range) -> Iterator[Ranked]:
+def root_sums(goal: Goal, context: Context) -> Iterator[Ranked]:
     """A root of a sum is at most the sum of the roots."""
-    cloud = over.cloud
+    samples = context.samples
     for atom in (t for t in free_subterms(goal.claim) if t.op == "pow" and t.free):
         base, c = atom.args
         parts = [lower(polynomial_term({m: size})) for m, size in polynomial(base).items()]
         facts = [*(le(0, part) for part in parts), lt(0, c), le(c, 1)]
-        if not 1 < len(parts) <= 6 or c == ONE or not cloud.allows(conj(*facts)):
+        if not 1 < len(parts) <= 6 or c == ONE or not samples.allows(conj(*facts)):
             continue
         total = sum((part**c for part in parts), ZERO)
-        weaker = replaced(goal.claim, atom, total)
-        if cloud.sign(difference(goal.claim) - difference(weaker)) == 1 and cloud.allows(weaker):
+        weaker = replaced(goal.claim, {atom: total})
+        if samples.sign(difference(goal.claim) - difference(weaker)) == 1 and samples.allows(weaker):
             lemmas = [lemma("root_subadditive", a, b, c) for a, b in zip(accumulate(parts), parts[1:], strict=False)]
             bound = have(conj(*facts), SIDE, glue(facts, lemmas))
             plan = have(weaker, MAIN, have(le(atom, total), bound, _substituted(goal, atom, total, 1, weaker)))
-            yield Ranked(0.4 * over.weight(difference(weaker)), plan)
+            yield Ranked(0.4 * context.weight(difference(weaker)), plan)
 
 
 def _substituted(goal: Goal, atom: Term, estimate: Term, side: int, weaker: Term) -> Plan:
@@ -86,17 +88,17 @@ def _substituted(goal: Goal, atom: Term, estimate: Term, side: int, weaker: Term
     return have(facts[-1], SIDE, glue(facts, [lemma("product_sign", scale, gap)]))
 
 
-def estimates(goal: Goal, over: Range) -> Iterator[Ranked]:
-    cloud = over.cloud
+def estimates(goal: Goal, context: Context) -> Iterator[Ranked]:
+    samples = context.samples
     for atom in [t for t in free_subterms(goal.claim) if is_function(t) and t.free and t.op in _APPROXIMANTS][:6]:
-        over.budget.spend(2)
+        context.budget.spend(2)
         for template in _terms(_APPROXIMANTS[atom.op]):
             estimate = lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False))))
-            side = cloud.sign(atom - estimate)
-            if side and cloud.is_finite(estimate):
-                weaker = replaced(goal.claim, atom, estimate)
-                is_weaker = cloud.sign(difference(goal.claim) - difference(weaker)) == 1
-                if is_weaker and cloud.allows(weaker) and cloud.is_finite(difference(weaker)):
-                    plan = partial(_with_bound, goal, over, atom, template, side, weaker)
-                    yield Ranked(over.weight(difference(weaker)) + 3, plan)
+            side = samples.sign(atom - estimate)
+            if side and samples.is_finite(estimate):
+                weaker = replaced(goal.claim, {atom: estimate})
+                is_weaker = samples.sign(difference(goal.claim) - difference(weaker)) == 1
+                if is_weaker and samples.allows(weaker) and samples.is_finite(difference(weaker)):
+                    plan = partial(_with_bound, goal, context, atom, template, side, weaker)
+                    yield Ranked(context.weight(difference(weaker)) + 3, plan)
                     break

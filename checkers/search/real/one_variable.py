@@ -10,14 +10,15 @@ from checkers.kernel.calculus import regularity
 from checkers.kernel.certificate import Goal
 from checkers.language.terms import ONE, Term, le, num
 from checkers.numeric.samples import Samples, difference
-from checkers.search.hints import exact_value
+from checkers.search import tuned
+from checkers.search.atoms import at
+from checkers.search.context import Bound, Context
+from checkers.search.instances import exact_value
+from checkers.search.plans import Plan, Ranked, split
 from checkers.search.real.bisection import Bisection, box_of
-from checkers.search.real.changes import reciprocals
-from checkers.search.real.forms import Bound, Range, at
-from checkers.search.real.plans import Plan, Ranked, split
+from checkers.search.real.new_variables import reciprocals
 from checkers.search.real.slopes import from_anchor, is_anchor, landmarks, quotients, slope
 
-LOCAL_WEIGHT = 7
 _SIMPLE = [num(Fraction(text)) for text in ("1/2", "-1", "2", "1/3", "1/4")]
 _STEPS = [arb(2) ** (arb(k) / 3) for k in [*range(-90, -24, 6), *range(-24, 30), *range(30, 150, 4), 200, 300, 600]]
 
@@ -34,18 +35,18 @@ def _simple(low: arb, high: arb) -> Term:
 class Line:
     """The range of a goal's only variable. `trouble` holds the sides (1 for the low end) that enclosures cannot do."""
 
-    def __init__(self, goal: Goal, over: Range, units: float) -> None:
-        self.goal, self.over = goal, over
+    def __init__(self, goal: Goal, context: Context) -> None:
+        self.goal, self.context = goal, context
         [self.x] = goal.variables
         self.f = difference(goal.claim)
-        self.ends = {b.side: b.value for b in over.bounds(self.x)}
-        self.bisection = Bisection(goal, box_of(goal, over), over.budget.part(units))
+        self.ends = {b.side: b.value for b in context.bounds(self.x)}
+        self.bisection = Bisection(goal, box_of(goal, context), context.budget.part(tuned.LINE_UNITS))
         self.trouble = [side for side in (1, -1) if self._is_hard_end(side)]
-        inner = [a for a in (*landmarks(self.f, self.x, over), *_SIMPLE) if over.cloud.sign(self.x - a) is None]
+        inner = [a for a in (*landmarks(self.f, self.x, context), *_SIMPLE) if context.samples.sign(self.x - a) is None]
         self.touching = [a for a in inner if self._is_hard_point(a)]
 
     def _is_hard_point(self, a: Term) -> bool:
-        return not abs(self.over.cloud.values(at(self.f, self.x, a))[0]) > 0
+        return not abs(self.context.samples.values(at(self.f, self.x, a))[0]) > 0
 
     def _is_hard_end(self, side: int) -> bool:
         if side in self.ends:
@@ -59,12 +60,12 @@ class Line:
             yield plan
         elif self.bisection.stuck and (low := self.bisection.stuck[self.x][0]) is not None:
             guess = num(low.limit_denominator(1000))
-            if self._is_hard_point(guess) and self.over.cloud.sign(self.x - guess) is None:
+            if self._is_hard_point(guess) and self.context.samples.sign(self.x - guess) is None:
                 self.touching.append(guess)
 
     def _inwards(self, side: int) -> list[arb]:
         """Points of the range, from one end towards the other."""
-        near, far = (self.over.cloud.values(self.ends[s])[0] if s in self.ends else None for s in (side, -side))
+        near, far = (self.context.samples.values(self.ends[s])[0] if s in self.ends else None for s in (side, -side))
         if near is not None and far is not None:
             width = abs(far - near)
             steps = [s * min(width.mid(), arb(64)) / 64 for s in _STEPS]
@@ -78,7 +79,7 @@ class Line:
 
     def _agreeing(self, side: int, dg: Term) -> tuple[int, Term | None]:
         """The slope's sign next to an end, and a cut short of where that sign changes, if it does."""
-        self.over.budget.spend(3)
+        self.context.budget.spend(3)
         points = self._inwards(side)
         signs = [(i, s) for i, s in enumerate(Samples([{self.x: p} for p in points]).signs(dg)) if s]
         change = next((i for i, s in signs if s != signs[0][1]), None)
@@ -91,41 +92,42 @@ class Line:
         return _simple(points[len(points) // 2 - 4], points[len(points) // 2 - 2])
 
     def _is_flat(self, dg: Term, side: int) -> bool:
-        return side in self.ends and not self.over.cloud.sign(at(dg, self.x, self.ends[side]))
+        return side in self.ends and not self.context.samples.sign(at(dg, self.x, self.ends[side]))
 
     def expansions(self) -> Iterator[Ranked]:
         """At a smooth end where the sides touch, each derivative lowers the order of contact, so this must end."""
-        x, f, cloud = self.x, self.f, self.over.cloud
+        x, f, samples = self.x, self.f, self.context.samples
         if self.touching:
-            yield Ranked(LOCAL_WEIGHT, split(le(x, self.touching[0])))
+            yield Ranked(tuned.LOCAL_WEIGHT, split(le(x, self.touching[0])))
         elif len(self.ends) == 2 and (df := slope(f, x)) is not None:
             for side in self.trouble:
                 end = self.ends[side]
-                if cloud.sign(at(f, x, end)) == 0 and cloud.allows(at(regularity(f, x, smooth=True), x, end)):
+                if samples.sign(at(f, x, end)) == 0 and samples.allows(at(regularity(f, x, smooth=True), x, end)):
                     sign, cut = self._agreeing(side, df)
                     if sign == side and cut is None and not self._is_flat(df, -side):
                         yield Ranked(
-                            LOCAL_WEIGHT, partial(from_anchor, self.goal, self.over, f, ONE, x, Bound(end, side))
+                            tuned.LOCAL_WEIGHT,
+                            partial(from_anchor, self.goal, self.context, f, ONE, x, Bound(end, side)),
                         )
                     elif sign == side:
-                        yield Ranked(LOCAL_WEIGHT, split(le(x, cut or self._halfway(side))))
+                        yield Ranked(tuned.LOCAL_WEIGHT, split(le(x, cut or self._halfway(side))))
 
     def cuts(self) -> Iterator[Ranked]:
         """Cut off a stretch, next to a hard end, on which some quotient is monotone."""
-        x, over = self.x, self.over
+        x, context = self.x, self.context
         for side in () if self.touching else self.trouble:
             near, far = self.ends.get(side), self.ends.get(-side)
             if near is None:
                 beyond = le(x, -1) if side > 0 else le(1, x)
-                is_away = far is not None and over.cloud.sign(far) == -side
-                yield from (Ranked(m.weight + (4 if is_away else 10), m.plan) for m in reciprocals(self.goal, over))
-                if not is_away and over.cloud.divides(beyond):
-                    yield Ranked(over.weight(self.f) + 6, split(beyond))
-            for g, _, dg in quotients(self.goal, over, x):
+                is_away = far is not None and context.samples.sign(far) == -side
+                yield from (Ranked(m.weight + (4 if is_away else 10), m.plan) for m in reciprocals(self.goal, context))
+                if not is_away and context.samples.divides(beyond):
+                    yield Ranked(context.weight(self.f) + 6, split(beyond))
+            for g, _, dg in quotients(self.goal, context, x):
                 sign, cut = self._agreeing(side, dg)
                 anchor = near if sign == side else far
-                can_slide = anchor is not None and is_anchor(g, x, anchor, over)
+                can_slide = anchor is not None and is_anchor(g, x, anchor, context)
                 if sign == -side or (sign and can_slide):
                     is_stuck = not can_slide or (sign == side and self._is_flat(dg, -side))
                     if cut or is_stuck:
-                        yield Ranked(over.weight(dg) + 2, split(le(x, cut or self._halfway(side))))
+                        yield Ranked(context.weight(dg) + 2, split(le(x, cut or self._halfway(side))))

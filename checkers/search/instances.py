@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, permutations
@@ -16,34 +16,12 @@ from checkers.kernel.evaluate import Evaluator
 from checkers.kernel.intervals import Span, Undecided
 from checkers.kernel.lowering import is_integer, literal_integer, lower
 from checkers.language.numbers import from_flint
-from checkers.language.terms import BINDERS, ONE, ZERO, Operand, Term, as_term, call, num, subterms
+from checkers.language.terms import BINDERS, ONE, ZERO, Term, call, num
+from checkers.search.atoms import atoms, free_subterms, function_atoms, lemma
 
-_FUNCTIONS = frozenset({"exp", "log", "sin", "cos", "atan", "floor", "pi", "factorial", "binomial"}) | BINDERS
 _MAX_ROOT = 8
 _MAX_PAIRED = 8
 _MAX_POINT = 1 << 12
-
-
-def lemma(name: str, *terms: Operand) -> Lemma:
-    return Lemma(name, tuple(map(as_term, terms)))
-
-
-def is_function(term: Term) -> bool:
-    """Whether z3 knows nothing of the term but what lemmas say."""
-    return term.op in _FUNCTIONS or (term.op == "pow" and literal_integer(term.args[1]) is None)
-
-
-def free_subterms(*terms: Term) -> Iterator[Term]:
-    return subterms(*terms, enter=lambda t: t.op not in BINDERS)
-
-
-@lru_cache(maxsize=1 << 14)
-def _function_atoms(term: Term) -> list[Term]:
-    return [atom for t in free_subterms(term) if is_function(t) and is_function(atom := canonical(t))]
-
-
-def function_atoms(terms: Iterable[Term]) -> list[Term]:
-    return list(dict.fromkeys(atom for term in terms for atom in _function_atoms(term)))
 
 
 def exact_value(point: arb) -> Fraction:
@@ -74,8 +52,9 @@ def constant_bounds(term: Term, bits: int = 48) -> Lemma | None:
     return lemma("enclosure", term, exact_value(low), exact_value(high))
 
 
-def first_lemmas(atoms: Iterable[Term]) -> Iterator[Lemma]:
-    for atom in atoms:
+def first_lemmas(functions: Sequence[Term]) -> Iterator[Lemma]:
+    yield from sign_lemmas(*functions)
+    for atom in functions:
         match atom.op:
             case "exp":
                 yield lemma("exp_positive", *atom.args)
@@ -88,6 +67,16 @@ def first_lemmas(atoms: Iterable[Term]) -> Iterator[Lemma]:
                 yield from (lemma("pow_sign", base, exponent), lemma("pow_beside_one", base, exponent))
                 if (n := _root_index(atom)) is not None:
                     yield lemma("root_power", base, n)
+
+
+def sign_lemmas(*terms: Term) -> list[Lemma]:
+    """The signs of factorials, of binomials, and of powers whose exponents are integers."""
+    facts = [lemma("factorial_positive", *t.args) for t in atoms(["factorial"], *terms)]
+    facts += [lemma("binomial_sign", *t.args) for t in atoms(["binomial"], *terms)]
+    units = (t for t in atoms(["pow"], *terms) if t.args[0] in (ONE, -ONE) and is_integer(t.args[1]))
+    halves = ((t.args[0], canonical(t.args[1] / 2)) for t in atoms(["pow"], *terms) if t.args[1].free)
+    facts += [lemma("pow_even", a, n) for a, n in halves if is_integer(n) and (a.free or a == -ONE)]
+    return facts + [lemma("pow_units", t.args[1]) for t in units]
 
 
 def _root_index(power: Term) -> int | None:
@@ -118,8 +107,8 @@ def _log(value: Fraction) -> float:
 class Critic:
     """Finds what is wrong with one model of a relaxed goal."""
 
-    def __init__(self, terms: Iterable[Term], atoms: list[Term], model: Mapping[Term, Fraction]) -> None:
-        self.terms, self.atoms, self.model = list(terms), atoms, model
+    def __init__(self, terms: Iterable[Term], functions: list[Term], model: Mapping[Term, Fraction]) -> None:
+        self.terms, self.atoms, self.model = list(terms), functions, model
 
     def value(self, term: Term) -> Fraction:
         total = Fraction(0)

@@ -1,0 +1,209 @@
+"""The tactic for scalar goals: which of the others is tried when."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from checkers.kernel.certificate import Goal
+from checkers.language.terms import conj, conjuncts
+from checkers.numeric.roots import atoms_of
+from checkers.numeric.samples import difference
+from checkers.search import tuned
+from checkers.search.atoms import DISCRETE, atoms, function_atoms, is_inequality, is_scalar, open_atoms, transcendentals
+from checkers.search.context import Context
+from checkers.search.discrete import binomial_rows, enumeration, factorials, finite_sums
+from checkers.search.discrete.bounding import by_order
+from checkers.search.discrete.induction import by_induction
+from checkers.search.discrete.infinite_series import by_series
+from checkers.search.inspection import is_evident
+from checkers.search.instances import sign_lemmas
+from checkers.search.plans import (
+    MAIN,
+    USE,
+    Apply,
+    Only,
+    Plan,
+    Ranked,
+    Tactic,
+    best_first,
+    done,
+    have,
+    in_turn,
+    nested_at_most,
+)
+from checkers.search.real import approximants, cases, elimination, monomials, new_variables, signs, slopes
+from checkers.search.real.bisection import Bisection, box_of
+from checkers.search.real.one_variable import Line
+from checkers.search.refine import by_linear, by_smt, degree
+from checkers.search.routine import by_solver
+
+Plans = Iterator[Plan | None]
+
+
+def propose(goal: Goal, context: Context) -> Plans:
+    if not is_scalar(goal):
+        return
+    if open_atoms(goal.claim):
+        yield from _on_discrete_atoms(goal, context)
+    elif any(x.op == "int" for x in goal.claim.free):
+        yield from _on_integers(goal, context)
+    else:
+        yield from _on_reals(goal, context)
+
+
+def _each(goal: Goal, context: Context, *tactics: tuple[Tactic, int]) -> Plans:
+    """Each tactic comes with how deeply it may nest."""
+    for tactic, times in tactics:
+        yield from in_turn(nested_at_most(times, tactic)(goal, context))
+
+
+def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
+    """Sums, series and factorials."""
+    claim, own = goal.claim, set(open_atoms(goal.claim))
+    present = {t.op for t in own}
+    if claim.op == "and":
+        yield from done(by_linear(goal, context.budget))
+        yield Apply("both", children=(MAIN,))
+        return
+    yield from factorials.by_known_values(goal, context)
+    if not own.issuperset(open_atoms(*goal.hypotheses)):
+        yield Only(lambda h: own.issuperset(open_atoms(h)), MAIN)
+    if sign_lemmas(claim) or not own.isdisjoint(open_atoms(*goal.hypotheses)):
+        yield from done(by_smt(goal, context.budget, tuned.WITH_LEMMAS))
+    yield from _each(goal, context, (by_order, 3))
+    if "series" in present:
+        yield from _each(goal, context, (by_series, 3))
+    else:
+        has_sums = bool(present & {"sum", "prod"})
+        tactics: list[tuple[Tactic, int]] = [(finite_sums.by_writing_out, 3), (enumeration.by_short_range, 3)]
+        tactics += [(binomial_rows.by_binomial_theorem, 2), (finite_sums.by_terms, 2)]
+        if present & {"factorial", "binomial"}:
+            tactics += [(factorials.by_polynomial, 3), (factorials.by_cancelling, 2)]
+        tactics += [(binomial_rows.by_tilting, 1), (by_induction, 1)]
+        if has_sums:
+            tactics += [(finite_sums.by_closed_form, 2), (finite_sums.by_whole_series, 2), (finite_sums.by_integral, 2)]
+        else:
+            tactics += [(factorials.by_stirling, 1)]
+        yield from _each(goal, context, *tactics, (enumeration.by_range, 2))
+    yield from _with_opaque_atoms(goal, context)
+
+
+def _with_opaque_atoms(goal: Goal, context: Context) -> Plans:
+    yield from in_turn(cases.named_atoms(goal, context, DISCRETE))
+    yield from by_solver(goal, context, tuned.ON_OPAQUE)
+
+
+def _on_integers(goal: Goal, context: Context) -> Plans:
+    """The best plan for reals goes first, and one more if the claim seems to hold between the integers too."""
+    as_reals = _on_reals(goal, context)
+    yield from islice(as_reals, 1)
+    yield from islice(as_reals, int(enumeration.holds_for_reals(goal, context)))
+    tactics = [(enumeration.by_short_range, 3), (by_induction, 2), (enumeration.by_gaps, 1), (enumeration.by_range, 2)]
+    yield from _each(goal, context, *tactics)
+    yield from as_reals
+
+
+def _on_reals(goal: Goal, context: Context) -> Plans:
+    claim = goal.claim
+    if len(left := [part for part in conjuncts(claim) if not is_evident(part, goal)]) < len(conjuncts(claim)):
+        yield have(conj(*left), MAIN, USE)
+        return
+    yield from in_turn(_easy(goal, context))
+    yield from cases.nearby_hypotheses(goal, context)
+    if open_atoms(*goal.hypotheses):
+        yield Only(lambda h: not open_atoms(h), MAIN)
+    if atoms(DISCRETE, *goal.terms):
+        yield from factorials.by_known_values(goal, context)
+        yield from _with_opaque_atoms(goal, context)
+        return
+    samples = context.samples
+    if not samples.allows(claim):
+        return
+    if not samples or not claim.args:
+        yield from by_solver(goal, context, tuned.MEDIUM)
+        yield from in_turn(cases.contraposed(goal, context))
+    elif is_inequality(claim):
+        yield from _on_inequality(goal, context)
+    else:
+        exact = signs.vanishing(goal, context) if claim.op == "eq" else ()
+        yield from in_turn(exact, cases.fixed_variables(goal, context), cases.connectives(goal, context))
+        yield from by_solver(goal, context, tuned.MEDIUM)
+    yield from (None, None)
+    yield from by_solver(goal, context, tuned.LAST_RESORT)
+
+
+def _has_few_atoms(goal: Goal) -> bool:
+    return len(goal.variables) + len(function_atoms(goal.terms)) <= tuned.FEW_ATOMS
+
+
+def _easy(goal: Goal, context: Context) -> Plans:
+    """z3 on a small algebraic claim, or on a bound for a single function."""
+    claim, hard = goal.claim, transcendentals(goal.claim)
+    if not hard and (_has_few_atoms(goal) or degree(goal.terms) <= 2) and claim.op != "and":
+        yield from done(monomials.by_signs(goal, context.budget))
+        yield from by_solver(goal, context, tuned.SHORT)
+    elif len(hard) == 1 and is_inequality(claim) and len(atoms_of(difference(claim))) == 1:
+        yield from by_solver(goal, context, tuned.BRIEF)
+
+
+def _lighter(plans: Iterable[Ranked], limit: float) -> Iterator[Ranked]:
+    return (ranked for ranked in plans if ranked.weight < limit)
+
+
+def _on_inequality(goal: Goal, context: Context) -> Plans:
+    f, samples = difference(goal.claim), context.samples
+    yield from in_turn(
+        signs.vanishing(goal, context) if samples.sign(f) == 0 else (),
+        cases.idle_hypotheses(goal, context),
+        cases.fixed_variables(goal, context),
+        cases.two_sided(goal),
+        new_variables.named_bases(goal, context),
+        cases.zero_bases(goal, context),
+        cases.branchings(goal, context),
+        cases.named_atoms(goal, context, frozenset({"floor"})),
+    )
+    line = Line(goal, context) if len(goal.variables) == 1 and f.free else None
+    if line:
+        yield from in_turn(line.enclosure())
+    form, before = context.form(f), context.weight(f)
+
+    def approximations() -> Iterator[Ranked]:
+        return _lighter(approximants.estimates(goal, context), tuned.APPROXIMANT_GAIN * before)
+
+    if form is None or not signs.is_normal(goal, form):
+        factoring = [Ranked(tuned.FACTORING_GAIN * before, p) for p in in_turn(signs.by_factors(goal, context)) if p]
+        # Some tactics do better on the claim as written, before its arguments are taken apart.
+        rivals = []
+        if before > tuned.LIGHT or transcendentals(*goal.hypotheses):
+            rivals.append(_lighter(signs.logarithms(goal, context), before))
+        if before > tuned.HEAVY and not line:
+            rivals += [approximants.root_sums(goal, context), approximations()]
+        yield from best_first(factoring, *rivals)
+    elif not line:
+        if not transcendentals(*goal.terms) and _has_few_atoms(goal):
+            yield from by_solver(goal, context, tuned.ON_POLYNOMIAL)
+        if degree([f]) > 1 and (samples.strict_sign(f) or not transcendentals(f)):
+            yield from in_turn(monomials.termwise(goal, context))
+    enough = tuned.CLEAR_GAIN * before
+    yield from best_first(
+        elimination.eliminations(goal, context),
+        () if line else approximants.root_sums(goal, context),
+        _lighter(signs.logarithms(goal, context), before),
+        slopes.slides(goal, context),
+        line.expansions() if line else (),
+        signs.exponentials(goal, context),
+        signs.squares(goal, context),
+        line.cuts() if line else new_variables.absorbing(goal, context),
+        () if line or (before < tuned.HEAVY and len(f.free) < 3) else approximations(),
+        enough=min(enough, tuned.LOCAL_WEIGHT + 1) if line else enough,
+    )
+    yield from best_first(
+        slopes.turning_points(goal, context),
+        approximants.estimates(goal, context),
+        signs.logarithms(goal, context),
+        enough=enough,
+    )
+    yield from by_solver(goal, context, tuned.MEDIUM)
+    yield from in_turn(cases.contraposed(goal, context))
+    if not line and samples.strict_sign(f) and len(goal.variables) <= tuned.FEW_ATOMS:
+        yield None
+        yield from filter(None, [Bisection(goal, box_of(goal, context), context.budget.part(tuned.BOX_UNITS)).plan()])

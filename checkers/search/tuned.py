@@ -1,0 +1,71 @@
+"""The numbers that steer proof search. Each was chosen by scoring the problem sets; none bears on soundness.
+
+Work is counted in the units of `Budget`, and z3's effort in those of its `rlimit`.
+"""
+
+from typing import NamedTuple
+
+# The engine
+MAX_DEPTH = 28  # goals within goals
+MAX_ALLOWANCE = 12  # departures from the ranking, along one branch
+MAX_CERTIFICATE = 3000  # rules
+RANKING_WIDTH = 5  # plans kept from one ranking
+
+# What each piece of work is charged
+RULE_UNITS, LEMMA_UNITS = 0.3, 0.15
+GOSPER_UNITS = 30
+DOUBT_UNITS = 6  # a numerical test of a guess about sums
+
+# z3
+EFFORT = 20_000
+LINEAR_EFFORT = 400_000
+MAX_DEGREE = 24
+MAX_LEMMAS = 100
+NLSAT_ATOMS = 5  # with no more atoms than this, the complete solver goes first
+
+
+class Attempt(NamedTuple):
+    """One call of z3, with so many rounds of adding lemmas."""
+
+    units: float
+    rounds: int
+    effort: int = EFFORT
+
+
+OPENING = Attempt(40, 2)
+QUICK, QUICK_ON_CALCULUS = Attempt(150, 4), Attempt(150, 2)
+BRIEF = Attempt(20, 2)
+SHORT = Attempt(50, 3)
+ROUTINE_ON_LONG = Attempt(20, 3, EFFORT // 4)
+WITH_LEMMAS = Attempt(100, 3)
+MEDIUM = Attempt(100, 6)
+ON_POLYNOMIAL = Attempt(300, 1, 15 * EFFORT)
+ON_OPAQUE = Attempt(400, 4, 4 * EFFORT)
+LAST_RESORT = Attempt(600, 14, 10 * EFFORT)
+
+# What counts as small
+FEW_ATOMS = 4
+SMALL_HYPOTHESIS = 12  # subterms
+MAX_MONOMIALS = 60
+
+# Weights of goals, as `factoring.weight` guesses them
+LIGHT, HEAVY = 12, 20
+UNFACTORED_WEIGHT = 1000
+LOCAL_WEIGHT = 7  # an expansion at a point where the sides touch
+FACTORING_GAIN = 0.8  # the share of a goal's weight that factoring is taken to leave
+APPROXIMANT_GAIN = 0.6  # an approximant goes early only if it leaves less than this share
+CLEAR_GAIN = 1 / 3  # a plan that leaves less than this share is tried before others are worked out
+
+# Enclosures
+LINE_UNITS, BOX_UNITS = 500, 700
+BOX_BITS = 96
+MAX_BOX_DEPTH = 48
+
+# Integers
+FEW_CASES, MAX_CASES, MAX_ENUMERATED_CASES = 8, 24, 400
+SPOT_CHECKS = 200
+MAX_GAPS = 4
+EXTRA_BASE_CASES = (0, 1, 2, 4, 8, 16, 64)
+STIRLING_ORDERS = (0, 1, 2, 4)
+FIRST_TERMS = (0, 1, 2, 4, 8, 16, 32, 128, 512, 4096)  # of a series, before its tail is bounded
+MAX_WRITTEN_TERMS = 40
