@@ -39,6 +39,7 @@ class Job:
     wants_figure: bool = False
     wants_open_part: bool = False
     wants_queries: bool = False
+    effort: float = 1  # the share of the usual work that each search gets
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ class _Examiner:
         else:
             seconds, stored = self.allowance(obligation, later), self.stored(obligation)
             self.begin(key, seconds, is_replay=stored is not None)
-            verdict = self.known[key] = settle(obligation, seconds, stored)
+            verdict = self.known[key] = settle(obligation, seconds, stored, job.effort)
         self.records.append(Record.of(obligation, verdict.evidence))
         self.unsent = self.records[-1], verdict.reason
         return verdict

@@ -33,9 +33,9 @@ _ADVICE = {
 }
 
 
-def settle(obligation: Obligation, seconds: float, stored: Evidence | None = None) -> Verdict:
+def settle(obligation: Obligation, seconds: float, stored: Evidence | None = None, effort: float = 1) -> Verdict:
     """The kernel's verdict on the best evidence, stored or found. An open verdict says why and what to try."""
-    search = _Search(obligation, seconds)
+    search = _Search(obligation, seconds, effort)
     try:
         verdict = search.run(stored)
     except OutOfTime:
@@ -64,13 +64,17 @@ class _DoubtingBudget(Budget):
 
 
 class _Search:
-    def __init__(self, obligation: Obligation, seconds: float) -> None:
-        self.obligation, self.budget = obligation, Budget.of(seconds, math.inf)
+    def __init__(self, obligation: Obligation, seconds: float, effort: float) -> None:
+        self.obligation, self.budget, self.effort = obligation, Budget.of(seconds, math.inf), effort
         goal, literal = obligation.goal, obligation.literal
         self.on_goal = Finder(goal, strategy.prove)
         self.on_literal = self.on_goal if literal == goal else Finder(literal, strategy.prove) if literal else None
         self.so_far: Verdict | None = None  # stands unless the claim itself turns out to be false
         self.trouble = "Neither a proof nor a counterexample was found"
+
+    def part(self, units: float) -> Budget:
+        """A share of the usual work. The shortest searches keep all of theirs."""
+        return self.budget.part(max(min(units, _SHORT_SEARCH), units * self.effort))
 
     def run(self, stored: Evidence | None) -> Verdict | None:
         verdict = self.judged(stored) if stored else None
@@ -99,13 +103,15 @@ class _Search:
         if glances_first:
             yield self.broken(self.on_goal, _GLANCE)
         if not (is_alone and open_atoms(goal.claim)):
-            yield self.proved(strategy.quick, self.budget.part(_QUICK_PROOF))
+            yield self.proved(strategy.quick, self.part(_QUICK_PROOF))
         if self.on_literal and not glances_first:
             yield self.broken(self.on_literal, _GLANCE)
         yield self.broken(self.on_goal, _SHORT_SEARCH)
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
-        budget = _DoubtingBudget(_FULL_PROOF, self.budget.deadline, lambda: self.broken(self.on_goal, _LONG_SEARCH))
+        budget = _DoubtingBudget(
+            self.part(_FULL_PROOF).units, self.budget.deadline, lambda: self.broken(self.on_goal, _LONG_SEARCH)
+        )
         try:
             yield self.proved(strategy.prove, budget)
         except _Refuted as refuted:
@@ -118,11 +124,11 @@ class _Search:
     def emptiness(self) -> Iterator[Verdict | None]:
         yield self.broken(self.on_goal, _GLANCE)
         yield self.broken(self.on_goal, _SHORT_SEARCH)
-        yield self.proved(strategy.quick, self.budget.part(_QUICK_PROOF))
+        yield self.proved(strategy.quick, self.part(_QUICK_PROOF))
         yield self.broken(self.on_goal, _EMPTY_SEARCH)
         # Among few variables, a search that finds no point is good evidence that there is none.
         is_small = len(self.obligation.goal.variables) <= _FEW_VARIABLES
-        yield self.proved(strategy.prove, self.budget.part(_SMALL_EMPTY_PROOF if is_small else _EMPTY_PROOF))
+        yield self.proved(strategy.prove, self.part(_SMALL_EMPTY_PROOF if is_small else _EMPTY_PROOF))
 
     def judged(self, evidence: Evidence) -> Verdict | None:
         verdict = judge(self.obligation, evidence)
@@ -144,12 +150,12 @@ class _Search:
             proof = prover(literal, budget)
             return proof and keeping(goal, literal.hypotheses, proof)
 
-        return self.proved(lean, self.budget.part(units))
+        return self.proved(lean, self.part(units))
 
     def broken(self, finder: Finder, units: float) -> Verdict | None:
         stage = finder.glance if units <= _GLANCE else finder.search
         shows = Shows.COUNTEREXAMPLE if finder is self.on_literal else Shows.COUNTERMODEL
         with suppress(*_DEAD_ENDS):
-            if found := stage(self.budget.part(units)):
+            if found := stage(self.part(units)):
                 return self.judged(Evidence(shows, found.certificate, found.witness))
         return None
