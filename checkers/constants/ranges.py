@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from flint import arb
 
 from checkers.kernel.lowering import is_integer
-from checkers.language.terms import ONE, ZERO, Term, conj, conjuncts, le
-from checkers.numeric.evaluate import NAN, Meter, Program, whole
+from checkers.language.terms import Term, conj, conjuncts, le
+from checkers.numeric.evaluate import Meter, Program
+from checkers.numeric.operations import NAN, whole
+from checkers.numeric.roots import linear_parts
 
 # A coordinate runs from -inf at the lower end to +inf at the upper. Where there is no end, it stops here.
 FARTHEST = 21.0
@@ -42,7 +44,7 @@ class Chart:
             place = max((i for i, v in enumerate(order) if v in hypothesis.free), default=None)
             parts = None
             if place is not None and hypothesis.op in ("lt", "le"):
-                parts = _affine(hypothesis.args[1] - hypothesis.args[0], order[place])
+                parts = linear_parts(hypothesis.args[1] - hypothesis.args[0], order[place])
             if place is None or parts is None:
                 others.append(hypothesis)
                 continue
@@ -120,20 +122,3 @@ def _two_sided(hypothesis: Term) -> Term:
     if hypothesis.op != "eq":
         return hypothesis
     return conj(le(*hypothesis.args), le(*reversed(hypothesis.args)))
-
-
-def _affine(term: Term, x: Term) -> tuple[Term, Term] | None:
-    """The slope and the rest, if the term's form is slope*x + rest."""
-    if x not in term.free or term == x:
-        return (ONE, ZERO) if term == x else (ZERO, term)
-    parts = [part for arg in term.args if (part := _affine(arg, x))]
-    if len(parts) < len(term.args):
-        return None
-    (a, b), (c, d) = parts[0], parts[-1]
-    if term.op == "neg":
-        return -a, -b
-    if term.op in ("add", "sub"):
-        return (a + c, b + d) if term.op == "add" else (a - c, b - d)
-    if term.op == "mul" and ZERO in (a, c):
-        return a * d + b * c, b * d
-    return (a / d, b / d) if term.op == "div" and c == ZERO else None

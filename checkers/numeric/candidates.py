@@ -4,14 +4,14 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import count
+from itertools import count, islice
 
 from flint import arb
 
 from checkers.kernel.certificate import Goal
 from checkers.language.terms import ONE, PI, Term, binds, call, num, subterms
 from checkers.numeric.evaluate import Meter, Program, ball, fraction, whole
-from checkers.numeric.space import EDGE, Extent, Place, Point
+from checkers.numeric.space import EDGE, Extent, Place, Point, Space
 
 _SIMPLE = "0 1 2 -1 1/2 3 -1/2 -2 4 1/10 10 3/2 9/10 1/3 -1/10 100 1/100 -10 5 2/3 1/4 3/4"
 _STEPS = [Fraction(step) for step in ["1", "0.1", "2", "0.01", "10", "1e-3", "1e3", "1e-6", "1e6", "1e-12", "1e12"]]
@@ -34,6 +34,36 @@ def landmarks(goal: Goal, meter: Meter) -> list[Place]:
     closed = [a for t in parts if t.free for a in t.args if not a.free and not a.is_formula and not binds(a)]
     terms = list(dict.fromkeys([*terms, *closed, *(-t for t in closed)]))[:_MAX_LANDMARKS]
     return [Place(x, t) for x, t in zip(Program(terms, [], meter)([]), terms, strict=True) if x.is_finite()]
+
+
+def simple_points(space: Space, marks: Callable[[], Sequence[Place]]) -> Iterator[Point]:
+    """Every choice of candidates, by the sum of their ranks."""
+    options: dict[tuple[int, ...], tuple[list[Place], Iterator[Place]]] = {}
+
+    def extended(point: Point, ranks: tuple[int, ...], total: int) -> Iterator[Point]:
+        if len(point) == len(space.order):
+            yield point
+            return
+        if ranks not in options:
+            within = space.range(point)
+            known = [Place(place.value, v) for place, v in zip(point, space.order, strict=False)]
+            options[ranks] = [], in_order(within, known, marks)
+        listed, rest = options[ranks]
+        for rank in range(total + 1) if len(point) + 1 < len(space.order) else [total]:
+            space.meter.count += 25 * max(0, rank + 1 - len(listed)) + 1
+            listed += islice(rest, max(0, rank + 1 - len(listed)))
+            if rank >= len(listed):
+                return
+            yield from extended([*point, listed[rank]], (*ranks, rank), total - rank)
+
+    barren = 0
+    for total in count():
+        barren += 1
+        for point in extended([], (), total):
+            barren = 0
+            yield point
+        if barren > 3 or not space.order:
+            return
 
 
 def in_order(within: Extent, known: Sequence[Place], marks: Callable[[], Sequence[Place]]) -> Iterator[Place]:

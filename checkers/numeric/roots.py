@@ -2,10 +2,21 @@
 
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from checkers.kernel.canonical import Polynomial, canonical, polynomial, polynomial_term
-from checkers.kernel.lowering import lower
+from checkers.kernel.lowering import literal_integer, lower
 from checkers.language.terms import ONE, ZERO, Term, call
+
+_LEAST_EXPONENT = Fraction(1, 8)
+
+
+class Root(NamedTuple):
+    """An upper bound where `slope` is positive and a lower bound where it is negative; or one solution."""
+
+    value: Term
+    slope: Term
+    relation: str
 
 
 def coefficients(f: Term, atom: Term) -> dict[int, Term]:
@@ -32,6 +43,7 @@ def linear_parts(f: Term, x: Term) -> tuple[Term, Term] | None:
 
 @lru_cache(maxsize=1 << 14)
 def roots(f: Term, x: Term) -> tuple[Term, ...]:
+    """Values of x at which f is zero, where f is a polynomial with a plain root in the one atom that holds x."""
     moving = [atom for atom in atoms_of(f) if x in atom.free]
     if len(moving) == 2 and x in moving and (inverse := moving[moving[0] == x]).op == "div":
         parts = coefficients(f, inverse)
@@ -61,24 +73,61 @@ def _inverted(atom: Term, value: Term, x: Term) -> tuple[Term, ...]:
     """The x at which the atom has this value."""
     if atom == x:
         return (value,)
-    u, v = atom.args[0], atom.args[-1]
-    is_positive = value.op != "num" or value.value > 0
-    logarithm = ZERO if value == ONE else value.args[0] if value.op == "exp" else call("log", value)
-    match atom.op:
-        case "exp" if is_positive:
-            return roots(u - logarithm, x)
-        case "log":
-            return roots(u - (ONE if value == ZERO else call("exp", value)), x)
-        case "div" if value != ZERO:
-            return roots(v - 1 / value, x)
-        case "abs":
-            return roots(u - value, x) + roots(u + value, x)
-        case "atan" | "sin" if value == ZERO:
-            return roots(u, x)
-        case "pow" if v.op == "num" and abs(v.value) < Fraction(1, 8) and value.free:
-            return ()
-        case "pow" if x not in v.free and (is_positive or value == ZERO):
-            return roots(u - (value if value in (ZERO, ONE) else lower(value ** canonical(1 / v))), x)
-        case "pow" if x not in u.free and is_positive:
-            return roots(v - (ZERO if value == ONE else logarithm / call("log", u)), x)
-    return ()
+    holders = [i for i, a in enumerate(atom.args) if x in a.free]
+    if len(holders) != 1 or _is_out_of_reach(atom, holders[0], value):
+        return ()
+    steps = undone(atom, holders[0], Root(value, ONE, "eq"))
+    return tuple(root for inner, rest in steps for root in roots(inner - lower(rest.value), x))
+
+
+def _is_out_of_reach(atom: Term, position: int, value: Term) -> bool:
+    """Whether the atom never has the value, or only at a power of it too high to be of use."""
+    if value.op == "num" and value.value <= 0:
+        is_exponential = atom.op == "exp" or (atom.op == "pow" and position == 1)
+        return is_exponential or atom.op == ("pow" if value.value else "div")
+    exponent = atom.args[-1]
+    return atom.op == "pow" and exponent.op == "num" and abs(exponent.value) < _LEAST_EXPONENT and bool(value.free)
+
+
+def _log(t: Term) -> Term:
+    return ZERO if t == ONE else t.args[0] if t.op == "exp" else call("log", t)
+
+
+def undone(side: Term, position: int, other: Root) -> list[tuple[Term, Root]]:
+    """Undo the side's outermost operation: its argument at `position`, with what that is then compared to."""
+    inner, c, t = side.args[position], side.args[position - 1], other.value
+
+    def moved(value: Term, factor: Term = ONE) -> tuple[Term, Root]:
+        return inner, Root(value, other.slope * factor, other.relation)
+
+    def either_sign(size: Term) -> list[tuple[Term, Root]]:
+        is_band = other.relation == "eq" or (other.slope.op == "num" and other.slope.value > 0)
+        return [moved(size), moved(-size, -ONE)] if is_band else []
+
+    match side.op, position:
+        case "add", _:
+            return [moved(t - c)]
+        case "sub", _:
+            return [moved(c - t, -ONE) if position else moved(t + c)]
+        case "neg", _:
+            return [moved(-t, -ONE)]
+        case "mul", _:
+            return [moved(t / c, c)]
+        case "div", _:
+            return [moved(c / t, -c) if position else moved(t * c, c)]
+        case "exp", _:
+            return [moved(_log(t))]
+        case "log", _:
+            return [moved(ONE if t == ZERO else call("exp", t))]
+        case "abs", _:
+            return either_sign(t)
+        case "atan" | "sin", _ if t == ZERO and other.relation == "eq":
+            return [moved(t)]
+        case "pow", 1:
+            return [moved(ZERO if t == ONE else _log(t) / call("log", c), call("log", c))]
+        case "pow", 0:
+            k, root = literal_integer(c), t if t in (ZERO, ONE) else t ** canonical(1 / c)
+            if k and k % 2 == 0:
+                return either_sign(root) if k > 0 else []
+            return [moved(-((-t) ** (1 / c)) if k and t.op == "num" and t.value < 0 else root, c)]
+    return []

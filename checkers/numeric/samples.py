@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-import operator
 import random
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from flint import arb
 
 from checkers.kernel.evaluate import connect
-from checkers.kernel.lowering import literal_integer
-from checkers.language.numbers import to_flint
 from checkers.language.terms import Term, le, variables
+from checkers.numeric.evaluate import Meter, Program, is_arithmetic
+from checkers.numeric.operations import NAN, NEGLIGIBLE, operation
 from checkers.numeric.roots import linear_parts, roots
 
 PRECISION = 256
 _POINTS = 36
 _ATTEMPTS = 7
-_NAN, _TINY = arb.nan(), arb(2) ** -100
+_ALLOWANCE = 100  # operations that a sum may take at one point
 Point = dict[Term, arb]
-
-
-def _power(a: arb, b: arb) -> arb:
-    return a**b if a.is_finite() else _NAN
-
-
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
-    **{name: getattr(arb, name) for name in ("exp", "log", "sin", "cos", "atan", "floor", "min", "max")},
-    "div": operator.truediv,
-    "pow": _power,
-}
 
 
 class Samples:
@@ -54,24 +40,31 @@ class Samples:
         return found
 
     def _compute(self, term: Term) -> list[arb]:
-        op, args = term.op, term.args
-        if op in ("num", "pi"):
-            return [arb.pi() if op == "pi" else arb(to_flint(term.value))] * len(self)
-        if op == "pow" and (k := literal_integer(args[1])) is not None:
-            return [v * v if k == 2 else v**k for v in self.values(args[0])]
-        if op in _OPERATIONS:
-            if not term.free and self.points:
-                return [_OPERATIONS[op](*(self.values(a)[0] for a in args))] * len(self)
-            return list(map(_OPERATIONS[op], *map(self.values, args)))
-        if op == "ite":
-            cases = zip(self.truths(args[0]), self.values(args[1]), self.values(args[2]), strict=True)
-            return [_NAN if holds is None else a if holds else b for holds, a, b in cases]
-        return [_NAN] * len(self)
+        if not self.points:
+            return []
+        if term.op == "ite":
+            cases = zip(self.truths(term.args[0]), *map(self.values, term.args[1:]), strict=True)
+            return [NAN if holds is None else a if holds else b for holds, a, b in cases]
+        if not is_arithmetic(term):
+            return self._estimates(term)
+        if not term.free:
+            return [operation(term)(*(self.values(a)[0] for a in term.args))] * len(self)
+        return list(map(operation(term), *map(self.values, term.args))) if term.args else [NAN] * len(self)
+
+    def _estimates(self, binder: Term) -> list[arb]:
+        inputs, meter = variables(binder), Meter(_ALLOWANCE)
+        if binder.is_formula or not inputs:
+            return [NAN if binder.is_formula else Program([binder], [], meter)([])[0]] * len(self)
+        program, found = Program([binder], inputs, meter), []
+        for values in zip(*map(self.values, inputs), strict=True):
+            meter.read()
+            found += program(values)
+        return found
 
     def signs(self, term: Term) -> list[int | None]:
         if term not in self._signs:
             self._signs[term] = [
-                1 if v > 0 else -1 if v < 0 else 0 if v.is_zero() or (tame and v.rad() < _TINY) else None
+                1 if v > 0 else -1 if v < 0 else 0 if v.is_zero() or (tame and v.rad() < NEGLIGIBLE) else None
                 for v, tame in zip(self.values(term), self.tame, strict=True)
             ]
         return self._signs[term]
@@ -80,7 +73,7 @@ class Samples:
         """1 or -1 if the term never has the other sign, 0 if it seems to vanish, else None."""
         seen = set(self.signs(term)) - {0, None}
         if not seen:
-            return 0 if any(v.rad() < _TINY for v in self.values(term)) else None
+            return 0 if any(v.rad() < NEGLIGIBLE for v in self.values(term)) else None
         return seen.pop() if len(seen) == 1 else None
 
     def strict_sign(self, term: Term) -> int | None:

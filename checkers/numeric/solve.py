@@ -1,22 +1,12 @@
 """Solves a relation for one variable. Branches and signs are guessed, so a root is only a place to look."""
 
-from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
 
-from checkers.kernel.canonical import Monomial, Polynomial, monomial_term, polynomial, polynomial_term
-from checkers.kernel.lowering import literal_integer, lower
+from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, ZERO, Term, call, conjuncts, negate
+from checkers.numeric.roots import Root, atoms_of, coefficients, roots, undone
 
 _MAX_BRANCHES = 8
-
-
-class Root(NamedTuple):
-    """An upper bound where `slope` is positive and a lower bound where it is negative; or one solution."""
-
-    value: Term
-    slope: Term
-    relation: str
 
 
 @lru_cache(maxsize=1 << 12)
@@ -28,72 +18,22 @@ def solve(formula: Term, v: Term) -> tuple[Root, ...]:
 
 
 def _solved(side: Term, other: Root, v: Term) -> list[Root]:
-    """Solve `side` against the other side of the relation."""
+    """Solve `side` against the other side of the relation, keeping the form in which it is written."""
     if side == v:
         return [other]
     holders = [i for i, a in enumerate(side.args) if v in a.free]
-    steps = _undone(side, holders[0], other) if len(holders) == 1 else _collected(side, other, v)
-    return [root for inner, rest in steps for root in _solved(inner, rest, v)]
-
-
-def _undone(side: Term, position: int, other: Root) -> list[tuple[Term, Root]]:
-    inner, c, t = side.args[position], side.args[position - 1], other.value
-
-    def moved(value: Term, factor: Term = ONE) -> tuple[Term, Root]:
-        return inner, Root(value, other.slope * factor, other.relation)
-
-    def either_sign(size: Term) -> list[tuple[Term, Root]]:
-        is_band = other.relation == "eq" or (other.slope.op == "num" and other.slope.value > 0)
-        return [moved(size), moved(-size, -ONE)] if is_band else []
-
-    match side.op, position:
-        case "add", _:
-            return [moved(t - c)]
-        case "sub", _:
-            return [moved(c - t, -ONE) if position else moved(t + c)]
-        case "neg", _:
-            return [moved(-t, -ONE)]
-        case "mul", _:
-            return [moved(t / c, c)]
-        case "div", _:
-            return [moved(c / t, -c) if position else moved(t * c, c)]
-        case "exp", _:
-            return [moved(ZERO if t == ONE else call("log", t))]
-        case "log", _:
-            return [moved(ONE if t == ZERO else call("exp", t))]
-        case "abs", _:
-            return either_sign(t)
-        case "pow", 1:
-            return [moved(call("log", t) / call("log", c), call("log", c))]
-        case "pow", 0:
-            k, root = literal_integer(c), t if t in (ZERO, ONE) else t ** (1 / c)
-            if k and k % 2 == 0:
-                return either_sign(root) if k > 0 else []
-            return [moved(-((-t) ** (1 / c)) if k and t.op == "num" and t.value < 0 else root, c)]
-    return []
-
-
-def _collected(side: Term, other: Root, v: Term) -> list[tuple[Term, Root]]:
-    """Where the variable occurs more than once: a side that is linear in one atom, or an equation quadratic in it."""
+    if len(holders) == 1:
+        return [root for inner, rest in undone(side, holders[0], other) for root in _solved(inner, rest, v)]
     if side.op not in ("add", "sub", "mul", "div"):
         return []
-    groups: dict[Monomial, Polynomial] = {}
-    for monomial, coefficient in polynomial(side).items():
-        moving = tuple(f for f in monomial if v in f[0].free)
-        groups.setdefault(moving, {})[tuple(f for f in monomial if f not in moving)] = coefficient
-    target = other.value - polynomial_term(groups.pop((), {}))
-    if not groups or any(len(m) != 1 for m in groups) or len({m[0][0] for m in groups}) != 1:
-        return []
-    factors = {m[0][1]: polynomial_term(p) for m, p in groups.items()}
-    atom = next(iter(groups))[0][0]
-    if len(groups) == 1 and (inner := monomial_term(next(iter(groups)))) != side:
-        [c] = factors.values()
-        return [(inner, Root(target / c, other.slope * c, other.relation))]
-    if other.relation == "eq" and set(factors) == {1, 2}:
-        a, b = factors[2], factors[1]
-        root = (b * b + 4 * a * target) ** Fraction(1, 2)
-        return [(atom, other._replace(value=(-b + r) / (2 * a))) for r in (root, -root)]
-    return []
+    moving = [atom for atom in atoms_of(side) if v in atom.free]
+    parts = coefficients(side, moving[0]) if len(moving) == 1 else {}
+    target = other.value - parts.pop(0, ZERO)
+    if len(parts) == 1:
+        [(power, c)] = parts.items()
+        if (inner := moving[0] ** power) != side:
+            return _solved(inner, Root(target / c, other.slope * c, other.relation), v)
+    return [other._replace(value=x) for x in roots(lower(side - other.value), v)] if other.relation == "eq" else []
 
 
 def ways_to_hold(formula: Term) -> list[tuple[Term, ...]]:

@@ -13,8 +13,10 @@ from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import lower
 from checkers.language.numbers import from_flint
 from checkers.language.terms import Term, call, num, substitute
-from checkers.numeric.evaluate import MAX_BITS, Meter, Program, ball, fraction, whole
-from checkers.numeric.solve import Root, solve
+from checkers.numeric.evaluate import Meter, Program
+from checkers.numeric.operations import MAX_BITS, ball, fraction, whole
+from checkers.numeric.roots import Root
+from checkers.numeric.solve import solve
 
 Witness = dict[Term, Term]
 

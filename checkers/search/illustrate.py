@@ -4,27 +4,27 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count, pairwise
+from itertools import islice
 from operator import sub, truediv
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from flint import ctx, fmpq
+from flint import arb, ctx
 
 from checkers.kernel.certificate import Goal
-from checkers.kernel.evaluate import Evaluator, add
-from checkers.kernel.intervals import Undecided, Value, span
 from checkers.kernel.lowering import lower
-from checkers.language.numbers import to_flint
 from checkers.language.printer import show
 from checkers.language.terms import ZERO, Term, conj, subterms, variables
+from checkers.numeric.candidates import simple_points
+from checkers.numeric.evaluate import PRECISION, Meter, Program, ball
+from checkers.numeric.solve import solve
+from checkers.numeric.space import Space, Witness
 from checkers.results import Curve, Figure
 
-_POINTS = 61
-_WORK = 6000  # operations for one picture; counted rather than timed, so that every run draws the same
-_BITS = 96
+_POINTS, _FEWEST_POINTS = 61, 4
+_WORK = 40_000  # operations for one picture; counted rather than timed, so that every run draws the same
 _MAX_VARIABLES = 4
-_MAX_COUNT = 1 << 13  # factorials and binomials of more than this are slow
-_MAX_EXACT_POWER = 64
+_TRIES_PER_VARIABLE = 12
+_LEAST_ACCURACY = 1e-7  # a ball's radius over its size
 _LONGEST_LABEL = 48
 _NEGLIGIBLE = 1e-9
 _TINY, _LARGEST_END = 1e-290, 1e100
@@ -32,48 +32,37 @@ _VISIBLE_GAP = 0.03  # of the picture's height
 _WIDE = 50  # a ratio of largest to smallest that calls for a log scale
 _LADDER = sorted({s * Fraction(4) ** k for k in range(-4, 13) for s in (-1, 0, 1)} | {Fraction(1, 2), Fraction(2)})
 
-Point = dict[Term, Value]
+
+class _NoPicture(Exception):
+    """It would cost more than it is worth, or lies beyond floating point."""
 
 
-class _OutOfWork(Exception):
-    """The picture would cost more than it is worth."""
+class _Slice:
+    """The hypotheses and the two sides as functions of one variable, with the others held at a point."""
 
+    def __init__(self, goal: Goal, sides: tuple[Term, Term], variable: Term, point: Witness, meter: Meter) -> None:
+        self.variable, self.point, self.meter = variable, point, meter
+        others = [v for v in point if v != variable]
+        self.start, *self.held = Program([lower(point[v]) for v in (variable, *others)], [], meter)([])
+        due = [h for h in goal.hypotheses if variable in h.free]
+        self.hypotheses, self.sides = (Program(terms, [variable, *others], meter) for terms in ([conj(*due)], sides))
+        ends = Program([root.value for h in due for root in solve(h, variable)], others, meter)(self.held)
+        self.bounds = [x for x in map(_float, ends) if abs(x) < _LARGEST_END]
 
-class _Metered(Evaluator):
-    """Shares one allowance of work with every evaluator that is made from it."""
+    def value(self, x: float) -> arb:
+        return ball(round(x) if self.variable.op == "int" else Fraction(f"{x:.9g}"))
 
-    allowance: Iterator[int]
+    def margin(self, x: arb) -> float:
+        """Of the hypotheses."""
+        if not self.meter.allows():
+            raise _NoPicture
+        return float(self.hypotheses([x, *self.held])[0])
 
-    def with_values(self, values: Mapping[Term, Value]) -> Self:
-        child = super().with_values(values)
-        child.allowance = self.allowance
-        return child
-
-    def compute(self, term: Term) -> Value:
-        if next(self.allowance, None) is None:
-            raise _OutOfWork
-        if term.op in ("factorial", "binomial") and abs(_float(self.value(term.args[0]))) > _MAX_COUNT:
-            raise Undecided
-        if term.op == "pow" and abs(_float(self.value(term.args[1]))) > _MAX_EXACT_POWER:
-            # An enclosure serves as well as an exact power of a million bits.
-            base = self.value(term.args[0])
-            return Evaluator({term.args[0]: span(base), term.args[1]: self.value(term.args[1])}).compute(term)
-        return self.partial_sum(term) if term.op == "series" else super().compute(term)
-
-    def atomic_truth(self, formula: Term) -> bool | None:
-        # A series that diverges uses up the allowance instead.
-        return formula.op == "converges" or super().atomic_truth(formula)
-
-    def partial_sum(self, series: Term) -> Value:
-        """The terms up to the first that no longer shows, which is near enough for a picture."""
-        body, index, low = series.args
-        total: Value = fmpq(0)
-        for k in count(self.whole(self.value(low))):
-            term = span(self.with_values({index: fmpq(k)}).value(body))
-            total = span(add(total, term))
-            if 0 < max(map(abs, term)) < min(map(abs, total)) * _NEGLIGIBLE:
-                break
-        return total
+    def sample(self, x: arb) -> "_Sample | None":
+        if self.margin(x) < 0:
+            return None
+        found = _Sample(*map(_float, (x, *self.sides([x, *self.held]))))
+        return found if all(map(math.isfinite, found)) else None
 
 
 class _Sample(NamedTuple):
@@ -93,20 +82,17 @@ def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | 
     everything = variables(*goal.terms, left, right)
     if len(everything) > _MAX_VARIABLES or (not witness and (goal.claim.op == "eq" or _is_sign(left, right))):
         return None
-    origin = _Metered({})
-    origin.allowance = iter(range(_WORK))
-    drawn = []
+    meter, drawn = Meter(_WORK), []
     for variable in sorted(filter(bends.get, bends), key=lambda v: -bends[v])[:2]:
-        others = [v for v in everything if v != variable]
-        with suppress(_OutOfWork, Undecided), ctx.workprec(_BITS):
-            if witness:
-                point: Point | None = {v: origin.value(lower(witness[v])) for v in witness}
-            else:
-                point = _admissible(goal.hypotheses, origin, [*others, variable])
-            if point is None or not point.keys() >= set(everything):
+        with suppress(_NoPicture), ctx.workprec(PRECISION):
+            points = [dict(witness)] if witness else _plain_points(goal.hypotheses, everything, meter)
+            slices = (_Slice(goal, (left, right), variable, p, meter) for p in points if p.keys() >= set(everything))
+            ranges = ((along, *_range(along, bool(witness))) for along in slices)
+            room = (_FEWEST_POINTS - 1) * (variable.op == "int")
+            if not (found := next(((along, low, high) for along, low, high in ranges if high - low > room), None)):
                 continue
-            samples, mark = _sweep(goal, (left, right), origin.with_values(point), variable, bool(witness))
-            held = ", ".join(f"{v} = {witness[v] if witness else point[v]}" for v in others)
+            samples, mark = _sweep(*found, _has_steps(variable, left, right), bool(witness))
+            held = ", ".join(f"{v} = {found[0].point[v]}" for v in everything if v != variable)
             if picture := _draw(sides, goal.claim.args == (right, left), variable.value, samples, mark, held):
                 drawn.append((0 if witness else round(min(s.relative_gap for s in samples), 2), picture))
     # The variable along which the sides come closest tells most.
@@ -130,56 +116,35 @@ def _bends(variable: Term, *sides: Term) -> int:
     return sum(map(bends, subterms(*sides)))
 
 
-def _float(value: Value) -> float:
+def _has_steps(variable: Term, *sides: Term) -> bool:
+    return variable.op == "int" and any(t.op == "floor" and variable in t.free for t in subterms(*sides))
+
+
+def _float(value: arb) -> float:
     """The nearest float; not a number where the value is not known to several digits or is out of range."""
-    low, high = map(float, span(value))
-    is_lost = abs(low) < _TINY and any(end != 0 for end in span(value))
-    return low if math.isfinite(low) and math.isclose(low, high, rel_tol=1e-7) and not is_lost else math.nan
+    x = float(value)
+    is_known = value.is_zero() or (_TINY < abs(x) < math.inf and value.rad() < abs(x) * _LEAST_ACCURACY)
+    return x if is_known else math.nan
 
 
-def _bounds(variable: Term, hypotheses: tuple[Term, ...], at: Evaluator) -> list[Fraction]:
-    """Values that the hypotheses compare the variable with."""
-    others = [b for h in hypotheses if len(h.args) == 2 for a, b in (h.args, h.args[::-1]) if a == variable]
-    found = []
-    for other in others:
-        if variable not in other.free and other.free <= at.values.keys():
-            value = at.value(other)
-            if isinstance(value, fmpq):
-                found.append(Fraction(int(value.p), int(value.q)))
-            elif math.isfinite(near := _float(value)):
-                found.append(Fraction(f"{near:.4g}"))
-    return found
+def _plain_points(hypotheses: tuple[Term, ...], unknowns: list[Term], meter: Meter) -> Iterator[Witness]:
+    """Simple points that satisfy the hypotheses. Those with a zero come last, since it tends to hide a term."""
+    space = Space(unknowns, hypotheses, meter)
+    margin = Program([conj(*hypotheses)], space.order, meter)
+    tried = islice(simple_points(space, list), _TRIES_PER_VARIABLE * len(unknowns))
+    allowed = [point for point in tried if margin([place.value for place in point])[0] > 0]
+    allowed.sort(key=lambda point: sum(not place.value > 0 for place in point))
+    return filter(None, map(space.witness, allowed))
 
 
-def _candidates(variable: Term, bounds: list[Fraction]) -> list[Fraction]:
-    """Values to try, the plainest positive ones first."""
-    values = [*_LADDER, *bounds, *(a + (b - a) / d for a, b in pairwise(sorted(bounds)) for d in (2, 4))]
-    usable = {v for v in values if variable.op == "real" or v.denominator == 1}
-    return sorted(usable, key=lambda v: (v < 0, v == 0, max(abs(v.numerator), v.denominator), -v))
-
-
-def _admissible(hypotheses: tuple[Term, ...], at: Evaluator, names: list[Term]) -> Point | None:
-    """A plain point that satisfies the hypotheses and leaves the last variable room to move."""
-    variable, known = names[0], {*at.values, names[0]}
-    due = conj(*(h for h in hypotheses if variable in h.free and h.free <= known))
-    trials = (at.with_values({variable: to_flint(v)}) for v in _candidates(variable, _bounds(variable, hypotheses, at)))
-    allowed = (trial for trial in trials if trial.truth(due))
-    if len(names) == 1:
-        first, second = next(allowed, None), next(allowed, None)
-        return dict(first.values) if first and second else None
-    return next((point for trial in allowed if (point := _admissible(hypotheses, trial, names[1:]))), None)
-
-
-def _range(goal: Goal, at: Evaluator, variable: Term, is_witness: bool) -> tuple[float, float]:
+def _range(along: _Slice, is_witness: bool) -> tuple[float, float]:
     """The admissible interval around the variable's value, with an unbounded end cut off."""
-    due = conj(*(h for h in goal.hypotheses if variable in h.free))
-    start = _float(at.values[variable])
+    start, bounds = _float(along.start), along.bounds
     if not abs(start) < _LARGEST_END:
-        raise Undecided
-    bounds = [float(b) for b in _bounds(variable, goal.hypotheses, at) if abs(b) < _LARGEST_END]
+        raise _NoPicture
 
     def allows(x: float) -> bool:
-        return bool(at.with_values({variable: _exact(x, variable)}).truth(due))
+        return along.margin(along.value(x)) > 0
 
     def end(direction: int) -> float:
         inside = start
@@ -197,27 +162,14 @@ def _range(goal: Goal, at: Evaluator, variable: Term, is_witness: bool) -> tuple
 
     low, high = end(-1), end(1)
     size = max((abs(x) for x in (low, high) if math.isfinite(x)), default=0)
-    reach = max(24 if variable.op == "int" else 6 if low >= 0 else 3, 8 * size, 3 * abs(start) * is_witness)
+    reach = max(24 if along.variable.op == "int" else 6 if low >= 0 else 3, 8 * size, 3 * abs(start) * is_witness)
     return max(low, -reach), min(high, reach)
 
 
-def _exact(x: float, variable: Term) -> Value:
-    return fmpq(round(x)) if variable.op == "int" else to_flint(Fraction(f"{x:.9g}"))
-
-
 def _sweep(
-    goal: Goal, sides: tuple[Term, Term], at: Evaluator, variable: Term, is_witness: bool
+    along: _Slice, low: float, high: float, has_steps: bool, is_witness: bool
 ) -> tuple[list[_Sample], _Sample | None]:
     """The sides along the variable's range, and at the witness."""
-    due = conj(*(h for h in goal.hypotheses if variable in h.free))
-
-    def sample(value: Value) -> _Sample | None:
-        here = at.with_values({variable: value})
-        try:
-            found = _Sample(_float(value), *(_float(here.value(side)) for side in sides))
-        except Undecided:
-            return None
-        return found if all(map(math.isfinite, found)) and here.truth(due) is not False else None
 
     def across(low: float, high: float) -> list[_Sample]:
         shares = [i / (_POINTS - 1) for i in range(_POINTS)]
@@ -225,20 +177,20 @@ def _sweep(
             low * (high / low) ** s if _is_wide(low, high, 1) and high - low > _POINTS else low + (high - low) * s
             for s in shares
         ]
-        return [found for value in dict.fromkeys(_exact(x, variable) for x in grid) if (found := sample(value))]
+        places = dict.fromkeys(map(round, grid)) if along.variable.op == "int" else grid
+        return [found for x in places if (found := along.sample(along.value(x)))]
 
-    low, high = _range(goal, at, variable, is_witness)
-    if variable.op == "int" and any(t.op == "floor" and variable in t.free for t in subterms(*sides)):
+    if has_steps:
         # Skipping integers would draw a pattern that the rounding does not have.
-        low = max(low, _float(at.values[variable]) - _POINTS // 2)
+        low = max(low, _float(along.start) - _POINTS // 2)
         high = min(high, low + _POINTS - 1)
     samples = across(low, high)
     if 1 < len(samples) < _POINTS // 3:
         # Most of the range may have been beyond floating point.
         samples = across(samples[0].x, samples[-1].x)
-    mark = sample(at.values[variable]) if is_witness else None
+    mark = along.sample(along.start) if is_witness else None
     if is_witness and mark is None:
-        raise Undecided
+        raise _NoPicture
     if mark and samples and sum((s.left < s.right) == (mark.left < mark.right) for s in samples) <= 2:
         # The claim fails on a sliver of the range, so look closely.
         near = [s.x for s in sorted([mark, *samples], key=lambda s: abs(s.x - mark.x))[:5]]
@@ -254,7 +206,11 @@ def _draw(
     sides: tuple[Term, Term], is_reversed: bool, name: str, samples: list[_Sample], witness: _Sample | None, held: str
 ) -> Figure | None:
     """`is_reversed` says that the claim has its larger side on the left."""
-    if len(samples) < 4 or len({s[1:] for s in samples}) == 1 or all(s.relative_gap < _NEGLIGIBLE for s in samples):
+    if (
+        len(samples) < _FEWEST_POINTS
+        or len({s[1:] for s in samples}) == 1
+        or all(s.relative_gap < _NEGLIGIBLE for s in samples)
+    ):
         return None
     values = [y for s in samples for y in s[1:]]
     log_y = _is_wide(min(values), max(values), _TINY)

@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import count, islice
 
 from flint import arb
 
@@ -177,33 +176,7 @@ class Hunt:
         return confirm(self.goal, witness, budget, prove)
 
     def _simple_points(self) -> Iterator[Point]:
-        """Every choice of candidates, by the sum of their ranks."""
-        options: dict[tuple[int, ...], tuple[list[Place], Iterator[Place]]] = {}
-
-        def extended(point: Point, ranks: tuple[int, ...], total: int) -> Iterator[Point]:
-            if len(point) == len(self.space.order):
-                yield point
-                return
-            if ranks not in options:
-                within = self.space.range(point)
-                known = [Place(place.value, v) for place, v in zip(point, self.space.order, strict=False)]
-                options[ranks] = [], candidates.in_order(within, known, lambda: self.marks)
-            listed, rest = options[ranks]
-            for rank in range(total + 1) if len(point) + 1 < len(self.space.order) else [total]:
-                self.meter.count += 25 * max(0, rank + 1 - len(listed)) + 1
-                listed += islice(rest, max(0, rank + 1 - len(listed)))
-                if rank >= len(listed):
-                    return
-                yield from extended([*point, listed[rank]], (*ranks, rank), total - rank)
-
-        barren = 0
-        for total in count():
-            barren += 1
-            for point in extended([], (), total):
-                barren = 0
-                yield point
-            if barren > 3 or not self.space.order:
-                return
+        return candidates.simple_points(self.space, lambda: self.marks)
 
     def _polished(self, point: Point, budget: Budget) -> Point:
         return polished(self.space, point, lambda trial: budget.left > 0 and self.score(trial, budget) < (0, -TIE))
