@@ -98,7 +98,8 @@ def _proposals(within: Extent, known: Sequence[Place], marks: Callable[[], Seque
         start = whole(ends[0][0].value) if ends else 0
         for distance in count(1) if start is not None else ():
             near_start = [Place.at((start or 0) + side * distance) for side in (1, -1)]
-            if not any(within.admits(place.value) for place in near_start):
+            # Beyond the working precision, neighbouring integers are one ball.
+            if not any((+place.value).is_exact() and within.admits(place.value) for place in near_start):
                 return
             yield from near_start
 
