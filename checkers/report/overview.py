@@ -154,13 +154,18 @@ class Overview:
         names = _names(item)
         return [d for d in self.result.definitions if d.id in names and d is not item]
 
-    def conventions(self, step: StepResult) -> list[DefinitionResult]:
-        """The definitions with notes that the statement leads to, at any remove: it cannot be read without them."""
+    def names_behind(self, step: StepResult) -> set[str]:
+        """The names in the statement, in their definitions, and so on."""
         reached, waiting = set(), _names(step)
         while waiting:
             reached.add(name := waiting.pop())
             waiting |= _names(self._definitions[name]) - reached if name in self._definitions else set()
-        return [d for d in self.result.definitions if d.id in reached and d.notes]
+        return reached
+
+    def conventions(self, step: StepResult) -> list[DefinitionResult]:
+        """The definitions with notes that the statement leads to: it cannot be read without them."""
+        names = self.names_behind(step)
+        return [d for d in self.result.definitions if d.id in names and d.notes]
 
     @cached_property
     def sections(self) -> list[Section]:

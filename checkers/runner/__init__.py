@@ -2,6 +2,7 @@
 
 api                      `prove` and `check`
 loading, sources         finding a proof, and running its files
+edits                    the steps that an edit bears on
 settings                 limits, and values for the constants
 pool, worker, spawning   worker processes with time and memory limits
 examine, failure         what a worker does with one step, and how it explains one that fails

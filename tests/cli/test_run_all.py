@@ -53,7 +53,7 @@ def test_whatever_the_store_holds_the_same_bytes_are_written(cli, edit, damage):
 def test_the_store_is_read_under_set(cli, monkeypatch):
     cli("run_all", "draft.py")
     settle = examine.settle
-    monkeypatch.setattr(examine, "settle", lambda o, seconds, stored: stored and settle(o, seconds, stored))
+    monkeypatch.setattr(examine, "settle", lambda o, time, stored, *rest: stored and settle(o, time, stored, *rest))
     assert cli("run_all", "draft.py", "--set", "c=2").status == 0
 
 
