@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from checkers.proof.steps import Definition, Premise, Step
     from checkers.results import Curve, Figure
     from checkers.runner.api import check, prove
+    from checkers.runner.expressions import to_sympy
     from checkers.status import Status
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [
     "check",
     "facts",
     "prove",
+    "to_sympy",
 ]
 _HOMES = {
     **dict.fromkeys(["Curve", "Figure"], "results"),
@@ -34,6 +36,7 @@ _HOMES = {
     "InputError": "language.errors",
     "Proof": "proof.proof",
     "Status": "status",
+    "to_sympy": "runner.expressions",
 }
 
 

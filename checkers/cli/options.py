@@ -9,6 +9,7 @@ from typing import Any
 from checkers.cli.output import progress_bar, say
 from checkers.runner import opinion
 from checkers.runner.settings import TIMEOUT
+from checkers.runner.store import Record
 
 
 def add_limits(parser: ArgumentParser, timeout: float = TIMEOUT, of: str = "one obligation") -> None:
@@ -26,7 +27,7 @@ def add_changes(parser: ArgumentParser) -> None:
 
 
 def add_queries(parser: ArgumentParser) -> None:
-    parser.add_argument("--second-opinion", action="store_true", help="put every solver query to cvc5 as well")
+    parser.add_argument("--second-opinion", action="store_true", help="re-check with cvc5 and mpmath")
     parser.add_argument("--smtlib", type=Path, metavar="DIR", help="write every solver query there, as SMT-LIB")
 
 
@@ -36,26 +37,33 @@ def wants_queries(arguments: Namespace) -> bool:
     return bool(arguments.second_opinion or arguments.smtlib)
 
 
-def use_queries(arguments: Namespace, queries: Iterable[tuple[str, str]], folder: str = "") -> opinion.Opinion | None:
-    """Export the queries, each given with its step, and get a second opinion on them, as the options ask."""
+def use_queries(
+    arguments: Namespace, queries: Iterable[tuple[str, str]], records: Iterable[tuple[str, Record]], folder: str = ""
+) -> opinion.Opinions | None:
+    """Export the queries, and get a second opinion on them and on the records, as asked. Each comes with its step."""
     owners = opinion.by_query(queries)
     if arguments.smtlib:
         opinion.export(owners, arguments.smtlib / folder)
     if not arguments.second_opinion:
         return None
     with progress_bar("cvc5") as progress:
-        return opinion.ask_cvc5(owners, arguments.timeout, arguments.jobs, progress)
+        by_cvc5 = opinion.ask_cvc5(owners, arguments.timeout, arguments.jobs, progress)
+    return opinion.Opinions(by_cvc5, opinion.ask_mpmath(records, arguments.timeout, arguments.jobs))
 
 
-def opinion_json(second: opinion.Opinion | None) -> dict[str, Any]:
-    return {"second_opinion": asdict(second)} if second else {}
+def opinion_json(second: opinion.Opinions | None) -> dict[str, Any]:
+    return {"second_opinion": asdict(second.cvc5) | {"mpmath": asdict(second.mpmath)}} if second else {}
 
 
-def say_opinion(second: opinion.Opinion | None) -> None:
-    if second is None:
-        return
-    say(f"Second opinion (cvc5): {second.agreed} agreed, {second.unfinished} unfinished, {second.disagreed} disagreed")
-    if second.unfinished_steps:
-        say(f"  unfinished in: {', '.join(second.unfinished_steps)}")
-    if second.disputed_steps:
-        say(f"  DISAGREED in: {', '.join(second.disputed_steps)}. Do not rely on these; --smtlib exports the queries.")
+def say_opinion(second: opinion.Opinions | None) -> None:
+    if second:
+        _say_counts("cvc5", second.cvc5, "; --smtlib exports the queries")
+        _say_counts("mpmath", second.mpmath)
+
+
+def _say_counts(by: str, found: opinion.Opinion, advice: str = "") -> None:
+    say(f"Second opinion ({by}): {found.agreed} agreed, {found.unfinished} unfinished, {found.disagreed} disagreed")
+    if found.unfinished_steps:
+        say(f"  unfinished in: {', '.join(found.unfinished_steps)}")
+    if found.disputed_steps:
+        say(f"  DISAGREED in: {', '.join(found.disputed_steps)}. Do not rely on these{advice}.")

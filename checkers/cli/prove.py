@@ -14,6 +14,7 @@ from checkers.report.overview import assuming, witness_text
 from checkers.results import ClaimResult
 from checkers.runner.claims import decide, read_claim, read_problems, unused_integers
 from checkers.runner.settings import CLAIM_TIMEOUT, check_limits
+from checkers.runner.store import Record
 
 _INTEGER_NAMES = frozenset("ijkmn")
 
@@ -41,7 +42,8 @@ def _claim(arguments: Namespace) -> int:
     step = read_claim(arguments.claim, arguments.given, dict.fromkeys(integers, "int"))
     [(result, finding)] = decide([step], arguments.timeout, wants_queries=options.wants_queries(arguments))
     result = replace(result, warnings=(*unused_integers(step, integers), *result.warnings))
-    second = options.use_queries(arguments, ((step.id, query) for query in finding.queries))
+    records = ((step.id, record) for record in finding.records)
+    second = options.use_queries(arguments, ((step.id, query) for query in finding.queries), records)
     if arguments.json:
         emit({**_brief(result), **_details(result), **options.opinion_json(second)})
     else:
@@ -58,6 +60,7 @@ def _file(arguments: Namespace) -> int:
     steps = [problem.step for problem in problems if problem.step]
     counts: Counter[str] = Counter()
     queries: list[tuple[str, str]] = []
+    records: list[tuple[str, Record]] = []
     fails = False
     with closing(decide(steps, arguments.timeout, arguments.jobs, options.wants_queries(arguments))) as results:
         for problem in problems:
@@ -72,11 +75,12 @@ def _file(arguments: Namespace) -> int:
             counts[result.status] += 1
             fails |= not result.status.passes
             queries += ((str(problem.id), query) for query in finding.queries)
+            records += ((str(problem.id), record) for record in finding.records if arguments.second_opinion)
             if arguments.json:
                 emit({"id": problem.id, **_brief(result)})
             else:
                 say(f"{result.status:<11}{problem.id}{assuming(result)}  {witness_text(result)}".rstrip())
-    second = options.use_queries(arguments, queries)
+    second = options.use_queries(arguments, queries, records)
     if not arguments.json:
         say(", ".join(f"{count} {status}" for status, count in counts.most_common()))
         options.say_opinion(second)

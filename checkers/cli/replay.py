@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"There is no {REPORT} in '{folder}'.{suggestion(str(folder), near)}")
     with progress_bar(str(folder)) as progress:
         outcome = replay(folder, arguments.timeout, arguments.jobs, progress)
-    second, report = options.use_queries(arguments, outcome.queries), outcome.report
+    second, report = options.use_queries(arguments, outcome.queries, outcome.records), outcome.report
     if arguments.json:
         faults = [{"step": step or None, "message": message} for step, message in outcome.faults]
         verdict: dict[str, object] = {

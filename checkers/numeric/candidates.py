@@ -24,6 +24,11 @@ def _places(text: str) -> list[Place]:
     return [Place.at(Fraction(word)) for word in text.split()]
 
 
+@cache
+def _step_sizes() -> list[arb]:
+    return [ball(step) for step in _STEPS]
+
+
 def landmarks(goal: Goal, meter: Meter) -> list[Place]:
     """Numbers that the goal mentions, and the special points of its functions."""
     parts = list(subterms(*goal.terms, enter=lambda t: not binds(t)))
@@ -89,10 +94,14 @@ def _proposals(within: Extent, known: Sequence[Place], marks: Callable[[], Seque
     yield from (place for place in known if place.value.is_finite())
     if within.low and within.high and (inside := between(within.low.value, within.high.value)) is not None:
         yield Place.at(inside)
-    for i, step in enumerate(_STEPS):
+    for i, (step, size) in enumerate(zip(_STEPS, _step_sizes(), strict=True)):
         yield from simple[5 + 2 * i : 7 + 2 * i]
         for end, side in ends or [(simple[0], 1), (simple[0], -1)]:
-            yield from _beside(end, side * step)
+            # Most of these lie outside a bounded range, and making them exact is the costly part.
+            reach = side * size
+            is_inside = within.admits(end.value + reach / 2) or within.admits(end.value + reach)
+            if is_inside and (step >= 1 or not within.is_integer):
+                yield from _beside(end, step if side > 0 else -step, reach)
         yield from marks()[3 * i : 3 * i + 3]
     if within.is_integer:
         start = whole(ends[0][0].value) if ends else 0
@@ -104,10 +113,10 @@ def _proposals(within: Extent, known: Sequence[Place], marks: Callable[[], Seque
             yield from near_start
 
 
-def _beside(end: Place, step: Fraction) -> Iterator[Place]:
+def _beside(end: Place, step: Fraction, reach: arb) -> Iterator[Place]:
     if end.exact is not None and end.exact.op == "num":
         yield Place.at(end.exact.value + step)
-    elif (near := between(end.value + ball(step) / 2, end.value + ball(step) * 1.01)) is not None:
+    elif (near := between(end.value + reach / 2, end.value + reach * 1.01)) is not None:
         yield Place.at(near)
 
 

@@ -50,7 +50,9 @@ def fraction(x: arb) -> Fraction | None:
     if not x.is_finite():
         return None
     mantissa, exponent = map(int, x.mid().man_exp())
-    return mantissa * Fraction(2) ** exponent if abs(exponent) <= MAX_BITS else None
+    if abs(exponent) > MAX_BITS:
+        return None
+    return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
 
 
 def whole(x: arb, sign: int = 1) -> int | None:

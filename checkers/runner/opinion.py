@@ -1,4 +1,4 @@
-"""The queries that z3 found unsatisfiable, for other solvers: as SMT-LIB files, or put to cvc5."""
+"""Second opinions: z3's queries as SMT-LIB files or put to cvc5, and witnesses and enclosures put to mpmath."""
 
 import json
 from collections import deque
@@ -8,9 +8,11 @@ from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
+from checkers.kernel.verdict import Evidence
 from checkers.language.errors import InputError
 from checkers.runner.files import write
-from checkers.runner.pool import Call, Pool
+from checkers.runner.pool import Call, Lost, Pool
+from checkers.runner.store import Record
 
 CVC5_SECONDS = 5  # for one query, unless the run's own limit is lower
 
@@ -19,13 +21,23 @@ Owners = Mapping[str, Sequence[str]]  # the steps that rely on each query
 
 @dataclass(frozen=True)
 class Opinion:
-    """Counts of distinct queries."""
+    """Counts of distinct queries, or of witnesses and enclosures."""
 
     agreed: int
     unfinished: int
     disagreed: int
     unfinished_steps: tuple[str, ...]
     disputed_steps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Opinions:
+    cvc5: Opinion
+    mpmath: Opinion
+
+    @property
+    def disagreed(self) -> int:
+        return self.cvc5.disagreed + self.mpmath.disagreed
 
 
 def by_query(queries: Iterable[tuple[str, str]]) -> Owners:
@@ -60,10 +72,33 @@ def ask_cvc5(
             answers[call.key] = answer
             if progress:
                 progress(len(answers), len(owners))
-    disputed = [query for query in owners if answers[query] == "sat"]
-    unfinished = [query for query in owners if answers[query] not in ("sat", "unsat")]
-    steps = (tuple(dict.fromkeys(step for q in queries for step in owners[q])) for queries in (unfinished, disputed))
-    return Opinion(len(owners) - len(unfinished) - len(disputed), len(unfinished), len(disputed), *steps)
+    return _tally([(owners[query], {"unsat": True, "sat": False}.get(str(answers[query]))) for query in owners])
+
+
+def ask_mpmath(records: Iterable[tuple[str, Record]], timeout: float, jobs: int | None = None) -> Opinion:
+    """Each record comes with its step."""
+    steps: dict[str, list[str]] = {}
+    distinct: dict[str, Record] = {}
+    for step, record in records:
+        if record.evidence:
+            distinct[key := repr(record)] = record
+            steps.setdefault(key, []).append(step)
+    with Pool(None, jobs) as pool:
+        found = pool.map([Call(_mpmath, (record,), timeout) for record in distinct.values()])
+    answers = ([None] if isinstance(each, Lost) else each for each in found)
+    return _tally([(steps[key], answer) for key, each in zip(distinct, answers, strict=True) for answer in each])
+
+
+def _tally(answers: Sequence[tuple[Sequence[str], bool | None]]) -> Opinion:
+    agreed, unfinished, disputed = ([steps for steps, a in answers if a is kind] for kind in (True, None, False))
+    named = (tuple(dict.fromkeys(step for steps in group for step in steps)) for group in (unfinished, disputed))
+    return Opinion(len(agreed), len(unfinished), len(disputed), *named)
+
+
+def _mpmath(_: None, record: Record) -> list[bool | None]:
+    from checkers.runner import resample
+
+    return resample.answers(record.obligation(), Evidence.from_json(record.evidence or {}))
 
 
 def _cvc5(_: None, query: str, seconds: float) -> str:

@@ -24,6 +24,7 @@ class Replay:
     accepted: int = 0  # certificates
     faults: tuple[tuple[str, str], ...] = ()  # the step, or "" for the whole report, and what is wrong
     queries: tuple[tuple[str, str], ...] = ()  # each with its step
+    records: tuple[tuple[str, Record], ...] = ()  # likewise
 
 
 class _Fault(Exception):
@@ -51,7 +52,8 @@ def replay(
     faults += ((s.id, outcomes[s.id]) for s in steps if isinstance(outcomes[s.id], str))
     sound = [step.id for step in steps if not isinstance(outcomes[step.id], str)]
     accepted = sum(record.evidence is not None for id in sound for record in stored.records[id])
-    return Replay(report, accepted, tuple(faults), tuple((id, query) for id in sound for query in outcomes[id]))
+    queries = tuple((id, query) for id in sound for query in outcomes[id])
+    return Replay(report, accepted, tuple(faults), queries, tuple((id, r) for id in sound for r in stored.records[id]))
 
 
 def _mismatches(report: ProofResult, stored: store.Store) -> Iterator[tuple[str, str]]:

@@ -10,8 +10,9 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.language.parser import parse
 from checkers.language.terms import var
-from checkers.numeric.candidates import recognised, simplest
+from checkers.numeric.candidates import recognised, simple_points, simplest
 from checkers.numeric.evaluate import PRECISION, Meter, Program
+from checkers.numeric.space import Space
 from checkers.search.budget import Budget
 from checkers.search.witness.doubt import doubtful_point
 from checkers.search.witness.models import Models
@@ -52,6 +53,10 @@ def test_the_simplest_witness_is_found(text, expected):
         "1 <= n <= 400; abs(sin(n)) > 0.0001",
         "0 < x < 1; sum(x^k, k, 1, oo) == 1/(1 - x)",
         "sum(1/k^2, k, 1, oo) >= 1.645",
+        # In one corner, and on one face, of a range along which the margin only grows.
+        "n >= 1; 0.77*n <= m; 1/10 <= x <= 1/3; 0 <= y <= x/50; (1 - y)^n*(2 - x)^m >= exp(0.38665*n)",
+        "n >= 1; 0.77*n <= m; 0 <= x <= 1/3; 0 <= y <= 1; exp(n*(y - 0.3)^2)*(2 - x)^m >= exp(0.3934*n)",
+        "exp(x) + exp(-x) != 3",  # only at roots that sympy proposes
     ],
 )
 def test_a_narrow_or_distant_failure_is_found(text):
@@ -99,6 +104,12 @@ def test_a_sum_beyond_the_allowance_has_no_value():
 )
 def test_the_simplest_rational_lies_strictly_inside(low, high, expected):
     assert simplest(Fraction(low), Fraction(high)) == Fraction(expected)
+
+
+def test_simple_points_run_out_among_integers_too_large_to_tell_apart():
+    huge = goal("2^300 <= n <= 2^300 + 5; n > 0")
+    with ctx.workprec(PRECISION):
+        assert 0 < len(list(simple_points(Space(huge.variables, huge.hypotheses, Meter(0)), list))) <= 6
 
 
 def test_a_huge_number_has_no_short_form():

@@ -1,12 +1,9 @@
 """Terms whose differences are, or are close to, a given term. Each is only a proposal."""
 
-import operator
-from collections.abc import Callable
-from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
-from checkers.kernel.lowering import literal_integer, lower
+from checkers.kernel.lowering import literal_integer
 from checkers.language.terms import ONE, Term, call, num, subterms
 from checkers.search.atoms import coefficient, factors, product
 from checkers.search.discrete.neighbours import ratio
@@ -14,17 +11,20 @@ from checkers.search.discrete.neighbours import ratio
 _MAX_PARTS = 40
 _MAX_EXPONENT = 12
 _SPARE_DEGREES = 5
-_ARITHMETIC: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "neg": operator.neg,
-    "pow": operator.pow,
-}
+_ARITHMETIC = frozenset({"add", "sub", "mul", "div", "neg", "pow"})
 
 
 def antiderivative(term: Term, k: Term) -> Term | None:
+    """sympy takes a hundred times as long as the rule for powers, so it gets only other terms with a logarithm."""
+    area = _of_one_factor(term, k)
+    if area or not any(t.op == "log" and k in t.free for t in subterms(term)):
+        return area
+    from checkers.numeric import symbolic
+
+    return symbolic.antiderivative(term, k)
+
+
+def _of_one_factor(term: Term, k: Term) -> Term | None:
     """For a multiple of a power or of the logarithm of something linear in k."""
     parts = factors(term)
     moving = [t for t in parts if k in t.free and parts[t]]
@@ -50,24 +50,12 @@ def tail_of(term: Term, k: Term) -> Term | None:
         return None
     import sympy
 
-    symbols: dict[Term, Any] = {}
+    from checkers.numeric.symbolic import Converter
 
-    def out(t: Term) -> Any:
-        if t.op == "num":
-            return sympy.Rational(t.value.numerator, t.value.denominator)
-        if _is_rational_step(t):
-            return _ARITHMETIC[t.op](*map(out, t.args))
-        return symbols.setdefault(t, sympy.Symbol(f"x{len(symbols)}"))
-
-    def back(e: Any) -> Term:
-        if e.is_Rational:
-            return num(Fraction(int(e.p), int(e.q)))
-        if e.is_Symbol:
-            return next(t for t, symbol in symbols.items() if symbol == e)
-        return lower(reduce(lambda a, b: call(type(e).__name__.lower(), a, b), map(back, e.args)))
-
-    multiple = _gosper(sympy, out(growth), out(k))
-    return None if multiple is None else product(factors(back(sympy.factor(-multiple)), 1, factors(term)))
+    converter = Converter(lambda t: not _is_rational_step(t))
+    multiple = _gosper(sympy, converter.expression(growth), converter.expression(k))
+    found = None if multiple is None else converter.term(sympy.factor(-multiple))
+    return found and product(factors(found, 1, factors(term)))
 
 
 def _is_rational_step(t: Term) -> bool:

@@ -8,7 +8,6 @@ from checkers.kernel.evaluate import truth_at
 from checkers.kernel.verdict import point_goal
 from checkers.language.terms import Term, conj, conjuncts
 from checkers.numeric.solve import ways_to_hold
-from checkers.search import refine
 from checkers.search.budget import Budget
 from checkers.search.inspection import by_inspection
 from checkers.search.relevance import keeping
@@ -53,5 +52,7 @@ def confirm(goal: Goal, witness: Mapping[Term, Term], budget: Budget, prove: Pro
         if not proof:
             return None
         proofs.append(keeping(Goal.of(facts[:i], part), own.hypotheses, proof))
+    from checkers.search import refine  # which loads z3
+
     finish = refine.confirm(at_point.assuming(*facts), budget)
     return Found(witness, Certificate("have", facts, (*proofs, finish))) if finish else None

@@ -1,7 +1,7 @@
-"""Nelder and Mead's simplex method. It only compares scores, so they can put the hypotheses first."""
+"""Two ways to minimise. They only compare scores, so a score can put the hypotheses first."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from checkers.numeric.evaluate import TIE
 from checkers.search.budget import Budget
@@ -11,10 +11,13 @@ Vector = list[float]
 
 _STEPS_PER_VARIABLE = 70
 _REACH = 1e10
+_SWEEPS = 3
+_INSIDE = (-2.0, 0.0, 2.0)
+_STRIDES = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)
 
 
 def descend(score: Callable[[Vector], Score], start: Vector, budget: Budget) -> tuple[Score, Vector]:
-    """The best point reached. Stops at the first where the claim clearly fails."""
+    """The best point by Nelder and Mead's simplex method. Stops at the first where the claim clearly fails."""
 
     def along(origin: Vector, target: Vector, share: float) -> tuple[Score, Vector]:
         u = [max(-_REACH, min(_REACH, a + share * (b - a))) for a, b in zip(origin, target, strict=True)]
@@ -40,3 +43,27 @@ def descend(score: Callable[[Vector], Score], start: Vector, budget: Budget) -> 
         else:
             simplex = sorted([simplex[0], *(along(lowest, u, 0.5) for _, u in simplex[1:])])
     return simplex[0]
+
+
+def sweep(
+    score: Callable[[Vector], Score], start: Vector, moving: Sequence[int], edge: float, budget: Budget
+) -> tuple[Score, Vector]:
+    """Moves one coordinate at a time to its best place. Unlike a simplex, it jumps to the ends, which are +-`edge`."""
+    best = score(start), start
+
+    def improve(i: int, places: Sequence[float]) -> None:
+        nonlocal best
+        for place in places:
+            if place != best[1][i] and best[0] >= (0, -TIE) and budget.left > 0:
+                u = [*best[1][:i], place, *best[1][i + 1 :]]
+                best = min(best, (score(u), u), key=lambda pair: pair[0])
+
+    for done in range(_SWEEPS):
+        before = best
+        for i in moving:
+            improve(i, (-edge, edge, *_INSIDE) if done else (-edge, edge))
+            for stride in _STRIDES if done and abs(best[1][i]) < edge else ():
+                improve(i, (best[1][i] - stride, best[1][i] + stride))
+        if done and best is before:
+            break
+    return best

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from flint import ctx
 
@@ -11,17 +12,21 @@ from checkers.language.terms import Term, eq, negate, substitute, variables
 from checkers.numeric.evaluate import PRECISION
 from checkers.numeric.solve import solve, ways_to_hold
 from checkers.numeric.space import Witness, closed_value
+from checkers.search.atoms import function_atoms
 from checkers.search.budget import Budget
 from checkers.search.witness.confirm import Found, Prover, confirm
 from checkers.search.witness.hunt import Hunt
-from checkers.search.witness.models import Models
+
+if TYPE_CHECKING:
+    from checkers.search.witness.models import Models
 
 Stage = Callable[[Budget], Found | None]
 
 # Operations that sums may take at one point, for each unit of a stage's budget.
 _ALLOWANCE_PER_UNIT = 1000
 _MANY_VARIABLES = 6
-_THOROUGH = 200
+_CORNER_VARIABLES = 2
+_SHORT, _THOROUGH = 20, 200
 _MAX_FAILED_PROOFS = 4
 
 
@@ -47,6 +52,7 @@ class Finder:
         with ctx.workprec(PRECISION):
             hunt, aimed = self._hunt(budget), self._aimed
             is_large = len(self.goal.variables) > _MANY_VARIABLES
+            is_short = budget.left <= _SHORT
             is_one_integer = [v.op for v in self.goal.variables] == ["int"]
             stages: list[tuple[float, Stage]] = [
                 (3 * is_large, self._from_models),
@@ -54,10 +60,13 @@ class Finder:
                 *((1 / len(aimed), other.simple) for other in aimed),
                 (2, hunt.scattered),
                 (3, hunt.downhill),
-                (not is_large, self._from_models),
+                (3 * (len(self.goal.variables) >= _CORNER_VARIABLES and not is_short), hunt.along_edges),
+                # Fixing the variables inside functions seldom pays for starting z3 in a short search.
+                (not is_large and not (is_short and function_atoms([self.goal.claim])), self._from_models),
                 *((0.5 / len(aimed), stage) for other in aimed for stage in (other.scattered, other.downhill)),
                 (0.5, self._past_the_bound),
                 (not self.goal.variables and budget.left > _THOROUGH, self._by_proof),
+                (len(self.goal.variables) == 1 and budget.left > _THOROUGH, self._at_closed_forms),
             ]
             for other in aimed:
                 other.allow(hunt.meter.allowance)
@@ -87,7 +96,9 @@ class Finder:
         return [Hunt(self.goal, (*self.goal.hypotheses, *way), self.prove) for way in solvable]
 
     @cached_property
-    def _models(self) -> Models:
+    def _models(self) -> "Models":
+        from checkers.search.witness.models import Models
+
         return Models(self.goal)
 
     @cached_property
@@ -119,6 +130,17 @@ class Finder:
     def _by_proof(self, budget: Budget) -> Found | None:
         """A goal without variables has only one point, which may be too close to call with numbers."""
         return confirm(self.goal, {}, budget, self.prove)
+
+    def _at_closed_forms(self, budget: Budget) -> Found | None:
+        """Where failure is an equation that our own solver cannot undo, sympy proposes its roots."""
+        [v] = self.goal.variables
+        for failure in (f for way in self._failures for f in way if f.op == "eq" and f.free and not solve(f, v)):
+            from checkers.numeric.symbolic import zeros
+
+            for root in zeros(failure.args[0] - failure.args[1], v):
+                if found := confirm(self.goal, {v: root}, budget, self.prove):
+                    return found
+        return None
 
     def _past_the_bound(self, budget: Budget) -> Found | None:
         """A witness too large for arithmetic, such as a tower of exponentials: make one side exceed the other by 1."""

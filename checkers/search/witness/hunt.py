@@ -14,12 +14,14 @@ from checkers.numeric.evaluate import TIE, Meter, Program, fraction
 from checkers.numeric.space import EDGE, Extent, Place, Point, Space, Witness
 from checkers.search.budget import Budget
 from checkers.search.witness.confirm import Found, Prover, confirm
-from checkers.search.witness.descent import Score, descend
+from checkers.search.witness.descent import Score, descend, sweep
 from checkers.search.witness.polish import polished
 
 _UNKNOWN: Score = (math.inf, math.inf)
 _POLISH_UNITS = 40
 _MAX_TIES = 6
+_FAR = (9.0, 20.0, 4.0)  # coordinates, so about 10^4, 10^9 and 50
+_SWEEPS_PER_VARIABLE = 3
 
 
 class Hunt:
@@ -34,7 +36,7 @@ class Hunt:
         self.simple_points = self._simple_points()
         self.starts: list[tuple[Score, Point]] = []
         self.tried: set[tuple[Term, ...]] = set()
-        self.descents = self.ties = 0
+        self.descents = self.sweeps = self.ties = 0
 
     @staticmethod
     def over(unknowns: Sequence[Term], hypotheses: Sequence[Term]) -> "Hunt":
@@ -86,6 +88,28 @@ class Hunt:
             reach = (1, len(self.starts) // 10, len(self.starts))[(self.descents - 1) % 3]
             _, start = self.starts.pop(self.rng.randrange(max(1, reach)))
             if found := self._descend_from(start, budget, relative=self.descents % 4 != 0):
+                return found
+        return None
+
+    def along_edges(self, budget: Budget) -> Found | None:
+        """Look for a corner or a face where the claim fails, with a variable held far out along an unbounded range.
+
+        Where the margin scales with a variable, plain descent only shrinks that one and never reaches the corner.
+        """
+        size = len(self.space.order)
+        while budget.left > 0 and self.sweeps < _SWEEPS_PER_VARIABLE * size:
+            start = [self.rng.gauss(0, 1) if self.sweeps else 0.0 for _ in range(size)]
+            point = self.space.at(start)
+            extents = [self.space.range(point[:i]) for i in range(size)]
+            unbounded = [i for i, e in enumerate(extents) if not (e.solutions or (e.low and e.high))]
+            turn, which = divmod(self.sweeps, len(unbounded) + 1)
+            held = unbounded[which : which + 1]
+            for i in held:
+                start[i] = _FAR[turn % len(_FAR)] * (-1 if extents[i].high else 1)
+            self.sweeps += 1
+            moving = [i for i in range(size) if i not in held]
+            best, end = sweep(lambda u: self.score(self.space.at(u), budget), start, moving, EDGE, budget)
+            if best < (0, -TIE) and (found := self._accept(self.space.at(end), budget)):
                 return found
         return None
 
