@@ -87,7 +87,8 @@ class Task:
             self._say(result, changes)
         found = remedies(checker, self.stored, result)
         checker.pool.close()
-        second = options.use_queries(arguments, self.queries, self.loaded.name)
+        records = ((id, record) for id, own in self.records.items() for record in own)
+        second = options.use_queries(arguments, self.queries, records, self.loaded.name)
         if arguments.json:
             emit(self._json(result, changes, found) | options.opinion_json(second))
         else:
