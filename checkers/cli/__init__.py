@@ -20,7 +20,7 @@ def start(program: str = "proofsteps", *command: str) -> None:
 
     from checkers.cli.main import main
 
-    gc.set_threshold(20_000)  # imports and terms are long-lived, so collecting often is wasted
+    gc.set_threshold(200_000)  # imports and terms are long-lived, so collecting often is wasted
     status = main([*command, *sys.argv[1:]], program)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # or Python would go through them all again as it exits

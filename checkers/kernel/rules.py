@@ -14,7 +14,6 @@ from checkers.kernel.certificate import MALFORMED, Certificate, Goal, Rejected, 
 from checkers.kernel.evaluate import MAX_TERMS, truth_at
 from checkers.kernel.field import Field
 from checkers.kernel.lowering import integral, lower
-from checkers.kernel.smt import Query, is_unsatisfiable
 from checkers.language.numbers import read_rational
 from checkers.language.terms import Term, conj, conjuncts, eq, implies, le, lt, negate, substitute
 
@@ -76,6 +75,8 @@ def evaluate(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
 
 def smt(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """z3 refutes the negated goal with the lemmas. terms: those to hide. data: engine, effort."""
+    from checkers.kernel.smt import Query, is_unsatisfiable  # z3 is slow to load
+
     engine, effort = step.data
     query = Query(goal.assuming(*_facts(step, trace)), str(engine), map(lower, step.terms))
     require(is_unsatisfiable(query, _EFFORT_MARGIN * int(effort)), "z3 does not confirm the goal")

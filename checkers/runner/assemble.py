@@ -1,19 +1,25 @@
 """From findings on single steps to results: labels, places, and what each step rests on."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from checkers.language.errors import InputError, suggestion
 from checkers.language.latex import latex
 from checkers.language.terms import Term, subterms
 from checkers.proof.plan import step_links
-from checkers.proof.proof import Proof
 from checkers.proof.steps import Definition, Step
 from checkers.results import ConstantResult, DefinitionResult, Formula, LinkResult, ProofResult, StepResult, linked
 from checkers.runner.examine import Finding
-from checkers.runner.loading import INSTALLED, Loaded
+from checkers.runner.files import INSTALLED
+
+if TYPE_CHECKING:
+    from checkers.proof.proof import Proof
+    from checkers.runner.loading import Loaded
 
 
 def no_such_step(id: str, proofs: Iterable[Proof]) -> InputError:

@@ -17,6 +17,7 @@ from checkers.runner.loading import Loaded
 from checkers.runner.pool import Call, Lost, Pool
 from checkers.runner.settings import TIMEOUT
 from checkers.runner.store import Records
+from checkers.search.preload import preload
 
 Values = Mapping[str, Fraction]
 Progress = Callable[[int, int], None]  # is told how many tasks are done, and how many there are
@@ -62,6 +63,7 @@ class Checker:
         adapt: bool = False,
     ) -> None:
         self.loaded, self.proof, self.timeout, self.adapt = loaded, loaded.proof, timeout, adapt
+        preload()
         self.pool = Pool(Workspace(loaded), jobs)
         self._stored = dict(stored or {})
         self._reads: dict[str, tuple[str, ...]] = {}

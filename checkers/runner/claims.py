@@ -19,6 +19,7 @@ from checkers.runner.assemble import step_result
 from checkers.runner.examine import Finding, Job, examine, lost_finding, retried, told, with_grace
 from checkers.runner.files import read_text
 from checkers.runner.pool import Call, Lost, Pool
+from checkers.search.preload import preload
 
 _FIELDS = {"claim": (str, "text"), "given": (list, "a list of texts"), "vars": (dict, 'an object, as in {"n": "int"}')}
 
@@ -97,6 +98,8 @@ def decide(
     queue = deque(Call(_decide, (i, job), with_grace(timeout)) for i in range(len(steps)))
     ended: dict[int, tuple[Finding, tuple[tuple[str, ...], ...]]] = {}
     given_out = 0
+    if len(steps) > 1:
+        preload()
     with Pool(steps, jobs) as pool:
         for call, value in pool.run(queue):
             index, job = call.args

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from checkers.language.errors import InputError, suggestion
 
+INSTALLED = Path(__file__).parents[2]
+
 
 def missing(path: Path) -> InputError:
     neighbours = [str(path.with_name(p.name)) for p in path.parent.glob(f"*{path.suffix}")] if path.name else []

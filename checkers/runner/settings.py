@@ -1,15 +1,17 @@
 """What a user can set for a run: limits, and values for the constants."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from checkers.language.errors import InputError, suggestion
 from checkers.language.tokens import normal_name
-from checkers.proof.proof import Proof
 from checkers.runner.files import read_text
+
+if TYPE_CHECKING:
+    from checkers.proof.proof import Proof
 
 TIMEOUT = 30.0  # seconds for one obligation of a proof
 CLAIM_TIMEOUT = 10.0  # seconds for all of a single claim
@@ -37,7 +39,7 @@ def changes(file: Path | None, assignments: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def values_for(proofs: Iterable[Proof], changed: Mapping[str, str]) -> list[dict[str, Fraction]]:
+def values_for(proofs: Iterable["Proof"], changed: Mapping[str, str]) -> list[dict[str, Fraction]]:
     """The constants of each proof after the changes, each of which must apply to some proof."""
     proofs = list(proofs)
     known = [name for proof in proofs for name in proof.names.constants]
@@ -49,6 +51,8 @@ def values_for(proofs: Iterable[Proof], changed: Mapping[str, str]) -> list[dict
 
 
 def read_constants(path: Path) -> dict[str, str]:
+    import tomllib
+
     text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         table = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))

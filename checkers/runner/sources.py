@@ -14,8 +14,8 @@ from typing import Any
 from checkers.language.errors import InputError
 from checkers.results import ProofResult, StepResult
 from checkers.runner import api
+from checkers.runner.files import INSTALLED
 
-INSTALLED = Path(__file__).parents[2]
 _GUARD = "__is_about_check__"
 _MAX_COMPILED = 256
 

@@ -8,13 +8,11 @@ import pickle
 import signal
 import sys
 import threading
-import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from checkers.language.errors import InputError
-from checkers.runner.sources import is_authors
 
 MEMORY_LIMIT = 768 << 20  # what a worker may add to the address space that it starts with
 OUT_OF_MEMORY = "The memory limit was reached"
@@ -125,6 +123,10 @@ def _described(error: BaseException) -> str:
         return OUT_OF_MEMORY
     if isinstance(error, InputError):
         return str(error).rstrip(".")
+    import traceback
+
+    from checkers.runner.sources import is_authors
+
     frames = traceback.extract_tb(error.__traceback__)
     frame = ([frame for frame in frames if is_authors(frame.filename)] or frames)[-1]
     return (

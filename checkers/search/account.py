@@ -42,7 +42,9 @@ _SIDE_GOALS = {"algebra": 1, "induction": 1, "substitution": 1, "monotone": 2, "
 def method(certificate: Certificate) -> str:
     """A few words for a report, such as "derivative, interval enclosure, SMT"."""
     used = {step.rule for step in _steps(certificate)}
-    return ", ".join(words for rule, words in _METHODS.items() if rule in used) or "hypothesis"
+    return ", ".join(words for rule, words in _METHODS.items() if rule in used) or (
+        "standard fact" if any(step.lemmas for step in _steps(certificate)) else "hypothesis"
+    )
 
 
 def account(goal: Goal, certificate: Certificate) -> list[str]:
@@ -122,4 +124,6 @@ def _ending(steps: list[Certificate], has_moves: bool) -> list[str]:
         return [f"{subject} follows by exact algebra{about}."]
     if "evaluate" in used:
         return [f"{subject} holds by rigorous evaluation."]
+    if not has_moves and any(step.lemmas for step in steps):
+        return ["The claim is a standard fact."]
     return [] if has_moves else ["The claim is a hypothesis or an identity, after rearranging."]

@@ -59,3 +59,11 @@ def test_a_proof_file_named_after_a_module_that_we_import(cli):
         Path(f"{name}.py").write_text("import random\nrandom.seed(1)\n" + Path("draft.py").read_text())
     ended = python("-m", "checkers.run_all", "random.py", "--only", "aside", "--timeout", "600")
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("claim", ["x^2 >= 0", "exp(x - y) > 0", "pi < 22/7"])
+def test_a_simple_claim_loads_no_large_library(claim):
+    ended = python("-X", "importtime", "-m", "checkers", "prove", claim, "--timeout", "600")
+    loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
+    assert ended.returncode == 0 and "flint" in loaded
+    assert not loaded & {"z3", "sympy", "mpmath", "numpy", "scipy", "rich", "jinja2", "checkers.facts"}
