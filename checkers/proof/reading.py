@@ -1,4 +1,4 @@
-"""Reads what a proof file supplies: formulas as text or sympy expressions, and exact numbers."""
+"""Reads what a proof file supplies: formulas as text, LaTeX or sympy expressions, and exact numbers."""
 
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError
 from checkers.language.numbers import rational_text
-from checkers.language.parser import FUNCTIONS, checked_name, parse_expression
+from checkers.language.parser import FUNCTIONS, Scope, checked_name, parse_expression
+from checkers.tex.formula.typed import declared_text, is_latex
 
 # Text, an integer, a Fraction or a sympy expression.
 Written: TypeAlias = Any
@@ -20,9 +21,10 @@ _RENAMED = {"Abs": "abs", "Min": "min", "Max": "max", "ceiling": "ceil", "Not": 
 _NUMBERS = {"Pi": "pi", "Exp1": "e", "Infinity": "oo"}
 
 
-def text_of(written: Written) -> str:
+def text_of(written: Written, scope: Scope | None = None) -> str:
+    """The formula as plain text. LaTeX is read with the names that `scope` declares, if one is given."""
     if isinstance(written, str):
-        return written
+        return declared_text(written, *declared_in(scope)) if scope and is_latex(written) else written
     if isinstance(written, bool) or type(written).__name__ in ("BooleanTrue", "BooleanFalse"):
         raise InputError(
             f"The formula was evaluated to {written} before it got here. Write it as text, "
@@ -35,6 +37,12 @@ def text_of(written: Written) -> str:
     if not hasattr(written, "free_symbols"):
         raise InputError(f"Expected a formula as text or a sympy expression, not {type(written).__name__}.")
     return _sympy_text(written)
+
+
+def declared_in(scope: Scope) -> tuple[list[str], list[str]]:
+    """The names that stand alone, and those that take arguments."""
+    functions = [name for name, symbol in scope.symbols.items() if symbol.arity]
+    return [*scope.names, *(name for name in scope.symbols if name not in functions)], functions
 
 
 def _sympy_text(expression: Any) -> str:
@@ -60,7 +68,7 @@ def exact_number(written: Written) -> Fraction:
     """A rational such as "3/32", "0.021" or 6400."""
     if isinstance(written, Fraction):
         return written
-    term = lower(parse_expression(text_of(written)))
+    term = lower(parse_expression(text_of(written, Scope())))
     if term.op != "num":
         raise InputError(f"{term} is not a rational number such as 3/32 or 0.021. Other values can be defined.")
     return Fraction(term.value)

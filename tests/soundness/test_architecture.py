@@ -14,8 +14,9 @@ MAY_IMPORT = {
     "kernel": {"language", "status"},
     "numeric": {"language", "kernel"},
     "search": {"language", "kernel", "numeric", "status", "results"},
-    "proof": {"language", "kernel", "status", "results"},
-    "runner": {"language", "kernel", "numeric", "search", "proof", "report", "status", "results"},
+    "tex": {"language"},
+    "proof": {"language", "kernel", "tex", "status", "results"},
+    "runner": {"language", "kernel", "numeric", "search", "tex", "proof", "report", "status", "results"},
     "constants": {"language", "kernel", "numeric", "search", "proof", "runner", "report", "status", "results"},
     "report": {"status", "results"},
 }

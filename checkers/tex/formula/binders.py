@@ -30,7 +30,7 @@ def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     word = _WORDS.get(head.text, "")
     limits = _limits(reader, head) if word else None
     if not limits:
-        return reader.quantity(whole, like=reader.attempt(body)), end
+        return reader.quantity(whole, like=None if head.text.startswith("arg") else reader.attempt(body)), end
     index, low, high = limits
     is_known = word in ("sum", "prod") or not (reader.is_scalar or high == "oo")
     return _bound(reader, word if is_known else "", whole, body, (index, "int"), (low, high)), end
@@ -60,7 +60,7 @@ def _bound(
 def _body_end(nodes: Nodes, at: int) -> int:
     """The body is the next term, and runs on as far as later terms use the index."""
     end = shapes.term_end(nodes, at + 1)
-    letters = shapes.indices_of(nodes[at])
+    letters = shapes.indices_of(nodes[at + (nodes[at].text == "arg" and at + 1 < len(nodes))])
     later = end
     while later < len(nodes):
         start, later = later, shapes.term_end(nodes, later)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from checkers.language.errors import InputError
 from checkers.tex.formula import vocabulary as v
-from checkers.tex.formula.nodes import Node, Nodes, lone
+from checkers.tex.formula.nodes import Node, Nodes, has_relation, lone
+from checkers.tex.formula.shapes import is_sum
 
 MAX_OPEN = 30
 
@@ -51,13 +52,24 @@ def _ungrouped(loose: list[Node]) -> list[Node]:
         is_argument = before and before.kind == "function" and inside and not (lone(inside) and inside[0].args)
         script = after.sign if after and after.sign in ("^", "_") else ""
         is_base = script and (not inside or (inside[-1].sup if script == "^" else inside[-1].sub))
-        if is_argument or is_base:
+        if is_argument or is_base or _may_be_bracket(flat[-1] if flat else None, inside, after):
             flat.append(node)
         elif len(inside) == 1:
             flat.append(replace(inside[0], start=node.start, end=node.end))
         else:
             flat += inside
     return flat
+
+
+def _may_be_bracket(before: Node | None, inside: Nodes, after: Node | None) -> bool:
+    """Whether the formula would change if these braces were meant as brackets, as in {a + b}c."""
+    if not is_sum(inside) or has_relation(inside):
+        return False
+    binds_before = before and (
+        before.kind not in ("sign", "text") or before.sign in ("-", "/", "*", "\\cdot", *v.CLOSING)
+    )
+    binds_after = after and (after.kind not in ("sign", "text", "note") or after.sign in ("^", "/", "*", "\\cdot", "("))
+    return bool(binds_before or binds_after)
 
 
 def _joined(last: Node, node: Node) -> Node | None:

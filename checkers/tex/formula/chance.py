@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from checkers.language.tokens import NAME
 from checkers.tex.formula import claims, shapes
-from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, lone
+from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_relation, has_sign, lone
 from checkers.tex.formula.values import Value
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ def statistic(reader: "Reader", kind: str, nodes: Nodes, at: int) -> tuple[Value
     is_enclosed = after is not None and after.is_fence("(", "[", "\\{")
     if kind == "indicator" and head.sub and not (after and after.is_fence("(") and shapes.is_needless(after)):
         return _of_event(reader, kind, (head,), head.sub), at + 1
+    whole: Nodes
     if after and is_enclosed and _is_whole_operand(reader, kind, head, after):
         whole, body, end = (head, replace(after, sup=(), text="[", close="]")), after.inside, at + 2
     elif after and kind in ("E", "Var") and shapes.starts_factor(after):
@@ -53,7 +54,9 @@ def _operand_end(nodes: Nodes, at: int) -> int:
 
 
 def _has_random(reader: "Reader", text: str) -> bool:
-    return any(reader.sorts.get(name, "").endswith("random") for name in NAME.findall(text))
+    return reader.notation.is_declared or any(
+        reader.sorts.get(name, "").endswith("random") for name in NAME.findall(text)
+    )
 
 
 def _moment(reader: "Reader", kind: str, whole: Nodes, body: Nodes, is_given: bool) -> Value:
@@ -70,7 +73,8 @@ def _of_event(reader: "Reader", kind: str, whole: Nodes, event: Nodes) -> Value:
     if (inner := lone(event)) and inner.is_fence("\\{", "(", "[") and not inner.has_scripts:
         event = inner.inside
     try:
-        text = claims.condition(reader, event)
+        is_named = reader.notation.is_declared and not has_relation(event)
+        text = reader.expression(event).text if is_named else claims.condition(reader, event)
     except Unreadable:
         return reader.quantity(whole, kind, _CHANCE)
     if _has_random(reader, text):

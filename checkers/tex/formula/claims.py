@@ -3,10 +3,10 @@
 import re
 from typing import TYPE_CHECKING
 
-from checkers.tex.formula import binders, names
+from checkers.tex.formula import binders, names, shapes
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, lone, spelling, split, split_at
-from checkers.tex.formula.values import Value, check_alike
+from checkers.tex.formula.values import Value
 
 if TYPE_CHECKING:
     from checkers.tex.formula.expressions import Reader
@@ -36,10 +36,10 @@ def chain(reader: "Reader", sides: list[Nodes], relations: list[Node]) -> str:
     for relation in relations:
         if relation.text not in v.ORDERS or relation.has_scripts or _QUALIFIED.fullmatch(relation.remark):
             raise Unreadable(f"The relation {reader.quoted((relation,))} has no counterpart in claims.")
-    values = [reader.expression(side) for side in sides]
+    values = [reader.quantity(side) if shapes.is_label(side) else reader.expression(side) for side in sides]
     text = values[0].text
     for left, relation, right in zip(values, relations, values[1:], strict=False):
-        check_alike(left, right)
+        reader.check_alike(left, right)
         word = v.ORDERS[relation.text]
         if word not in ("==", "!=") and (left.is_vector or right.is_vector):
             raise Unreadable("Vectors have no order.")
@@ -53,8 +53,12 @@ def _member(reader: "Reader", value: Value, nodes: Nodes) -> str:
     x, node = value.number, lone(nodes)
     if ends := binders.listed_range(nodes):
         reader.counts(value)
-        low = f"{reader.counts(reader.expression(ends[0])).number} <= {x}"
-        return low if spelling(ends[1]) == "\\infty" else f"{low} <= {reader.counts(reader.expression(ends[1])).number}"
+        start = f"{reader.counts(reader.expression(ends[0])).number} <= {x}"
+        return (
+            start
+            if spelling(ends[1]) == "\\infty"
+            else f"{start} <= {reader.counts(reader.expression(ends[1])).number}"
+        )
     if node and node.kind == "letter" and node.font in ("bb", "bf") and node.text in "NZR":
         return _number_set(reader, value, node)
     if node and node.kind == "fence" and not node.has_scripts:

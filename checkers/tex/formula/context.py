@@ -15,6 +15,10 @@ from checkers.tex.formula.values import Value
 _QUOTED_LENGTH = 60
 
 
+class OnlyScalar(Unreadable):
+    """There may still be a scalar reading."""
+
+
 class Call(NamedTuple):
     """A function or sequence, and the text of what it is applied to."""
 
@@ -51,7 +55,6 @@ class Context:
         self.bound: dict[str, str] = {}
         # Bound names that some opaque quantity hides. Their sum or integral must be opaque too.
         self.hidden: set[str] = set()
-        self.is_averaging = False
 
     def quoted(self, nodes: Nodes) -> str:
         text = " ".join(source_of(nodes, self.latex).split())
@@ -64,6 +67,11 @@ class Context:
         if self.sorts.setdefault(name, sort) != sort:
             raise Unreadable(f"{name} is used both as {self.sorts[name]} and as {sort}.")
         return name
+
+    def check_alike(self, left: Value, right: Value) -> None:
+        """What is added to a vector is one too. Only a scalar pass, which takes a coordinate, need not know."""
+        if left.is_vector != right.is_vector and "0" not in (left.text, right.text) and not self.is_scalar:
+            raise OnlyScalar(f"Of {left.text} and {right.text}, only one is known to be a vector.")
 
     def counts(self, value: Value) -> Value:
         """Notes that n is an integer, where n or n + 1 ends a sum or stands under a factorial."""
@@ -99,7 +107,7 @@ class Context:
     def quantity(self, nodes: Nodes, kind: str = "", like: Value | None = None, name: str = "") -> Value:
         """An opaque quantity, which is a vector or nonnegative if `like` is. A `name` says that it is a symbol."""
         like = like or Value("")
-        is_opaque, name = not name, name or names.opaque_name(nodes, kind)
+        is_opaque, name = not name, name or names.opaque_name(nodes, kind.removeprefix("given_"))
         free = tuple(other for other in self.free_names(nodes) if other != name)
         is_random = kind not in ("E", "P", "Var") and self.is_random(nodes)
         text, sort = name, self.sort_of(like.is_vector, is_random)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from checkers.tex.formula import binders, claims, enclosures, functions, shapes, symbols
+from checkers.tex.formula import binders, chance, claims, enclosures, functions, shapes, symbols
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.context import Context
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, spelling
@@ -10,9 +10,9 @@ from checkers.tex.formula.values import Value, added, call, divided, multiplied,
 
 _EXPLANATIONS = {
     "line break": "Only a gap or a line break parts this from its neighbour, so the two may be one expression.",
+    "!=": "!= may be a factorial before an equals sign. Write \\ne, or n! = 6.",
     ",": "A list is not a number.",
     "\\infty": "Infinity is not a number.",
-    "\\unexpandable": "A macro here could not be expanded.",
     **dict.fromkeys((*v.OPENING, *v.CLOSING, *v.BARS), "A bracket or bar here has no partner."),
 }
 
@@ -30,6 +30,7 @@ class Reader(Context):
             if nodes[at].has_scripts:
                 raise self.unknown(nodes[at])
             term, after = self.product(nodes, at + 1)
+            self.check_alike(total, term)
             total, at = added(total, nodes[at].text, term), after
         return total
 
@@ -40,7 +41,10 @@ class Reader(Context):
             return None
 
     def unknown(self, node: Node) -> Unreadable:
-        return Unreadable(_EXPLANATIONS.get(node.sign) or f"{self.quoted((node,))} has no counterpart in claims.")
+        doubt = ", or is a macro that is not defined" * node.sign[1:].isalpha()
+        return Unreadable(
+            _EXPLANATIONS.get(node.sign) or f"{self.quoted((node,))} has no counterpart in claims{doubt}."
+        )
 
     def product(self, nodes: Nodes, start: int) -> tuple[Value, int]:
         """The term that starts here, and where it ends."""
@@ -106,6 +110,8 @@ class Reader(Context):
             return functions.derivative(self, nodes, at)
         if self.is_transposed(nodes, at):
             return enclosures.transposed(self, nodes, at)
+        if kind := shapes.statistic(node, nodes[at + 1] if at + 1 < len(nodes) else None):
+            return chance.statistic(self, kind, nodes, at)
         if node.is_symbol:
             return symbols.symbol(self, nodes, at)
         if node.kind == "fence":
@@ -119,6 +125,8 @@ class Reader(Context):
             return claims.cases(self, replace(nodes[-1], text="cases")), at + 2
         if node.sign == "\\#" and at + 1 < len(nodes):
             return self.quantity(nodes[at : at + 2], "count", numeral("1")), at + 2
+        if node.kind == "group" and shapes.is_sum(node.inside):
+            raise Unreadable(f"Braces leave no mark, so {self.quoted(nodes)} has two readings. Use brackets.")
         if node.kind == "group":
             return self.scripted(self.expression(node.inside), node), at + 1
         if node.kind == "command":

@@ -74,7 +74,7 @@ def _bare_argument(reader: "Reader", nodes: Nodes, head: int) -> tuple[Value, in
         node, last = nodes[at], nodes[at - 1]
         is_slash = node.sign == "/"
         following = nodes[at + is_slash : at + is_slash + 1]
-        if not following or following[0].kind == "function" or following[0].sign in v.BINDERS:
+        if not following or following[0].kind == "function" or (is_slash and following[0].sign in v.BINDERS):
             break
         if not (is_slash or shapes.starts_factor(node)) or shapes.statistic(node, None):
             break

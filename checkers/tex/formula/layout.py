@@ -19,6 +19,9 @@ _LENGTH = re.compile(r"\s*-?[\d.]+\s*(?:pt|em|ex|mu|mm|cm|in)")
 _ROW_GAP = re.compile(rf"\*?(?:\s*\[(?:{_LENGTH.pattern}|[-\d.]*\\[a-z]+)\s*\])?")
 _LETTERS = re.compile("[a-zA-Z]+")
 _TYPED_FUNCTION = re.compile(r"(?:log|exp|sinh?|cosh?|tanh|min|max)(?![a-zA-Z])|(?:ln|tan|sqrt)(?=\s*(?:\(|\\left))")
+# Plain text mixed into LaTeX: x^10, q_star, "and", !=.
+_LOOSE_SCRIPT = re.compile(r"[_^]\d\d+(?![\d^])|_[a-z](?!d|log|exp|sin|cos)[a-z]{2,}(?![a-z_^(])")
+_TYPED_WORD = re.compile(r"(?<=\s)(?:(?:and|or|for|implies)(?=\s)|!=)")
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:(?:\\?_|-|\.(?=\w\w))[A-Za-z0-9]+)*")
 
 
@@ -105,12 +108,18 @@ class _Scanner:
         if text == "}":
             raise InputError("A } closes nothing.")
         if text in ("^", "_"):
-            script = self.argument()
+            is_loose = bool(_LOOSE_SCRIPT.match(self.latex, start, self.end)) and not self.latex.endswith(
+                "log", 0, start
+            )
+            script: Nodes = (Node("sign", "loose script"),) if is_loose else ()
+            script += self.argument()
             return [Node("sign", text, start, self.at, (script,))]
         if not is_argument and (digits := self.match(_NUMBER, start)):
             return [Node("number", re.sub(r"[^\d.]", "", digits), start, self.at)]
         if not is_argument and (name := self.match(_TYPED_FUNCTION, start)):
             return [Node("function", name, start, self.at)]
+        if not is_argument and (name := self.match(_TYPED_WORD, start)):
+            return [Node("sign" if name == "!=" else "text", name, start, self.at)]
         if text.isascii() and text.isalnum():
             return [Node("number" if text.isdigit() else "letter", text, start, self.at)]
         if text in v.SPACES or text in v.INVISIBLE:

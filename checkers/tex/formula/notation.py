@@ -11,7 +11,7 @@ from checkers.language.errors import InputError
 from checkers.tex.formula import names, shapes
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.layout import layout
-from checkers.tex.formula.nodes import Node, Nodes, has_sign, lists, lone, spelling, split, split_at
+from checkers.tex.formula.nodes import Node, Nodes, has_relation, has_sign, lists, lone, spelling, split, split_at
 
 # One f(x) may be a product with a needless bracket. In this many formulas, it is a habit.
 _HABIT = 2
@@ -43,6 +43,8 @@ class Notation:
     `x^` among the `iterates` says only that x^{(t)} is no power. `constants` are not random. `others` are neither real
     numbers nor vectors: sets, matrices, complex numbers. `variables` holds `e` or `pi` if it is not the constant.
     `apart` holds the styled letters, such as `x_bf` and `varepsilon`, that the document uses beside the plain ones.
+    `numbers` stand without a bracket somewhere, `reals` where only a real number can, and `applied` before a bracket
+    that a product would not need. `is_declared` says that the user has given every name, so that nothing is inferred.
     """
 
     functions: frozenset[str] = frozenset()
@@ -57,7 +59,10 @@ class Notation:
     others: frozenset[str] = frozenset()
     variables: frozenset[str] = frozenset()
     apart: frozenset[str] = frozenset()
+    reals: frozenset[str] = frozenset()
+    applied: frozenset[str] = frozenset()
     log_base: str | None = None
+    is_declared: bool = False
 
     def declaring(self, role: str, declared: Iterable[str]) -> "Notation":
         """With these names in the field `role`, and in none that contradicts it."""
@@ -99,17 +104,22 @@ def _declared_in(prose: str) -> Iterator[tuple[str, Node]]:
 def with_formula(notation: Notation, nodes: Nodes) -> tuple[Notation, Notation]:
     """The notation extended by what one formula shows, and what it shows alone."""
     apart = notation.apart | _apart([nodes])
-    own = _Evidence([nodes], apart).notation()
-    fixed = notation.constants | notation.integers
+    evidence = _Evidence([nodes], apart)
+    own, reals = evidence.notation(), evidence.names("real")
+    if notation.is_declared:
+        return replace(notation, apart=apart), Notation()
+    # Taking a constant to be random loses proofs. The reverse would prove false claims.
+    averaged = evidence.names("averaged") - notation.constants - notation.integers - notation.indices - own.indices
     return replace(
         notation,
         functions=notation.functions | own.functions,
-        vectors=notation.vectors | own.vectors,
-        random=notation.random | (own.random - fixed),
+        vectors=(notation.vectors - reals) | own.vectors,
+        random=notation.random | own.random | averaged,
         indices=notation.indices | own.indices,
         sequences=notation.sequences | own.sequences,
         variables=notation.variables | own.variables,
-        others=notation.others | own.others,
+        others=(notation.others - reals) | own.others,
+        reals=notation.reals | reals,
         apart=apart,
     ), own
 
@@ -125,38 +135,50 @@ def _apart(formulas: list[Nodes]) -> frozenset[str]:
 
 
 class _Evidence:
+    """For each role, the number of formulas in which each symbol has it."""
+
     def __init__(self, formulas: list[Nodes], apart: frozenset[str]) -> None:
         self.apart = apart
+        self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.seen: defaultdict[str, set[str]] = defaultdict(set)
-        self.habits: Counter[tuple[str, str]] = Counter()
         for nodes in formulas:
-            self.once: set[tuple[str, str]] = set()
-            self.averaged: set[str] = set()
-            self.outside: set[str] = set()
             self.visit(nodes, is_term=False, is_averaged=False, bound=set())
-            self.habits.update(self.once)
-            self.seen["averaged"] |= self.averaged
-            self.seen["constants"] |= self.outside if self.averaged else set()
+            outside = self.seen.pop("outside", set())
+            if self.seen["averaged"]:
+                self.seen["averaged"] -= outside
+                self.seen["outside"] = outside
+            self.tally()
         for nodes in formulas:
             self.updates(nodes)
+            self.tally()
+
+    def tally(self) -> None:
+        for role, seen in self.seen.items():
+            self.counts[role].update(seen)
+        self.seen.clear()
+
+    def names(self, role: str, at_least: int = 1) -> frozenset[str]:
+        return frozenset(name for name, count in self.counts[role].items() if count >= at_least)
+
+    def mostly(self, role: str, rival: str, weight: int = 1) -> frozenset[str]:
+        """A long document reuses letters, so a role must outweigh its rival."""
+        return frozenset(name for name, n in self.counts[role].items() if n >= weight * self.counts[rival][name])
 
     def notation(self) -> Notation:
-        seen = self.seen
-        for (role, name), count in self.habits.items():
-            if count >= _HABIT:
-                seen[role].add(name)
-        constants = (seen["constants"] | seen["indices"]) - seen["random"]
+        functions = self.names("functions") | self.names("applied", _HABIT)
         return Notation(
-            functions=frozenset(seen["functions"]),
-            numbers=frozenset(seen["numbers"]),
-            vectors=frozenset(seen["vectors"]),
-            random=frozenset(seen["random"] | (seen["averaged"] - constants)),
-            constants=frozenset(constants),
-            indices=frozenset(seen["indices"]),
-            sequences=frozenset(seen["sequences"]),
-            iterates=frozenset(seen["iterates"]),
-            others=frozenset((seen["others"] - seen["ordered"]) | seen["imaginary"]),
-            variables=frozenset(seen["variables"] & {"e", "pi"}),
+            functions=functions,
+            numbers=self.names("numbers") - (functions - self.names("real")),
+            reals=self.names("real"),
+            applied=self.names("applied"),
+            vectors=self.mostly("vectors", "real"),
+            random=self.mostly("random", "outside"),
+            constants=self.mostly("outside", "averaged") - self.names("random"),
+            indices=self.names("indices"),
+            sequences=self.names("sequences"),
+            iterates=self.names("iterates") | self.names("raised", _HABIT),
+            others=self.mostly("others", "real", _HABIT) | self.names("imaginary"),
+            variables=self.names("variables") & {"e", "pi"},
             apart=self.apart,
         )
 
@@ -167,30 +189,48 @@ class _Evidence:
         if node and node.is_symbol:
             self.seen[role].add(self.family(node))
 
+    def real(self, nodes: Nodes) -> None:
+        """The factors of a denominator, an exponent or a side of an inequality are real, if none is a transpose."""
+        if any(shapes.is_transposed(node) or spelling(node.sup) == "T" for node in nodes):
+            return
+        for at, node in enumerate(nodes):
+            is_operand = at and (nodes[at - 1].kind == "word" or nodes[at - 1].sign in ("\\nabla", "\\partial", "\\#"))
+            rest = nodes[at + 1 : at + 3]
+            reach = rest if node.text[:1].isupper() and rest and rest[0].is_symbol else rest[:1]
+            if not is_operand and not any(map(shapes.is_bracket, reach)):
+                self.note("real", node)
+
     def visit(self, nodes: Nodes, is_term: bool, is_averaged: bool, bound: set[str]) -> None:
         """`is_term` says that even a lone symbol here is a number, as in a numerator."""
         averages_rest = False
+        if has_sign(nodes, *_ORDERS):
+            for clause in split(nodes, lambda node: node.kind == "text" or node.sign in (",", ":", "\\quad", "\\mid")):
+                for side in split_at(clause, *_ORDERS, "=", "&", "\\\\") if has_sign(clause, *_ORDERS) else ():
+                    self.real(() if has_relation(side) else side)
         for at, (node, after) in enumerate(shapes.followed(nodes)):
             before = nodes[at - 1] if at else None
             averages_rest &= not (node.is_relation or node.sign in ("+", "-", ",", "\\\\"))
-            is_operand = bool(before and shapes.statistic(before, node))
+            is_operand = bool(before and shapes.statistic(before, node) not in ("", "indicator"))
             inner = is_averaged or averages_rest or is_operand
             if shapes.is_binder(node):
                 bound = bound | shapes.indices_of(node)
                 if node.text in ("\\sum", "\\prod") and node.sup:
                     self.seen["indices"] |= shapes.indices_of(node)
             if kind := shapes.statistic(node, after):
-                averages_rest |= kind == "E" and not (after and after.is_fence("(", "[", "\\{"))
-                subject = lone(after.inside) if after and after.kind == "fence" else after
-                self.note("random", subject if kind in ("E", "Var") else None)
+                averages_rest |= kind in ("E", "Var") and not (
+                    after and after.is_fence("(", "[", "\\{") and not after.sup
+                )
+                self.note("random", lone(after.inside) if kind in ("E", "Var") and after and after.args else None)
                 continue
             if node.is_symbol:
-                (self.averaged if inner else self.outside).add(self.family(node))
+                self.note("averaged" if inner else "outside", node)
                 self.symbol(before, node, after, is_term or len(nodes) > 1)
                 self.scripts(node, bound)
             self.typed(nodes[max(0, at - 2) : at], node, nodes[at + 1 : at + 4])
+            is_arithmetic = node.kind == "command" and node.text in ("frac", "sqrt", "binom")
+            self.real(node.args[-1] if is_arithmetic and not shapes.is_derivative(node) else ())
             for part in node.args:
-                self.visit(part, node.kind == "command" and node.text in ("frac", "sqrt", "binom"), inner, bound)
+                self.visit(part, is_arithmetic, inner, bound)
             if node.sup and not shapes.bracketed_script(node) and not shapes.is_transposed(node):
                 self.visit(node.sup, True, inner, bound)
 
@@ -202,17 +242,16 @@ class _Evidence:
             if shapes.is_argument_list(after):
                 self.note("functions", node)
             elif shapes.is_needless(after):
-                self.once.add(("functions", self.family(node)))
+                self.note("applied", node)
         elif is_among_others or node.sup:
             is_listed = {previous, following} <= {"", ",", "=", ":=", ":", "\\in", "\\to", "\\dots", "."}
             beside_factor = any(n and n.kind != "sign" and n.kind != "text" for n in (before, after))
             is_measure = before is not None and before.is_plain("d")
-            if not is_measure and (beside_factor or not is_listed or not (before or after)):
+            is_operator = node.font == "op" and after is not None and shapes.starts_factor(after)
+            if not is_measure and not is_operator and (beside_factor or not is_listed or not (before or after)):
                 self.seen["numbers"] |= {self.family(node), names.symbol_name(node, self.apart)}
-        is_whole_side = all(n is None or n.is_relation for n in (before, after))
-        if is_whole_side and not node.sup and (previous in _ORDERS or following in _ORDERS):
-            self.note("ordered", node)
-        if previous in (*_SET_SIGNS, "\\in") or following in _SET_SIGNS:
+        is_whole = after is None or after.kind == "sign"
+        if (previous in (*_SET_SIGNS, "\\in") and is_whole) or following in _SET_SIGNS:
             self.note("others", node)
         if following in ("\\in", "\\sim") and not (before and before.kind != "sign"):
             self.note("variables", node)
@@ -230,9 +269,9 @@ class _Evidence:
             if any(n.is_plain("i") and after and after.kind != "sign" for n, after in shapes.followed(node.sup)):
                 self.seen["imaginary"].add("i")
         elif spelling(node.sup) == "0":
-            self.once.add(("iterates", stem))
+            self.seen["raised"].add(stem)
         elif shapes.bracketed_script(node):
-            self.once.add(("iterates", f"{stem}^"))
+            self.seen["raised"].add(f"{stem}^")
 
     def typed(self, before: Nodes, node: Node, after: Nodes) -> None:
         """What norms, inner products, transposes and declarations say of their operands."""
@@ -288,5 +327,5 @@ class _Evidence:
                     and not is_recurrence
                 ):
                     self.seen["iterates"].add(names.stem(new, self.apart))
-                if self.family(new) in self.seen["vectors"]:
+                if self.family(new) in self.counts["vectors"]:
                     self.vector(sides[1])

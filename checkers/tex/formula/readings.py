@@ -1,6 +1,8 @@
 """Every reading of a formula, or of each link of a display."""
 
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -8,7 +10,7 @@ from checkers.language.errors import InputError
 from checkers.language.parser import parse
 from checkers.language.tokens import NAME
 from checkers.tex.formula import claims, names, shapes
-from checkers.tex.formula.context import Call, Choices
+from checkers.tex.formula.context import Call, Choices, OnlyScalar
 from checkers.tex.formula.expressions import Reader
 from checkers.tex.formula.layout import layout
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, lists, lone, source_of
@@ -17,6 +19,7 @@ from checkers.tex.formula.statements import Statement, statements
 
 MAX_READINGS = 16
 
+_DEFINING = re.compile(r"(?<![:\w])def(?![:\w])|triangle|Delta|^\.$")
 _NOTHING_KNOWN = Notation()
 _RESTRICTING = ("", "and", "for", "for all", "for every", "for any", "for each", "if", "when", "whenever", "provided")
 
@@ -100,7 +103,7 @@ def _links(latex: str, notations: tuple[Notation, Notation], statement: Statemen
             left,
             sign,
             right,
-            defines=relation.text in (":=", "=:") or any(word in relation.remark for word in ("def", "triangle")),
+            defines=relation.text in (":=", "=:") or bool(_DEFINING.search(relation.remark)),
             chain=number,
             row=statement.rows.get(relation.start, 0),
             lead=statement.lead,
@@ -133,7 +136,11 @@ def read_expression(latex: str, notation: Notation = _NOTHING_KNOWN, conditions:
     """The readings of a whole expanded formula, with or without relations. Side conditions count only if asked for."""
     nodes = layout(latex)
     found = statements(nodes)
-    main = [s for s in found if not s.is_condition and (s.relations or len(found) == 1 or not s.is_tag)]
+    main = [
+        s
+        for s in found
+        if not s.is_condition and (s.relations or len(found) == 1 or not shapes.is_label(tuple(s.nodes)))
+    ]
     given = [s for s in found if conditions and s.is_condition and s.lead in _RESTRICTING and s.relations]
     if not main:
         raise InputError("There is no formula here.")
@@ -191,6 +198,8 @@ def _check_definite(nodes: Nodes) -> None:
     for part in lists(nodes):
         if has_sign(part, "\\unexpandable"):
             raise InputError("A macro here could not be expanded.")
+        if has_sign(part, "loose script"):
+            raise InputError("A script of more than one character needs braces, as in x^{10} or q_{max}.")
         if any(shapes.is_asymptotic(node, after) for node, after in shapes.followed(part)):
             raise InputError("Asymptotic notation does not say which constants it hides.")
     if any(has_sign(part, "\\pm", "\\mp") for part in lists(nodes, scripts=False)):
@@ -204,7 +213,9 @@ def _enumerated(latex: str, notation: Notation, own: Notation, build: Callable[[
     for _ in range(MAX_READINGS):
         choices = Choices(untried.pop(0))
         try:
-            full, scalar = (_reading(Reader(latex, notation, own, choices, s), build) for s in (False, True))
+            full = scalar = _reading(Reader(latex, notation, own, choices, is_scalar=True), build)
+            with suppress(OnlyScalar):
+                full = _reading(Reader(latex, notation, own, choices, is_scalar=False), build)
             parse(scalar.text)
             found.setdefault(full.text, replace(full, as_scalar=scalar))
         except Unreadable as error:

@@ -51,6 +51,8 @@ def bracketed_script(node: Node) -> Nodes:
 
 def statistic(node: Node, after: Node | None) -> str:
     """E, P, Var or indicator, if this symbol is that operator."""
+    if node.kind == "number" and node.text == "1":
+        return "indicator" if node.sub or (after and after.kind == "fence" and has_relation(after.inside)) else ""
     if not node.is_symbol or node.accents or node.primes:
         return ""
     if node.kind == "word":
@@ -73,6 +75,8 @@ def is_asymptotic(node: Node, after: Node | None) -> bool:
 
 
 def is_binder(node: Node) -> bool:
+    if node.kind == "word":
+        return node.text.lower().replace("_", "") in v.BINDER_WORDS
     return node.sign in v.BINDERS or (node.kind == "function" and node.text in ("min", "max") and bool(node.sub))
 
 
@@ -102,6 +106,12 @@ def mentions(nodes: Nodes, letters: set[str]) -> bool:
 
 def symbols_in(nodes: Nodes) -> list[Node]:
     return [node for node in walk(nodes) if node.is_symbol]
+
+
+def is_label(nodes: Nodes) -> bool:
+    """Whether this is a mark such as (a), (2) or (*)."""
+    node = lone(nodes)
+    return bool(node and node.is_fence("(") and len(node.inside) == 1 and not (node.has_scripts or node.inside[0].args))
 
 
 def followed(nodes: Nodes) -> list[tuple[Node, Node | None]]:

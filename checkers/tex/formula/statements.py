@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from checkers.tex.formula import shapes
 from checkers.tex.formula import vocabulary as v
-from checkers.tex.formula.nodes import Node, Nodes, has_relation, lone, split, split_at
+from checkers.tex.formula.nodes import Node, Nodes, has_relation, has_sign, lone, split, split_at
 
 _GAPS = ("&", "\\quad")
 _PUNCTUATION = (",", ";", ".")
@@ -35,12 +36,6 @@ class Statement:
     def relations(self) -> list[Node]:
         return [node for node in self.nodes if node.is_relation]
 
-    @property
-    def is_tag(self) -> bool:
-        """Whether it is a mark such as (a) or (*)."""
-        node = lone(tuple(self.nodes))
-        return bool(node and node.is_fence("(") and len(node.inside) == 1 and not node.has_scripts)
-
     def absorb(self, other: "Statement") -> None:
         # An operator is often repeated after a line break.
         repeated = other.after == "\\\\" and self.nodes[-1].sign == other.nodes[0].sign != "-"
@@ -57,6 +52,9 @@ def statements(nodes: Nodes) -> list[Statement]:
     main: Statement | None = None
     lead = ""
     for number, row in enumerate(split_at(nodes, "\\\\")):
+        if row and all(node.sign in ("\\dots", *_GAPS, *_PUNCTUATION) for node in row):
+            main = None if has_sign(row, "\\dots") else main
+            continue
         pieces, remarks, lead = _pieces(_with_phrases(row), number, lead)
         for at, piece in enumerate(_listed(pieces)):
             if at == 0 and main and _continues(main, piece):
@@ -77,12 +75,16 @@ def _is_infix(node: Node) -> bool:
     return node.is_relation or node.sign in v.OPERATIONS
 
 
+def _is_reference(node: Node) -> bool:
+    return bool(re.match(r"\\\w*ref\b", node.text))
+
+
 def _with_phrases(row: Nodes) -> Nodes:
     """Words that an operator acts on are a quantity: \\text{training loss} \\le 1."""
-    ink = [node for node in row if node.sign not in _GAPS and node.kind != "note"]
+    ink = [node for node in row if node.sign not in _GAPS and (node.kind != "note" or _is_reference(node))]
     phrases = set()
     for before, node, after in zip([None, *ink], ink, [*ink[1:], None], strict=False):
-        words = re.findall("[A-Za-z]+", node.text) if node.kind == "text" else []
+        words = re.findall("[A-Za-z]+", node.text) if node.kind in ("text", "note") else []
         is_prose = not words or node.text.strip().startswith("(") or words[0].lower() in v.PROSE_WORDS
         if not is_prose and (neighbour := before or after) and _is_infix(neighbour):
             phrases.add(node)
@@ -146,7 +148,7 @@ def _may_continue(before: Statement, piece: Statement) -> bool:
     if before.is_closed or piece.lead or piece.after in (",", "words") or piece.is_condition != before.is_condition:
         return False
     if not (before.relations and piece.relations):
-        return not piece.is_tag
+        return not shapes.is_label(tuple(piece.nodes))
     return piece.nodes[0].sign == "-" and not piece.has_own_left
 
 

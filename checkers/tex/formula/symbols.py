@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from checkers.tex.formula import chance, names, shapes
+from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.context import Call
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, spelling, split_at
 from checkers.tex.formula.values import Value, raised
@@ -19,19 +20,33 @@ _SAYABLE = re.compile(r"[A-Z][aeiou][a-z]+|(?=.*[aeiou])[A-Za-z][a-z]{3,}")
 def symbol(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     node, end = _word(reader, nodes, at)
     after = nodes[end] if end < len(nodes) else None
-    if kind := shapes.statistic(node, after):
-        return chance.statistic(reader, kind, nodes, at)
+    if end > at + 1 and (kind := shapes.statistic(replace(node, font=""), after)):
+        return chance.statistic(reader, kind, (*nodes[: end - 1], node, *nodes[end:]), end - 1)
+    if _is_applied_operator(reader, node, nodes[end : end + 2]):
+        return reader.quantity(nodes[at : end + 2]), end + 2
     if after and shapes.is_bracket(after) and _is_function(reader, node, after):
         return _call(reader, node, after), end + 1
-    if after and shapes.starts_factor(after) and _is_operator(node, after):
+    if after and shapes.starts_factor(after) and _is_operator(reader, node, after):
         end = shapes.term_end(nodes, at) if node.sub else shapes.run_end(nodes, end)
         return reader.quantity(nodes[at:end]), end
     return _variable(reader, node), end
 
 
-def _is_operator(node: Node, after: Node) -> bool:
+def _is_applied_operator(reader: "Reader", node: Node, rest: Nodes) -> bool:
+    """In Tf(x), a capital that is nowhere a number may act on the function."""
+    notation = reader.notation
+    if node.kind != "letter" or not node.text[0].isupper() or len(rest) < 2 or not rest[1].is_fence("("):
+        return False
+    if not notation.has(notation.functions, rest[0]) or notation.has(notation.reals, node) or notation.is_declared:
+        return False
+    return not reader.choices.ask(f"{reader.name(node)} before a function", "a factor", "an operator")
+
+
+def _is_operator(reader: "Reader", node: Node, after: Node) -> bool:
     """A word such as tr may act on what follows it."""
-    return node.kind == "word" and (node.font == "op" or (node.font != "tt" and after.is_symbol))
+    if node.kind != "word" or node.font == "tt":
+        return False
+    return not reader.notation.has(reader.notation.numbers, node) if node.font == "op" else after.is_symbol
 
 
 def _word(reader: "Reader", nodes: Nodes, at: int) -> tuple[Node, int]:
@@ -41,7 +56,12 @@ def _word(reader: "Reader", nodes: Nodes, at: int) -> tuple[Node, int]:
         end += 1
     word = "".join(node.text for node in nodes[at:end]) if end > at + 1 else ""
     is_start = not (at and _are_typed_together(nodes[at - 1], nodes[at]))
-    if is_start and _looks_like_word(word) and reader.choices.ask(word, "one name", "a product of letters"):
+    is_called = end < len(nodes) and nodes[end].is_fence("(", "[")
+    is_clear = word in reader.notation.numbers | reader.notation.functions
+    is_clear |= is_called and (shapes.is_argument_list(nodes[end]) or word == "Var") and _looks_like_word(word)
+    if is_start and (
+        is_clear or (_looks_like_word(word) and reader.choices.ask(word, "one name", "a product of letters"))
+    ):
         return replace(nodes[end - 1], kind="word", text=word, start=nodes[at].start, font="tt"), end
     return nodes[at], at + 1
 
@@ -53,6 +73,8 @@ def _are_typed_together(first: Node, second: Node) -> bool:
 
 def _looks_like_word(letters: str) -> bool:
     """A product repeats no letter, and is seldom easy to say unless it runs in alphabetical order."""
+    if f"\\{letters}" in v.LETTERS or letters in ("abs", "Pr", "eps"):
+        return True
     if len(letters) < _SHORTEST_WORD or not letters.isalpha():
         return False
     is_sayable = _SAYABLE.fullmatch(letters) and list(letters.lower()) != sorted(letters.lower())
@@ -61,15 +83,18 @@ def _looks_like_word(letters: str) -> bool:
 
 def _is_function(reader: "Reader", node: Node, bracket: Node) -> bool:
     notation = reader.notation
-    if shapes.is_argument_list(bracket) or (node.kind == "word" and node.font == "op"):
+    if shapes.is_argument_list(bracket) or _is_operator(reader, node, bracket):
         return True
     if reader.name(node) in reader.bound:
         return False
+    if notation.is_declared:
+        return notation.name(node) not in notation.numbers and not node.is_plain("e", "pi")
     is_function, is_needless = notation.has(notation.functions, node), shapes.is_needless(bracket)
     is_number = notation.has(notation.numbers, node) or notation.has(notation.integers, node)
     is_constant = node.is_plain("e", "pi") or (node.text == "e" and bool(node.sup) and not names.mark(node))
     is_number_here = notation.name(node) in reader.own.numbers or is_constant
-    if is_function and (is_needless or not (is_number or is_number_here)):
+    is_applied_here = names.family(node, notation.apart) in reader.own.applied and not is_number_here
+    if is_function and (is_needless or is_applied_here or not (is_number or is_number_here)):
         return True
     if node.text == "e" and is_constant and node.sup:
         return False
@@ -90,6 +115,8 @@ def _call(reader: "Reader", node: Node, bracket: Node) -> Value:
     known = [argument for argument in arguments if argument]
     is_simple = len(known) == len(arguments) and not (node.sup and not names.mark(node))
     name = function_name(reader, node)
+    if is_simple and reader.notation.is_declared:
+        return reader.scripted(Value(f"{name}({', '.join(argument.text for argument in known)})"), bracket)
     is_fixed = not reader.is_random((node, bare)) and not set(reader.free_names((node,))) & set(reader.bound)
     if (
         is_simple
@@ -113,7 +140,9 @@ def _sort(argument: Value) -> str:
 def function_name(reader: "Reader", node: Node) -> str:
     """A letter that is also used as a number has another name as a function."""
     name = reader.name(node)
-    is_shared = reader.notation.name(node) in reader.notation.numbers | reader.own.numbers
+    is_shared = (
+        reader.notation.name(node) in reader.notation.numbers | reader.own.numbers and not reader.notation.is_declared
+    )
     return name.replace("'", "_prime") + "_of" if is_shared else name
 
 
@@ -122,12 +151,19 @@ def _variable(reader: "Reader", node: Node) -> Value:
     base = node if names.mark(node) else replace(node, sup=())
     if name in reader.bound:
         value = Value(name)
-    elif base.is_plain("e", "pi") and node.font in ("", "rm") and (node.font or node.text not in notation.variables):
+    elif base.is_plain("e", "pi") and _is_constant(reader, node):
         value = Value(node.text, is_nonnegative=True)
     elif notation.has(notation.others, node) or (node.font == "bf" and node.text[0].isupper()):
         raise Unreadable(f"{reader.quoted((node,))} is not a real number: it seems to be a set, a matrix or complex.")
     elif index := _upper_index(reader, node):
         return _entry(reader, node, index, replace(base, sub=()) if not node.sub else None)
+    elif (
+        node.sub
+        and notation.is_declared
+        and name not in notation.numbers
+        and names.stem(node, notation.apart) in notation.functions
+    ):
+        value = _call(reader, replace(base, sub=()), Node("fence", "(", args=(node.sub,), close=")"))
     elif node.sub:
         is_entry = names.stem(node, notation.apart) in notation.sequences and not node.primes
         value = _entry(reader, base, node.sub, replace(base, sub=()) if is_entry else None)
@@ -135,6 +171,12 @@ def _variable(reader: "Reader", node: Node) -> Value:
         is_vector = reader.is_vector(node)
         value = Value(reader.declare(name, reader.sort_of(is_vector, reader.is_random((base,)))), is_vector=is_vector)
     return raised(value, reader.expression(node.sup)) if base.sup != node.sup else value
+
+
+def _is_constant(reader: "Reader", node: Node) -> bool:
+    if node.font or node.text not in reader.notation.variables:
+        return node.font in ("", "rm", "op")
+    return bool(node.text == "e" and node.sup) or reader.choices.ask(node.text, "the constant", "a variable")
 
 
 def _upper_index(reader: "Reader", node: Node) -> Nodes:

@@ -1,10 +1,35 @@
 """LaTeX that a user types in place of a claim. It must have one reading, with nothing opaque."""
 
-from checkers.language.errors import InputError
-from checkers.tex.formula.notation import Notation
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from checkers.language.errors import InputError, pointing_at
+from checkers.language.tokens import KEYWORDS, NAME
+from checkers.tex.formula.notation import Notation, infer_notation
 from checkers.tex.formula.readings import Reading, read_expression
+from checkers.tex.formula.vocabulary import SYNONYMS
 from checkers.tex.macros import expand_text
 from checkers.tex.tokens import TexError, source
+
+_MARKS = re.compile(r"[\\$]|[_^]\{")
+# What Python makes of \alpha, \beta, \frac, \varepsilon, \theta, \rho and \nu in an ordinary string.
+_ESCAPED = re.compile(
+    r"[\a\b\f\v]|\t(?:heta|au|imes|frac|ext|ilde|an|op?\b)|\r[a-z]|\n(?:(?:u|eq|eg|abla|ot)(?![a-z])|e )"
+)
+_SHOWN_LENGTH = 200
+_ROLES = {
+    "": ("numbers",),
+    "real": ("numbers", "constants"),
+    "int": ("numbers", "integers"),
+    "random": ("numbers", "random"),
+    "vector": ("vectors",),
+    "real->real": ("functions",),
+    "vector->real": ("functions",),
+    "int->real": ("sequences",),
+    "int->vector": ("sequences", "vectors"),
+    "int->random": ("sequences", "random"),
+}
 
 
 def expanded(latex: str, preamble: str = "") -> str:
@@ -30,5 +55,60 @@ def _reasons(reading: Reading) -> str:
     return "; ".join(f"{question}: {answer}" for question, answer in reading.choices.items())
 
 
-def read_typed(latex: str, notation: Notation) -> Reading:
-    return only_reading(read_expression(expanded(latex), notation, conditions=True))
+def is_latex(text: str) -> bool:
+    """No plain claim holds any of these marks, so none changes its meaning."""
+    return bool(_MARKS.search(text))
+
+
+def _read(latex: str, notation: Notation) -> Reading:
+    if escaped := _ESCAPED.search(latex):
+        advice = 'Write LaTeX in a raw string, as in r"\\theta".'
+        raise pointing_at(f"Python reads a backslash here as a control character. {advice}", latex, escaped.start())
+    try:
+        return only_reading(read_expression(expanded(latex), notation, conditions=True))
+    except InputError as error:
+        raise InputError(f"In the LaTeX {' '.join(latex.split())[:_SHOWN_LENGTH]}: {error}") from None
+
+
+def declared_notation(variables: Collection[str], functions: Collection[str]) -> Notation:
+    numbers, applied = (frozenset(map(_spelt_out, group)) for group in (variables, functions))
+    return Notation(numbers=numbers, functions=applied, apart=numbers | applied, is_declared=True)
+
+
+def with_declared_names(text: str, declared: Collection[str]) -> str:
+    """\\delta is the name δ, where only that is declared."""
+    spellings = {_spelt_out(name): name for name in declared} | {name: name for name in declared}
+    return NAME.sub(lambda name: spellings.get(name.group(), name.group()), text)
+
+
+def _spelt_out(name: str) -> str:
+    return "".join(SYNONYMS.get(letter, letter).lstrip("\\") for letter in name)
+
+
+def declared_text(latex: str, variables: Collection[str], functions: Collection[str]) -> str:
+    """LaTeX in a proof file, where the declarations say what each name is."""
+    return with_declared_names(_read(latex, declared_notation(variables, functions)).text, [*variables, *functions])
+
+
+def plain_problem(texts: Sequence[str], sorts: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+    """A claim and its hypotheses as plain text, and the sorts with those that their LaTeX shows."""
+    if not any(map(is_latex, texts)):
+        return list(texts), dict(sorts)
+    notation = infer_notation(expanded(text) for text in texts if is_latex(text))
+    plain = " ".join(text for text in texts if not is_latex(text))
+    named = {name.group() for name in NAME.finditer(plain) if not plain.startswith("(", name.end())} - KEYWORDS
+    # One formula's habits are too few to go by.
+    notation = replace(
+        notation, functions=notation.functions - notation.applied, apart=notation.apart | frozenset(sorts)
+    )
+    for name, sort in (dict.fromkeys(named, "") | dict(sorts)).items():
+        for role in _ROLES.get(str(sort).replace(" ", ""), ()):
+            is_entry = "->" in str(sort) and role in ("vectors", "random")
+            notation = notation.declaring(role, [_spelt_out(name) + "_" * is_entry])
+    readings = [_read(text, notation) if is_latex(text) else None for text in texts]
+    found: dict[str, str] = {}
+    for name, sort in (item for reading in readings if reading for item in reading.sorts.items()):
+        name = with_declared_names(name, [*named, *sorts])
+        found[name] = sort if found.get(name, "real") == "real" else found[name]
+    claims = [with_declared_names(r.text, [*named, *sorts]) if r else t for r, t in zip(readings, texts, strict=True)]
+    return claims, {name: sort for name, sort in found.items() if sort != "real"} | dict(sorts)

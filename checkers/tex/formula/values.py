@@ -43,13 +43,7 @@ def call(name: str, *arguments: Value) -> Value:
     return Value(f"{name}({', '.join(a.number for a in arguments)})", is_nonnegative=is_nonnegative)
 
 
-def check_alike(left: Value, right: Value) -> None:
-    if left.is_vector != right.is_vector and "0" not in (left.text, right.text):
-        raise Unreadable(f"Of {left.text} and {right.text}, only one is known to be a vector.")
-
-
 def added(left: Value, sign: str, right: Value) -> Value:
-    check_alike(left, right)
     is_nonnegative = sign == "+" and left.is_nonnegative and right.is_nonnegative
     text = f"{left.text} {sign} {right.within(Binding.PRODUCT)}"
     return Value(text, Binding.SUM, left.is_vector or right.is_vector, is_nonnegative)

@@ -54,6 +54,7 @@ FUNCTIONS |= {"ln": "ln", "lg": "log2", "arctan": "atan", "arcsin": "asin", "arc
 RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh"}
 OPERATOR_NAMES = _commands("Pr det dim deg gcd arg ker hom Re Im")
 BINDERS = _commands("sum prod int iint iiint oint sup inf lim limsup liminf")
+BINDER_WORDS = _words("argmin argmax arg esssup essinf sup inf lim limsup liminf")
 FRACTIONS = _commands("frac dfrac tfrac cfrac sfrac nicefrac")
 BINOMIALS = _commands("binom dbinom tbinom")
 
