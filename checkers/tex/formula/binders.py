@@ -29,6 +29,11 @@ def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
         raise reader.unknown(head)
     word = _WORDS.get(head.text, "")
     limits = _limits(reader, head) if word else None
+    if not limits and (index := _member(reader, head)):
+        with reader.averaging(None):
+            size = reader.quantity((head,), "size", _ONE)
+        reader.counts(size)
+        return _bound(reader, word, whole, body, (index, "int"), ("1", size.text), head.sub), end
     if not limits:
         return reader.quantity(whole, like=None if head.text.startswith("arg") else reader.attempt(body)), end
     index, low, high = limits
@@ -36,13 +41,28 @@ def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     return _bound(reader, word if is_known else "", whole, body, (index, "int"), (low, high)), end
 
 
+def _member(reader: "Reader", head: Node) -> str:
+    """The index of a sum over a set, if it has just one. It is read as a position in a list of the set."""
+    subject = lone(split(head.sub, lambda node: node.is_relation or node.sign == ":")[0])
+    is_fixed = not (reader.is_random(head.sub[1:]) or set(reader.free_names((head,))) & set(reader.bound))
+    if head.text != "\\sum" or head.sup or reader.is_scalar or not is_fixed:
+        return ""
+    return subject.text if subject and subject.is_plain(subject.text) and reader.name(subject) == subject.text else ""
+
+
 def _bound(
-    reader: "Reader", word: str, whole: Nodes, body: Nodes, variable: tuple[str, str], ends: tuple[str, str]
+    reader: "Reader",
+    word: str,
+    whole: Nodes,
+    body: Nodes,
+    variable: tuple[str, str],
+    ends: tuple[str, str],
+    over: Nodes = (),
 ) -> Value:
     index = variable[0]
     was_hidden = index in reader.hidden
     reader.hidden.discard(index)
-    with reader.binding(*variable):
+    with reader.binding(*variable, over):
         value = reader.attempt(body)
     is_hidden = index in reader.hidden
     reader.hidden = reader.hidden | {index} if was_hidden else reader.hidden - {index}

@@ -1,11 +1,12 @@
 """Reads expectations, variances, probabilities and indicators."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from checkers.language.tokens import NAME
 from checkers.tex.formula import claims, shapes
-from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_relation, has_sign, lone
+from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_relation, lone, spelling
 from checkers.tex.formula.values import Value
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ def statistic(reader: "Reader", kind: str, nodes: Nodes, at: int) -> tuple[Value
     head, after = nodes[at], nodes[at + 1] if at + 1 < len(nodes) else None
     is_enclosed = after is not None and after.is_fence("(", "[", "\\{")
     if kind == "indicator" and head.sub and not (after and after.is_fence("(") and shapes.is_needless(after)):
-        return _of_event(reader, kind, (head,), head.sub), at + 1
+        return _indicator(reader, (head,), head.sub), at + 1
     whole: Nodes
     if after and is_enclosed and _is_whole_operand(reader, kind, head, after):
         whole, body, end = (head, replace(after, sup=(), text="[", close="]")), after.inside, at + 2
@@ -27,11 +28,12 @@ def statistic(reader: "Reader", kind: str, nodes: Nodes, at: int) -> tuple[Value
         whole, body, after = nodes[at:end], nodes[at + 1 : end], None
     else:
         raise Unreadable(f"{reader.quoted((head,))} is not applied to anything in brackets.")
-    is_given = bool(head.has_scripts) or has_sign(body, "|", "\\mid")
-    if kind in ("E", "Var"):
-        value = _moment(reader, kind, whole, body, is_given)
+    bar = next((k for k, node in enumerate(body) if node.sign in ("|", "\\mid")), len(body))
+    law = (*head.sub, *head.sup, *body[bar:])
+    if kind == "indicator":
+        value = reader.quantity(whole, kind, _CHANCE) if law else _indicator(reader, whole, body)
     else:
-        value = reader.quantity(whole, f"given_{kind}", _CHANCE) if is_given else _of_event(reader, kind, whole, body)
+        value = _mean(reader, kind, whole, body[:bar], law)
     return reader.scripted(value, after) if after else value, end
 
 
@@ -59,24 +61,34 @@ def _has_random(reader: "Reader", text: str) -> bool:
     )
 
 
-def _moment(reader: "Reader", kind: str, whole: Nodes, body: Nodes, is_given: bool) -> Value:
-    """One that is conditional, or over a named law, is opaque."""
-    bar = next((at for at, node in enumerate(body) if node.sign in ("|", "\\mid")), len(body))
-    value = reader.attempt(body[:bar])
-    like = _CHANCE if kind == "Var" else value
-    if value and not (is_given or value.is_vector) and _has_random(reader, value.text):
-        return Value(f"{kind}({value.text})", is_nonnegative=kind == "Var" or value.is_nonnegative)
-    return reader.quantity(whole, f"given_{kind}" if is_given else kind, like)
+def _mean(reader: "Reader", kind: str, whole: Nodes, body: Nodes, law: Nodes) -> Value:
+    """Under a named law or a condition, each random quantity has a name of its own, so one E serves for them all."""
+    is_nested = reader.law is not None and spelling(reader.law) != spelling(law)
+    with reader.averaging(law):
+        value = _event(reader, body) if kind == "P" else reader.attempt(body)
+    like = value if kind == "E" else _CHANCE
+    is_plain = not (is_nested or (law and reader.notation.is_declared))
+    if value and is_plain and not value.is_vector and _has_random(reader, value.text):
+        return Value(f"{kind}({value.text})", is_nonnegative=kind != "E" or value.is_nonnegative)
+    return reader.quantity(whole, f"given_{kind}" if law or is_nested else kind, like)
 
 
-def _of_event(reader: "Reader", kind: str, whole: Nodes, event: Nodes) -> Value:
-    if (inner := lone(event)) and inner.is_fence("\\{", "(", "[") and not inner.has_scripts:
-        event = inner.inside
-    try:
-        is_named = reader.notation.is_declared and not has_relation(event)
-        text = reader.expression(event).text if is_named else claims.condition(reader, event)
-    except Unreadable:
-        return reader.quantity(whole, kind, _CHANCE)
-    if _has_random(reader, text):
-        return replace(_CHANCE, text=f"{kind}({text})")
-    return reader.quantity(whole, kind, _CHANCE) if kind == "P" else replace(_CHANCE, text=f"ite({text}, 1, 0)")
+def _event(reader: "Reader", nodes: Nodes) -> Value | None:
+    """Under an expectation, an event that cannot be read is that an opaque quantity is positive."""
+    if (inner := lone(nodes)) and inner.is_fence("\\{", "(", "[") and not inner.has_scripts:
+        nodes = inner.inside
+    is_named = reader.notation.is_declared and not has_relation(nodes)
+    with suppress(Unreadable):
+        return reader.expression(nodes) if is_named else Value(claims.condition(reader, nodes))
+    if reader.is_scalar or reader.law is None or not nodes:
+        return None
+    return Value(f"{reader.quantity(nodes, 'event').text} > 0")
+
+
+def _indicator(reader: "Reader", whole: Nodes, event: Nodes) -> Value:
+    value = _event(reader, event)
+    if value and _has_random(reader, value.text):
+        return replace(_CHANCE, text=f"indicator({value.text})")
+    if value and reader.law is None:
+        return replace(_CHANCE, text=f"ite({value.text}, 1, 0)")
+    return reader.quantity(whole, "indicator", _CHANCE)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from checkers.language.tokens import NAME
 from checkers.tex.formula import names, shapes
-from checkers.tex.formula.nodes import Node, Nodes, Unreadable, source_of, walk
+from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, source_of, split, walk
 from checkers.tex.formula.notation import Notation
 from checkers.tex.formula.values import Value
 
@@ -55,6 +55,9 @@ class Context:
         self.bound: dict[str, str] = {}
         # Bound names that some opaque quantity hides. Their sum or integral must be opaque too.
         self.hidden: set[str] = set()
+        # For the index of a sum over a set, which stands for a position in it: how the set is described.
+        self.ranges: dict[str, Nodes] = {}
+        self.law: Nodes | None = None
 
     def quoted(self, nodes: Nodes) -> str:
         text = " ".join(source_of(nodes, self.latex).split())
@@ -80,17 +83,44 @@ class Context:
         return value
 
     @contextmanager
-    def binding(self, name: str, sort: str) -> Iterator[None]:
-        outer = self.bound
+    def binding(self, name: str, sort: str, over: Nodes = ()) -> Iterator[None]:
+        outer, ranges = self.bound, self.ranges
         self.bound = outer | {name: sort}
+        self.ranges = {index: nodes for index, nodes in (ranges | {name: over}).items() if nodes}
         try:
             yield
         finally:
-            self.bound = outer
+            self.bound, self.ranges = outer, ranges
+
+    @contextmanager
+    def averaging(self, law: Nodes | None) -> Iterator[None]:
+        """The inside of an expectation. `law` is its subscript and its condition."""
+        outer, self.law = self.law, law
+        try:
+            yield
+        finally:
+            self.law = outer
 
     def is_random(self, nodes: Nodes) -> bool:
-        random = self.notation.random
-        return any(self.notation.has(random, n) and self.name(n) not in self.bound for n in shapes.symbols_in(nodes))
+        free = (node for node in shapes.symbols_in(nodes) if self.name(node) not in self.bound)
+        return any(self.notation.has(self.notation.random, n) or (self.law and self.is_drawn(n)) for n in free)
+
+    def is_drawn(self, node: Node) -> bool:
+        """Whether it is the x of an expectation over x, or over x ~ D. A lone t or k is a time, up to which all is known."""
+        law = self.law or ()
+        subject = split(law, lambda n: n.is_relation or n.sign in ("|", "\\mid"))[0]
+        is_time = node.is_plain(*"tkn") and not has_sign(law, "\\sim")
+        return not is_time and any(self.name(n) == self.name(node) for n in subject if n.is_symbol)
+
+    def may_be_random(self, nodes: Nodes) -> bool:
+        """Under an expectation, a part is fixed only if the formula has all its symbols outside too."""
+        fixed = self.own.constants | self.notation.indices | self.notation.integers
+        free = (node for node in shapes.symbols_in(nodes) if self.name(node) not in self.bound)
+        return self.law is not None and not all(self.notation.has(fixed, node) for node in free)
+
+    def needs_own_name(self, nodes: Nodes) -> bool:
+        """Whether this is another quantity here than elsewhere: under a named law, or in a sum over a set."""
+        return bool(self.law and self.is_random(nodes)) or any(name in self.ranges for name in self.free_names(nodes))
 
     def is_vector(self, node: Node) -> bool:
         is_bold = node.font == "bf" or "vec" in node.accents
@@ -101,16 +131,24 @@ class Context:
 
     def free_names(self, nodes: Nodes) -> tuple[str, ...]:
         indices = {index for node in walk(nodes) if shapes.is_binder(node) for index in shapes.indices_of(node)}
-        free = (n for n in shapes.symbols_in(nodes) if n.text not in indices or shapes.mentions(nodes, {n.text}))
-        return tuple(dict.fromkeys(map(self.name, free)))
+        hidden = {index for index in indices if not shapes.mentions(nodes, {index})}
+        return tuple(dict.fromkeys(self.name(n) for n in shapes.symbols_in(nodes) if n.text not in hidden))
 
     def quantity(self, nodes: Nodes, kind: str = "", like: Value | None = None, name: str = "") -> Value:
         """An opaque quantity, which is a vector or nonnegative if `like` is. A `name` says that it is a symbol."""
         like = like or Value("")
         is_opaque, name = not name, name or names.opaque_name(nodes, kind.removeprefix("given_"))
-        free = tuple(other for other in self.free_names(nodes) if other != name)
-        is_random = kind not in ("E", "P", "Var") and self.is_random(nodes)
-        text, sort = name, self.sort_of(like.is_vector, is_random)
+        is_mean = kind in ("E", "P", "Var") or (kind.removeprefix("given_") in ("E", "P", "Var") and self.law is None)
+        is_random = not is_mean and self.is_random(nodes)
+        is_doubtful = not (is_mean or is_random) and (kind == "event" or (is_opaque and self.may_be_random(nodes)))
+        setting = tuple(node for index in self.free_names(nodes) for node in self.ranges.get(index, ()))
+        setting += (self.law or ()) if is_random or is_doubtful else ()
+        if (setting or is_doubtful) and not self.is_scalar:
+            name, is_opaque = f"{name.replace(chr(39), '_prime')}_{names.digest(setting)}", True
+        free = tuple(
+            other for other in dict.fromkeys(self.free_names(nodes) + self.free_names(setting)) if other != name
+        )
+        text, sort = name, self.sort_of(like.is_vector, is_random or is_doubtful)
         indices = [index for index in free if index in self.bound]
         if len(indices) == 1 and not self.is_scalar and (self.bound[indices[0]] == "int" or sort == "real"):
             name = name.replace("'", "_prime") + "_at"

@@ -17,10 +17,19 @@ _EXPLANATIONS = {
 }
 
 
+def _is_unknown_quantity(nodes: Nodes, at: int) -> bool:
+    """An unknown macro is a quantity only where no operator or function could stand."""
+    neighbours = nodes[max(at - 1, 0) : at] + nodes[at + 1 : at + 2]
+    is_macro = nodes[at].sign[1:].isalpha() and nodes[at].sign not in (*v.OPERATIONS, *v.CLOSING, *v.NOT_QUANTITIES)
+    return is_macro and nodes[at].sign[0] == "\\" and all(node.sign in ("+", "-", "/", "\\cdot") for node in neighbours)
+
+
 class Reader(Context):
     def expression(self, nodes: Nodes) -> Value:
         if not nodes:
             raise Unreadable("An expression is missing.")
+        if nodes[-1].sign == "\\dots":
+            raise Unreadable("The dots leave the rest unsaid.")
         if has_sign(nodes, "\\dots") and not has_sign(nodes, ","):
             return self.quantity(nodes, "dots")
         sign = nodes[0].sign if nodes[0].sign in v.SIGNS and not nodes[0].has_scripts else ""
@@ -131,6 +140,8 @@ class Reader(Context):
             return self.scripted(self.expression(node.inside), node), at + 1
         if node.kind == "command":
             return self.scripted(self.command(node), node), at + 1
+        if _is_unknown_quantity(nodes, at):
+            return self.scripted(self.quantity((replace(node, sup=()),)), replace(node, sub=())), at + 1
         raise self.unknown(node)
 
     def check_number(self, nodes: Nodes, at: int) -> None:

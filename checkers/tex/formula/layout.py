@@ -14,7 +14,7 @@ MAX_DEPTH = 40
 _REMEMBERED = 1 << 14
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|%[^\n]*|[^\s\u200b-\u200d\u2060\ufeff]", re.DOTALL)
-_NUMBER = re.compile(r"(?:\d{1,3}(?:(?:\{,\}|\\,)\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+", re.ASCII)
+_NUMBER = re.compile(r"(?:\d{1,3}(?:(?:\{,\}|\\,)\d{3}|,000)+(?!\d)|\d+)(?:\.\d+)?|\.\d+", re.ASCII)
 _LENGTH = re.compile(r"\s*-?[\d.]+\s*(?:pt|em|ex|mu|mm|cm|in)")
 _ROW_GAP = re.compile(rf"\*?(?:\s*\[(?:{_LENGTH.pattern}|[-\d.]*\\[a-z]+)\s*\])?")
 _LETTERS = re.compile("[a-zA-Z]+")

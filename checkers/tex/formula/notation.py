@@ -178,7 +178,7 @@ class _Evidence:
             sequences=self.names("sequences"),
             iterates=self.names("iterates") | self.names("raised", _HABIT),
             others=self.mostly("others", "real", _HABIT) | self.names("imaginary"),
-            variables=self.names("variables") & {"e", "pi"},
+            variables=self.mostly("variables", "real") & {"e", "pi"},
             apart=self.apart,
         )
 

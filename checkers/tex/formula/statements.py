@@ -55,6 +55,8 @@ def statements(nodes: Nodes) -> list[Statement]:
         if row and all(node.sign in ("\\dots", *_GAPS, *_PUNCTUATION) for node in row):
             main = None if has_sign(row, "\\dots") else main
             continue
+        if main and row and all(node.kind == "note" for node in row):
+            main.is_closed = True
         pieces, remarks, lead = _pieces(_with_phrases(row), number, lead)
         for at, piece in enumerate(_listed(pieces)):
             if at == 0 and main and _continues(main, piece):
@@ -101,9 +103,13 @@ def _pieces(row: Nodes, number: int, lead: str) -> tuple[list[Statement], list[s
             remarks.append(node.text.strip())
         if node.kind == "text" or node.sign in v.CONNECTIVES:
             words = v.CONNECTIVES.get(node.sign) or " ".join(re.findall("[a-z]+", node.text.lower()))
+            is_set_off = after in _GAPS
             lead, after = f"{lead} {words}".strip(), "words"
             first = words.partition(" ")[0]
             is_condition |= first in v.CONDITION_WORDS or first in _REASONS or "for all" in words
+            is_condition |= (
+                node.kind == "text" and is_set_off and bool(pieces) and first not in (*v.PROSE_WORDS, "i", "")
+            )
             is_condition &= first not in ("implies", "iff", "then", "we")
         elif node.sign in _PUNCTUATION or (node.sign == ":" and is_condition):
             after = after if after == "words" else ","

@@ -94,9 +94,16 @@ def _is_function(reader: "Reader", node: Node, bracket: Node) -> bool:
     is_constant = node.is_plain("e", "pi") or (node.text == "e" and bool(node.sup) and not names.mark(node))
     is_number_here = notation.name(node) in reader.own.numbers or is_constant
     is_applied_here = names.family(node, notation.apart) in reader.own.applied and not is_number_here
-    if is_function and (is_needless or is_applied_here or not (is_number or is_number_here)):
+    if is_function and (
+        is_needless
+        or is_applied_here
+        or (spelling(node.sup) == "- 1" and not is_number_here)
+        or not (is_number or is_number_here)
+    ):
         return True
     if node.text == "e" and is_constant and node.sup:
+        return False
+    if not is_needless and not is_function and _is_root_or_reciprocal(node.sup):
         return False
     is_lone = len(bracket.inside) == 1 and is_needless
     if not is_lone and (is_number_here or (is_number and not is_function)):
@@ -104,6 +111,12 @@ def _is_function(reader: "Reader", node: Node, bracket: Node) -> bool:
     if node.kind == "word" and is_needless:
         return True
     return reader.choices.ask(reader.name(node), "a function", "a factor")
+
+
+def _is_root_or_reciprocal(exponent: Nodes) -> bool:
+    """Only a number is raised to such a power. The power -1 may be an inverse function."""
+    is_negative = len(exponent) > 1 and exponent[0].sign == "-" and spelling(exponent) != "- 1"
+    return is_negative or any(node.sign == "/" or node.text == "frac" for node in exponent)
 
 
 def _call(reader: "Reader", node: Node, bracket: Node) -> Value:
@@ -117,7 +130,9 @@ def _call(reader: "Reader", node: Node, bracket: Node) -> Value:
     name = function_name(reader, node)
     if is_simple and reader.notation.is_declared:
         return reader.scripted(Value(f"{name}({', '.join(argument.text for argument in known)})"), bracket)
-    is_fixed = not reader.is_random((node, bare)) and not set(reader.free_names((node,))) & set(reader.bound)
+    is_fixed = not (reader.is_random((node, bare)) or reader.may_be_random((node, bare))) and not set(
+        reader.free_names((node,))
+    ) & set(reader.bound)
     if (
         is_simple
         and len(known) == 1
@@ -150,7 +165,7 @@ def _variable(reader: "Reader", node: Node) -> Value:
     notation, name = reader.notation, reader.name(node)
     base = node if names.mark(node) else replace(node, sup=())
     if name in reader.bound:
-        value = Value(name)
+        value = reader.quantity((base,), name=name) if name in reader.ranges else Value(name)
     elif base.is_plain("e", "pi") and _is_constant(reader, node):
         value = Value(node.text, is_nonnegative=True)
     elif notation.has(notation.others, node) or (node.font == "bf" and node.text[0].isupper()):
@@ -167,6 +182,8 @@ def _variable(reader: "Reader", node: Node) -> Value:
     elif node.sub:
         is_entry = names.stem(node, notation.apart) in notation.sequences and not node.primes
         value = _entry(reader, base, node.sub, replace(base, sub=()) if is_entry else None)
+    elif reader.needs_own_name((base,)):
+        value = reader.quantity((base,), like=Value("", is_vector=reader.is_vector(node)), name=name)
     else:
         is_vector = reader.is_vector(node)
         value = Value(reader.declare(name, reader.sort_of(is_vector, reader.is_random((base,)))), is_vector=is_vector)
@@ -214,7 +231,7 @@ def _entry(reader: "Reader", node: Node, index: Nodes, sequence: Node | None) ->
         stem = stem.replace("'", "_prime") + ("_at" if is_upper else "_seq")
     position = "".join(_index_part(node, before) for before, node in zip((None, *index), index, strict=False))
     reader.integers |= letters
-    if reader.is_scalar:
+    if reader.is_scalar or reader.needs_own_name((node,)):
         reader.calls[name] = Call(stem, (position,))
         return reader.quantity((node,), like=like, name=name)
     for letter in letters - set(reader.bound):

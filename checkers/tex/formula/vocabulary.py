@@ -66,6 +66,7 @@ RELATIONS = frozenset(ORDERS) | _commands(
 CONNECTIVES = {"\\implies": "implies", "\\iff": "iff", "\\forall": "for all", "\\exists": "exists"}
 CONNECTIVES |= {"\\impliedby": "since", "\\therefore": "so", "\\because": "since", "\\land": "and", "\\lor": "or"}
 SIGNS = frozenset("+-")
+NOT_QUANTITIES = _commands("infty emptyset varnothing dots top bot nabla partial star dagger bullet quad unexpandable")
 OPERATIONS = SIGNS | {"/"} | _commands("cdot pm mp cup cap setminus circ otimes oplus wedge vee")
 
 SYNONYMS = {
