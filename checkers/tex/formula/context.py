@@ -106,7 +106,7 @@ class Context:
         return any(self.notation.has(self.notation.random, n) or (self.law and self.is_drawn(n)) for n in free)
 
     def is_drawn(self, node: Node) -> bool:
-        """Whether it is the x of an expectation over x, or over x ~ D. A lone t or k is a time, up to which all is known."""
+        """Whether it is the x of an expectation over x, or over x ~ D. A lone t, k or n is a time."""
         law = self.law or ()
         subject = split(law, lambda n: n.is_relation or n.sign in ("|", "\\mid"))[0]
         is_time = node.is_plain(*"tkn") and not has_sign(law, "\\sim")
