@@ -123,6 +123,8 @@ class Reader(Context):
             return chance.statistic(self, kind, nodes, at)
         if node.is_symbol:
             return symbols.symbol(self, nodes, at)
+        if self.is_compound_function(nodes[at : at + 2]):
+            return self.quantity(nodes[at : at + 2]), at + 2
         if node.kind == "fence":
             return enclosures.fence(self, node), at + 1
         if node.kind == "number":
@@ -143,6 +145,24 @@ class Reader(Context):
         if _is_unknown_quantity(nodes, at):
             return self.scripted(self.quantity((replace(node, sup=()),)), replace(node, sub=())), at + 1
         raise self.unknown(node)
+
+    def is_compound_function(self, pair: Nodes) -> bool:
+        """Whether the second is the argument of the first, as in (f + g)(x)."""
+        if len(pair) < 2 or not pair[1].is_fence("(") or not (pair[0].is_fence("(") or pair[0].kind == "command"):
+            return False
+        bare = [
+            n
+            for part in pair[0].args
+            for n, after in shapes.followed(part)
+            if n.is_symbol and not shapes.is_bracket(after)
+        ]
+        if not bare or pair[0].text in ("sqrt", "binom"):
+            return False
+        is_argument = shapes.is_argument_list(pair[1]) or (shapes.is_label(pair[1:]) and pair[1].inside[0].is_symbol)
+        notation = self.notation
+        return is_argument or any(
+            notation.has(notation.functions, n) and not notation.has(notation.numbers, n) for n in bare
+        )
 
     def check_number(self, nodes: Nodes, at: int) -> None:
         node, rest = nodes[at], nodes[at + 1 : at + 4]

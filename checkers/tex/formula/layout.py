@@ -1,6 +1,7 @@
 """Turns expanded LaTeX into nodes: commands take their arguments, and what leaves no ink is dropped."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ _REMEMBERED = 1 << 14
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|%[^\n]*|[^\s\u200b-\u200d\u2060\ufeff]", re.DOTALL)
 _NUMBER = re.compile(r"(?:\d{1,3}(?:(?:\{,\}|\\,)\d{3}|,000)+(?!\d)|\d+)(?:\.\d+)?|\.\d+", re.ASCII)
+_SMALL_DIGITS = re.compile("⁻?[⁰¹²³⁴-⁹]+|[₀-₉]+")
 _LENGTH = re.compile(r"\s*-?[\d.]+\s*(?:pt|em|ex|mu|mm|cm|in)")
 _ROW_GAP = re.compile(rf"\*?(?:\s*\[(?:{_LENGTH.pattern}|[-\d.]*\\[a-z]+)\s*\])?")
 _LETTERS = re.compile("[a-zA-Z]+")
@@ -102,6 +104,7 @@ class _Scanner:
     def item(self, is_argument: bool) -> list[Node]:
         token = self.take()
         text, start = v.SYNONYMS.get(token.group(), token.group()), token.start()
+        script: Nodes
         if text == "{":
             inside = arranged(self.deeper("}"))
             return [Node("group", "", start, self.at, (inside,))]
@@ -111,9 +114,16 @@ class _Scanner:
             is_loose = bool(_LOOSE_SCRIPT.match(self.latex, start, self.end)) and not self.latex.endswith(
                 "log", 0, start
             )
-            script: Nodes = (Node("sign", "loose script"),) if is_loose else ()
+            script = (Node("sign", "loose script"),) if is_loose else ()
             script += self.argument()
             return [Node("sign", text, start, self.at, (script,))]
+        if small := self.match(_SMALL_DIGITS, start):
+            digits = unicodedata.normalize("NFKC", small)
+            script = (
+                *[Node("sign", "-", start, start)] * (small[0] == "⁻"),
+                Node("number", digits.lstrip("−"), start, self.at),
+            )
+            return [Node("sign", "_" if small[0] >= "₀" else "^", start, self.at, (script,))]
         if not is_argument and (digits := self.match(_NUMBER, start)):
             return [Node("number", re.sub(r"[^\d.]", "", digits), start, self.at)]
         if not is_argument and (name := self.match(_TYPED_FUNCTION, start)):

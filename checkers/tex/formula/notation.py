@@ -108,6 +108,7 @@ def with_formula(notation: Notation, nodes: Nodes) -> tuple[Notation, Notation]:
     own, reals = evidence.notation(), evidence.names("real")
     if notation.is_declared:
         return replace(notation, apart=apart), Notation()
+    own = replace(own, numbers=own.numbers | (evidence.names("bare") - notation.functions - own.applied))
     # Taking a constant to be random loses proofs. The reverse would prove false claims.
     averaged = evidence.names("averaged") - notation.constants - notation.integers - notation.indices - own.indices
     return replace(
@@ -236,6 +237,7 @@ class _Evidence:
 
     def symbol(self, before: Node | None, node: Node, after: Node | None, is_among_others: bool) -> None:
         previous, following = (n.sign if n else "" for n in (before, after))
+        self.note("bare", None if shapes.is_bracket(after) or node.sub or previous == "\\nabla" else node)
         if previous == "\\nabla" or "\\circ" in (previous, following):
             self.note("functions", node)
         elif after and shapes.is_bracket(after):
@@ -255,7 +257,8 @@ class _Evidence:
             self.note("others", node)
         if following in ("\\in", "\\sim") and not (before and before.kind != "sign"):
             self.note("variables", node)
-        if node.is_plain("i") and before and before.is_plain("pi"):
+        is_phase = after is not None and after.is_plain("t", "theta") and previous in v.SIGNS
+        if node.is_plain("i") and (is_phase or (before and before.is_plain("pi"))):
             self.note("imaginary", node)
 
     def scripts(self, node: Node, bound: set[str]) -> None:
