@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 
 from flint import arb, ctx
 
-from checkers.constants.ranges import FARTHEST, Chart
 from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import assumptions
 from checkers.language.terms import Term, conjuncts, implies, le, subterms, variables
+from checkers.numeric.chart import FARTHEST, Chart
 from checkers.numeric.evaluate import PRECISION, TIE, Meter, Program, ball
 from checkers.proof.abstraction import Abstraction, computable
 from checkers.proof.names import Meanings

@@ -11,8 +11,8 @@ from typing import Any
 
 from checkers.language.errors import InputError, suggestion
 from checkers.proof.proof import Proof
+from checkers.runner.files import INSTALLED as INSTALLED
 from checkers.runner.files import missing
-from checkers.runner.sources import INSTALLED as INSTALLED
 from checkers.runner.sources import Sources, is_authors
 
 _BUNDLE = INSTALLED / "proofsteps"

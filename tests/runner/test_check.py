@@ -128,10 +128,10 @@ def test_cited_and_tested_steps_are_tried_and_challenged():
 def sabotage(monkeypatch, applies, trouble):
     settle = examine.settle
 
-    def troubled(obligation, seconds, stored):
+    def troubled(obligation, seconds, stored, *rest):
         if applies(obligation, stored):
             trouble()
-        return settle(obligation, seconds, stored)
+        return settle(obligation, seconds, stored, *rest)
 
     monkeypatch.setattr(examine, "settle", troubled)
 
