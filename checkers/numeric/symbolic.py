@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 from sympy.integrals.manualintegrate import manualintegrate
+from sympy.polys.polyerrors import BasePolynomialError
 
 from checkers.kernel.certificate import is_core
 from checkers.kernel.lowering import lower
@@ -16,6 +17,7 @@ from checkers.language.terms import BINDERS, PI, Term, call, num, subterms
 # sympy's work cannot be counted, so it gets only small problems.
 _MAX_SIZE = 24
 _MAX_HEIGHT = 16  # of the numerator and denominator of an exponent
+_GIVING_UP = (NotImplementedError, TypeError, ValueError, BasePolynomialError)
 
 _RELATIONS = {"lt": sympy.Lt, "le": sympy.Le, "gt": sympy.Gt, "ge": sympy.Ge, "eq": sympy.Eq, "ne": sympy.Ne}
 _CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies}
@@ -116,7 +118,10 @@ def antiderivative(term: Term, x: Term) -> Term | None:
     """A proposal, right where the term's parameters take no special value."""
     if not (converter := _in_one_variable(term, x)):
         return None
-    area = manualintegrate(converter.expression(term), converter.expression(x))
+    try:
+        area = manualintegrate(converter.expression(term), converter.expression(x))
+    except _GIVING_UP:
+        return None
     return converter.term(area.replace(sympy.Piecewise, lambda first, *_: first[0]))
 
 
@@ -129,6 +134,6 @@ def zeros(term: Term, x: Term) -> tuple[Term, ...]:
         found = sympy.solve(
             converter.expression(term), converter.expression(x), check=False, simplify=False, quartics=False
         )
-    except NotImplementedError:
+    except _GIVING_UP:
         return ()
     return tuple(filter(None, map(converter.term, found)))

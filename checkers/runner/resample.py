@@ -31,7 +31,7 @@ def answers(obligation: Obligation, evidence: Evidence) -> list[bool | None]:
         goal = point_goal(broken, evidence.witness)
         found.append(precise.truth(goal.claim, {}))
         if evidence.certificate.rule == "evaluate":
-            return [_verdict([*found, _encloses(goal.claim, {}, {}, _BITS) and None])]
+            return [False] if _encloses(goal.claim, {}, {}, _BITS) is False else found
     pending = [(goal, evidence.certificate)]
     while pending:
         goal, step = pending.pop()
