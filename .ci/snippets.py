@@ -73,9 +73,10 @@ def check_shown(shown: str, output: str) -> None:
             raise Mismatch(f"the previous command did not print this line here: {line.strip()}")
 
 
-def run_page(page: Path, folder: Path) -> None:
+def run_page(page: Path, folder: Path, skipped: str | None) -> None:
     text = page.read_text(encoding="utf-8-sig")
     blocks = [block for block in FENCED_BLOCK.finditer(text) if block[2] in ("sh", "python", "text")]
+    blocks = [block for block in blocks if not (skipped and skipped in block[3])]
     if not blocks:
         raise Mismatch(f"{page}: no block to run")
     output = ""
@@ -106,12 +107,14 @@ def copy_tracked(checkout: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pages", nargs="+", type=Path, metavar="FILE.md")
+    parser.add_argument("--skip", metavar="TEXT", help="pass over the blocks that hold this")
+    arguments = parser.parse_args()
     try:
-        for page in parser.parse_args().pages:
+        for page in arguments.pages:
             with tempfile.TemporaryDirectory() as scratch:
                 if page.name == "README.md":
                     copy_tracked(page.parent, Path(scratch))
-                run_page(page, Path(scratch))
+                run_page(page, Path(scratch), arguments.skip)
     except (Mismatch, OSError) as error:
         sys.exit(f"error: {error}")
 

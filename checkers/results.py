@@ -67,6 +67,19 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class SourceDisplay:
+    """A display of the source that carries the label of a step or definition."""
+
+    label: str
+    file: str
+    line: int
+    agreement: str  # "agrees", "differs" or "not compared"
+    detail: str = ""  # one sentence: which links, or how they differ, or why not
+    text: str = ""  # its LaTeX, with macros expanded
+    environment: str = ""
+
+
+@dataclass(frozen=True)
 class StepResult:
     id: str
     statement: Formula
@@ -95,6 +108,7 @@ class StepResult:
     assumes: tuple[str, ...] = ()  # in words, all that it and the steps beneath it take for granted
     almost_surely: bool | None = None  # False if it holds at every outcome; None if nothing in it is random
     axioms: tuple[str, ...] = ()  # those that its proof used
+    displays: tuple[SourceDisplay, ...] = ()
 
     @property
     def established(self) -> bool:
@@ -147,6 +161,7 @@ class DefinitionResult:
     notes: tuple[str, ...] = ()
     description: str = ""  # for a name that has no defining formula
     depends_on: tuple[str, ...] = ()  # the variables that its value depends on
+    displays: tuple[SourceDisplay, ...] = ()
 
 
 @dataclass(frozen=True)

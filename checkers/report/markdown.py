@@ -8,6 +8,7 @@ from checkers.report.overview import (
     Overview,
     columns,
     decimal,
+    display_latex,
     judgement,
     label,
     number,
@@ -28,6 +29,8 @@ def render(result: ProofResult) -> str:
     blocks += [
         f"Changed: {_code(f'{c.name} = {number(c.value)}')}, declared {number(c.declared)}." for c in overview.changed
     ]
+    differing = _names(item for item, _ in overview.differences)
+    blocks.append(f"**Differs from the source:** {differing}." if differing else "")
     totals = [(word, str(count), MEANINGS[word]) for word, count in overview.standings.items()]
     blocks.append(_table(("Status", "Steps", "Meaning"), totals))
     parts = {
@@ -184,9 +187,17 @@ def _sections(overview: Overview) -> Iterator[str]:
                     "Note": _text(" ".join(definition.notes)),
                 }
             )
+            yield from _displays(definition)
         for step in section.steps:
             yield f"**{_titled(step)}** ({standing(step)})"
             yield _step(overview, step)
+            yield from _displays(step)
+
+
+def _displays(item: StepResult | DefinitionResult) -> Iterator[str]:
+    for d in item.displays:
+        yield f"Source {_text(d.label)}, {_code(f'{d.file}:{d.line}')}: **{d.agreement}**. {_text(d.detail)}".rstrip()
+        yield f"```math\n{one_line(display_latex(d))}\n```" if d.text else ""
 
 
 def _step(overview: Overview, step: StepResult) -> str:

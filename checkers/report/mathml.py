@@ -40,6 +40,19 @@ def typeset(formula: Formula) -> Markup:
     return Markup("<code>{}</code>").format(formula.text)
 
 
+def as_written(latex: str, is_display: bool = False) -> Markup | None:
+    """An author's own LaTeX, unbroken. A command that is not known shows as its name."""
+    try:
+        return Markup(_lenient_converter().convert_with_local_state(latex, displaystyle=is_display))
+    except LatexError:
+        return None
+
+
+@cache
+def _lenient_converter() -> LatexToMathML:
+    return LatexToMathML(fancy_error=False, ignore_unknown_commands=True, allow_unreliable_rendering=True)
+
+
 def _cuts(latex: str) -> dict[int, tuple[int, int]]:
     """The places where a line may break, each with its depth in brackets and its operator's tightness."""
     cuts, groups, brackets = {}, 0, 0

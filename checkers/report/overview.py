@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property
 
-from checkers.results import ConstantResult, DefinitionResult, ProofResult, StepResult, Table
+from checkers.results import ConstantResult, DefinitionResult, ProofResult, SourceDisplay, StepResult, Table
 from checkers.status import Status
 
 BLOCKED = "blocked"  # shown in place of the status of a step that passes while something beneath it fails
@@ -102,6 +102,12 @@ class Overview:
         """The cited and tested steps beneath any conclusion."""
         beneath = {name for step in self.conclusions for name in step.rests_on}
         return sorted((s for s in self.result.steps if s.id in beneath), key=lambda s: s.status != Status.CITED)
+
+    @property
+    def differences(self) -> list[tuple[StepResult | DefinitionResult, SourceDisplay]]:
+        """Where the encoding does not say what the source's display says."""
+        items: list[StepResult | DefinitionResult] = [*self.result.definitions, *self.result.steps]
+        return [(item, display) for item in items for display in item.displays if display.agreement == "differs"]
 
     def resting_on(self, fact: StepResult) -> list[StepResult]:
         return [step for step in self.conclusions if fact.id in step.rests_on]
@@ -250,6 +256,13 @@ def counted(count: int, noun: str) -> str:
 
 def place(step: StepResult) -> str:
     return f"{step.file}:{step.line}" if step.file and step.line else step.file
+
+
+def display_latex(display: SourceDisplay) -> str:
+    """The display as one formula, without its numbering."""
+    rows = "gathered" if display.environment.rstrip("*") in ("gather", "multline") else "aligned"
+    body = re.sub(r"\\(?:(?:label|tag\*?)\s*\{[^{}]*\}|(?:nonumber|notag)\b)", "", display.text)
+    return rf"\begin{{{rows}}}{body}\end{{{rows}}}"
 
 
 def witness_text(step: StepResult) -> str:

@@ -8,7 +8,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from checkers.report import graph, overview, plot
-from checkers.report.mathml import typeset
+from checkers.report.mathml import as_written, typeset
 from checkers.results import DefinitionResult, StepResult
 from checkers.status import Status
 
@@ -56,6 +56,7 @@ def environment() -> Environment:
     )
     env.filters.update(
         anchor=_anchor,
+        as_written=lambda display: as_written(overview.display_latex(display), is_display=True),
         columns=overview.columns,
         counted=overview.counted,
         decimal=overview.decimal,

@@ -30,6 +30,10 @@ def summary(result: ProofResult, since: ProofResult | None = None) -> str:
     for step in overview.failures:
         lines += ["", *failure_lines(overview, step)]
     warnings = [f"Warning: {label(step)}: {warning}" for step in result.steps for warning in step.warnings]
+    warnings += [
+        f"Warning: {label(item)} differs from {d.label} at {d.file}:{d.line}. {d.detail}".rstrip()
+        for item, d in overview.differences
+    ]
     lines += ["", *warnings] if warnings else []
     # After a failure, a last step that merely stands in for a conclusion would read as the run's verdict.
     is_declared = result.conclusions or any(step.is_result for step in result.steps)

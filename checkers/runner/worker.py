@@ -37,8 +37,9 @@ def serve_forked(pipe: Connection, context: object, inherited: list[Connection])
     depth += 1
     for other in inherited:
         other.close()
-    # The system ends this worker with its parent, even in the midst of a long call into C.
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if sys.platform == "linux":
+        # The system ends this worker with its parent, even in the midst of a long call into C.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     _detach()
     _serve(pipe, context)
 

@@ -10,8 +10,6 @@ import pytest
 from checkers.report import html
 from checkers.results import Formula
 
-pytestmark = pytest.mark.xdist_group("browser")
-
 PROGRAMS = {
     "chromium": (("chromium", "chromium-browser"), "chromedriver"),
     "firefox": (("firefox-esr", "firefox"), "geckodriver"),

@@ -11,7 +11,7 @@ import pytest
 from checkers import Proof, check, facts
 from checkers.report import html, json_report, markdown, notebook, terminal
 from checkers.report.overview import Overview, decimal
-from checkers.results import ClaimResult, Failure, Formula, LinkResult
+from checkers.results import ClaimResult, Failure, Formula, LinkResult, SourceDisplay
 from checkers.status import Status
 
 FORMATS = [terminal.summary, markdown.render, html.render, notebook.proof_html]
@@ -128,3 +128,13 @@ def test_a_verdict_carries_its_assumptions_and_its_kind(passing):
     assert FINITE in terminal.summary(result, since=result)
     claim = ClaimResult(**vars(replace(result.steps[-1], almost_surely=False)))
     assert all(FINITE in shown and "at every outcome" in shown for shown in (str(claim), claim._repr_html_()))
+
+
+@pytest.mark.parametrize("render", FORMATS)
+def test_a_step_that_differs_from_its_source_says_so_and_the_source_stays_text(passing, render):
+    latex = r"a &\le \text{<img src=x>} \label{eq:a} \\ &< \unknown{b}"
+    display = SourceDisplay("(5)", "main.tex", 12, "differs", "The second link is strict.", latex, "align")
+    text = render(changed(passing, "theorem1", displays=(display,)))
+    assert all(words in text for words in ("differs", "main.tex:12", "The second link is strict."))
+    if "<math" in text:
+        assert "<mtable" in text and "<img" not in text and "eq:a" not in text
