@@ -18,6 +18,7 @@ from checkers.language.errors import InputError, suggestion
 COMMANDS = {
     "run_all": "check proofs and write their reports",
     "prove": "decide one claim, or a file of problems",
+    "scan": "check the displays of a paper, with nothing encoded by hand",
     "read": "show how a LaTeX formula is read",
     "slack": "find how far each constant can move alone",
     "optimize": "retune the constants to improve one of them",

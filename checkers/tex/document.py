@@ -302,7 +302,8 @@ class _Reader:
         typed = "\n".join(self.lines.get(opening.file, [])[opening.line - 1 : end_line]) if environment else ""
         if environment or (latex and not error):
             self.add(Formula(latex, opening.file, opening.line, end_line, environment, labels, typed, error))
-        if _FULL_STOP.search(latex[-200:]):
+        following = source(self.tokens[self.at : self.at + 4])
+        if _FULL_STOP.search(latex[-200:]) or (environment and re.match("[A-Z][a-z]", following)):
             self.end_sentence()
 
     def read_formula(self, body: list[Token], environment: str, closing: str) -> Token | None:

@@ -40,7 +40,7 @@ class Sources:
         if self._archive is not None:
             folder, self.main = posixpath.split(_main_of(self._archive, path))
             self._archive = {posixpath.relpath(name, folder or "."): data for name, data in self._archive.items()}
-        elif path.suffix.lower() not in _LATEX + _MARKDOWN:
+        elif not is_document(path):
             raise InputError(f"{path} is not a .tex file, a .md file or an archive of LaTeX source.")
 
     def main_tokens(self) -> list[Token]:
@@ -164,3 +164,8 @@ def _main_of(archive: dict[str, bytes], path: Path) -> str:
     if not candidates:
         raise InputError(f"{path} holds no .tex file.")
     return max(candidates, key=rank)
+
+
+def is_document(path: Path) -> bool:
+    """Whether the name is that of a main file, and not of an archive."""
+    return path.suffix.lower() in _LATEX + _MARKDOWN

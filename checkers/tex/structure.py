@@ -18,7 +18,7 @@ class Notice:
     message: str
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: warning: {self.message}."
+        return f"{self.file}{f':{self.line}' * bool(self.line)}: warning: {self.message}."
 
 
 @dataclass(frozen=True)

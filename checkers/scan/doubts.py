@@ -1,0 +1,85 @@
+"""Reasons to keep silent about a counterexample: the paper may well say more than was read."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from checkers.scan.premises import Surroundings
+from checkers.tex.facts import Fact
+from checkers.tex.formula import Reading
+
+MOST_CONNECTED = 30
+_RELATION = re.compile(r" (?:[<>=!]=|[<>]) ")
+_NAME = re.compile(r"[^\W\d][\w']*")
+_PIECEWISE = re.compile(r"\b(max|min|abs|floor|ceil|ite|maxof|minof)\(")
+
+
+def sides_of(text: str, names: Iterable[str]) -> tuple[set[str], set[str]]:
+    """Those of the names that are on the left of a relation, and those on its right."""
+    depth, wanted = 0, set(names)
+    for at, character in enumerate(text):
+        depth += (character == "(") - (character == ")")
+        if not depth and _RELATION.match(text, at):
+            return {*_NAME.findall(text[:at])} & wanted, {*_NAME.findall(text[at:])} & wanted
+    return set(), wanted
+
+
+def doubt(around: Surroundings) -> str:
+    """Why a counterexample would not make the link a suspect, if there is a reason."""
+    target, reading = around.target, around.reading
+    fact, link = target.fact, target.fact.link
+    assert link
+    left, right = sides_of(reading.text, reading.sorts)
+    is_identity = link.relation == "=" and left == right and not _PIECEWISE.search(reading.text)
+    if link.continues or link.lead in ("implies", "iff", "or") or fact.role == "goal" or " != " in reading.text:
+        return "it may not be claimed by itself"
+    if link.relation == "=" and target.chain == 1 and fact.cue != "then":
+        return "it may be an equation to solve"
+    defined = {f.subject for f in around.ranges if f.role == "defined"}
+    if (left ^ right) & reading.opaque.keys() - defined:
+        return "it has quantities that were not read"
+    connected = around.connected()
+    if len(around.binding(connected)) > MOST_CONNECTED:
+        return "too many formulas bear on it"
+    if loose := _loose(around, reading, connected) or _loose_entry(around, connected):
+        return f"nothing that was read ties {loose} to the other side"
+    if target.cites and not is_identity:
+        return "it rests on a source that was not read"
+    letters = fact.letters.union(*(f.letters for f in around.ranges))
+    objects = {name.partition("_")[0] for name, sort in reading.sorts.items() if sort not in ("real", "int")}
+    for other in around.unread:
+        if _may_matter(other, fact.letters, letters, is_identity) or (
+            other.role == "prose" and other.letters & objects
+        ):
+            return f"{other.formula.file}:{other.formula.line} may say more about its symbols"
+    return ""
+
+
+def _loose(around: Surroundings, reading: Reading, connected: Sequence[Fact]) -> str:
+    """A name on one side only that no formula ties to the other side. Words may well do so."""
+    left, right = sides_of(reading.text, reading.sorts)
+    groups = [set(around.readings[fact].sorts) for fact in connected]
+    for name in sorted(left ^ right):
+        other = right if name in left else left
+        if not any(name in group and group & other for group in groups):
+            return name
+    return ""
+
+
+def _loose_entry(around: Surroundings, connected: Sequence[Fact]) -> str:
+    """A value such as f(x) or a(t + 1), on one side only, that nothing defines or bounds."""
+    scalar = around.reading.scalar
+    left, right = sides_of(scalar.text, scalar.calls)
+    supposed = {name for fact in connected if fact.is_supposed for name in around.atoms(fact) if len(fact.names) > 1}
+    return next((scalar.opaque.get(name, name) for name in sorted((left ^ right) - supposed)), "")
+
+
+def _may_matter(other: Fact, own: frozenset[str], near: frozenset[str], is_identity: bool) -> bool:
+    if other.role == "prose":
+        return other.is_hedge and not is_identity and bool(other.letters & own or not other.letters)
+    if other.role == "goal" or other.letters.isdisjoint(own):
+        return False
+    if is_identity and not (other.link and other.link.relation in ("=", ":=")):
+        return False
+    if other.link and other.link.relation == r"\in" and other.link.right.startswith(r"\mathbb"):
+        return False
+    return other.letters <= near or (other.is_supposed and not is_identity)

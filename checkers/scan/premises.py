@@ -1,0 +1,127 @@
+"""Chooses, from all that is in force at a link, the hypotheses and formulas that bear on it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from checkers.tex.facts import Fact, names_of
+from checkers.tex.formula import Reading
+from checkers.tex.hypotheses import Target
+from checkers.tex.instances import instances
+
+MOST_RANGES, MOST_PREMISES, MOST_INSTANCES = 14, 6, 8
+_DEFINITION_DEPTH = 3
+_ROWS_BEFORE = 2
+_SHARED_SYMBOL, _NEARNESS = 0.3, 3  # What a symbol inside a quantity is worth beside the whole; and being just before.
+
+
+class Surroundings:
+    """The facts in force at a link, under one reading of it. `readings` is nearest first."""
+
+    def __init__(self, target: Target, reading: Reading) -> None:
+        self.target, self.reading = target, reading
+        self.live = {fact.number for fact in target.context}
+        rows = [fact for fact in target.context if fact.formula is target.fact.formula][:_ROWS_BEFORE]
+        facts: dict[int, Fact] = {}
+        for fact in (*rows, *target.named, *target.context):
+            facts.setdefault(fact.number, fact)
+        settled = {f: r for f in facts.values() if f.role != "goal" and (r := self._settled(f))}
+        self.readings = {f: f.readings[0] for f in self._instances(list(settled))} | settled
+        self.unread = [fact for fact in facts.values() if fact not in settled]
+        self.names = names_of(reading)
+        self.ranges = self.ranges_of(self.names)
+        self.bounds = [fact for fact in self.ranges if self.atoms(fact) <= self.names]
+
+    def drop(self, fact: Fact) -> None:
+        del self.readings[fact]
+        self.ranges, self.bounds = ([f for f in facts if f is not fact] for facts in (self.ranges, self.bounds))
+
+    def atoms(self, fact: Fact) -> set[str]:
+        """The numbers in a fact, where all that is not a number counts as one."""
+        reading = self.readings[fact]
+        return set(reading.scalar.sorts if reading.scalar.text else reading.sorts)
+
+    def _settled(self, fact: Fact) -> Reading | None:
+        """The one reading of the fact that agrees with the choices made for the link."""
+        choices = self.reading.choices
+        agreeing = [r for r in fact.readings if all(choices.get(k, v) == v for k, v in r.choices.items())]
+        lapsed = (c for c in fact.conditions if c.number not in self.live and c.cue in ("if", "suppose"))
+        return agreeing[0] if len(agreeing) == 1 and all(len(c.readings) == 1 for c in lapsed) else None
+
+    def _instances(self, facts: Sequence[Fact]) -> list[Fact]:
+        """An index that the text singles out, as in "let t be the first time", does not stand for every index."""
+        target = self.target
+        singled = {f.latex for f in target.context if f.role == "prose"} | {
+            f.subject for f in facts if f.role == "defined"
+        }
+        general = (f for f in facts if f.general and f.general.isdisjoint(singled) and f.letters - f.general)
+        related = (f for f in general if f.subject not in f.general and not f.letters.isdisjoint(target.fact.letters))
+        found: dict[str, Fact] = {}
+        for fact in [*related, *(f for f in facts if f.general and not f.letters - f.general and f.role == "defined")]:
+            for instance in instances(fact, target.fact.latex, target.notation) if len(found) < MOST_INSTANCES else ():
+                found.setdefault(
+                    instance.latex.partition("=")[0] if fact.role == "defined" else instance.latex, instance
+                )
+        return list(found.values())
+
+    def ranges_of(self, names: set[str]) -> list[Fact]:
+        """The hypotheses that bound or define these names, and then the names in those."""
+        names, found = set(names), dict[Fact, None]()
+        for _ in range(_DEFINITION_DEPTH):
+            for fact in self.readings:
+                atoms = self.atoms(fact)
+                if fact.is_supposed and (fact.subject in names or (atoms and atoms <= names)):
+                    found[fact] = None
+            names.update(name for fact in found for name in self.atoms(fact))
+        return list(found)[:MOST_RANGES]
+
+    def premises(self) -> list[Fact]:
+        """The other formulas that share the most with the link, or with those chosen before, best first."""
+        atoms = set(self.reading.scalar.sorts).union(*(self.atoms(f) for f in self.ranges if f.role == "defined"))
+        rest = [fact for fact in self.readings if fact not in self.ranges]
+        named = {fact.number for fact in self.target.named}
+        chosen: list[Fact] = []
+
+        def merit(place: int, fact: Fact) -> float:
+            own = self.atoms(fact)
+            shared = len(own & atoms) / max(len(own), 1) + _SHARED_SYMBOL * len(fact.names & self.names) / max(
+                len(fact.names), 1
+            )
+            return shared * (1 + (fact.number in named) + _NEARNESS / (1 + place))
+
+        while len(chosen) < MOST_PREMISES:
+            merits = {fact: merit(place, fact) for place, fact in enumerate(rest) if fact not in chosen}
+            best = max(merits, key=merits.__getitem__, default=None)
+            if best is None or not merits[best]:
+                break
+            chosen.append(best)
+            atoms |= self.atoms(best)
+        return chosen
+
+    def with_ranges(self, premises: Sequence[Fact]) -> list[Fact]:
+        names = self.names.union(*map(self.atoms, premises))
+        return list(dict.fromkeys([*self.ranges, *self.ranges_of(names), *premises]))
+
+    def connected(self) -> list[Fact]:
+        """Every fact that a chain of shared quantities ties to the link."""
+        atoms, found = {*self.reading.scalar.sorts, *self.reading.sorts}, dict[Fact, None]()
+        while more := [f for f, r in self.readings.items() if f not in found and atoms & {*r.scalar.sorts, *r.sorts}]:
+            found |= dict.fromkeys(more)
+            atoms.update(name for fact in more for name in self.atoms(fact))
+        return list(found)
+
+    def binding(self, facts: Sequence[Fact]) -> list[Fact]:
+        """Without those that any point can meet, by the choice of a number that occurs nowhere else."""
+        kept = list(facts)
+        while True:
+            uses = Counter(name for fact in kept for name in fact.names)
+            free = [
+                fact
+                for fact in kept
+                if fact.subject not in self.names
+                and uses[fact.subject] == 1
+                and self.readings[fact].scalar.text.count(fact.subject) == 1
+                and not any(fact.subject in law for law in self.readings[fact].scalar.facts)
+            ]
+            if not free:
+                return kept
+            kept = [fact for fact in kept if fact not in free]

@@ -1,0 +1,137 @@
+"""Writes a link and the facts around it as a question for the prover."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from checkers.scan.findings import Given
+from checkers.scan.premises import Surroundings
+from checkers.scan.questions import EFFORT, Question
+from checkers.tex.descriptions import FUNCTION
+from checkers.tex.facts import Fact
+from checkers.tex.formula import Reading
+
+IS_INTEGER = re.compile(r"([\w']+) == floor\(\1\)")
+_NUMBERS = {"real", "int"}
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """With no `fact`, it is a proviso of ours. `laws` are true of its opaque parts, as that no norm is negative."""
+
+    text: str
+    sorts: Mapping[str, str] = field(compare=False)
+    fact: Fact | None = None
+    laws: tuple[str, ...] = ()
+    opaque: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def as_given(self) -> Given:
+        assert self.fact
+        formula, is_derived = self.fact.formula, self.fact.role == "derived"
+        label = formula.labels[-1] if formula.labels else ""
+        return Given(self.text, self.fact.latex, formula.file, formula.line, self.fact.number, label, is_derived)
+
+
+def question(claim: Reading, hypotheses: Iterable[Hypothesis], effort: float = EFFORT) -> Question:
+    sorts, given = dict(claim.sorts), list(claim.facts)
+    for hypothesis in hypotheses:
+        sorts |= {name: sort for name, sort in hypothesis.sorts.items() if sorts.get(name, "real") == "real"}
+        integer = IS_INTEGER.fullmatch(hypothesis.text)
+        if not (integer and sorts.get(integer[1]) == "int"):
+            given += [*hypothesis.laws, hypothesis.text]
+    return Question(claim.text, tuple(dict.fromkeys(given)), tuple(sorted(sorts.items())), effort)
+
+
+def scalar_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> list[Hypothesis]:
+    """With norms, expectations and the like as opaque numbers."""
+    readable = (fact for fact in facts if around.readings[fact].scalar.text)
+    return [_hypothesis(fact, [r.scalar for r in _parts(around, fact)]) for fact in readable]
+
+
+def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[Hypothesis], list[Fact]]:
+    """With vectors, sequences and expectations as such; and the facts that give a name another sort than the link."""
+    sorts, found, left_out = dict(around.reading.sorts), [], []
+    ranges = list(_ranges_of_sums(" ".join([around.reading.text, *(around.readings[f].text for f in facts)])))
+    for fact in sorted(facts, key=lambda fact: FUNCTION in around.readings[fact].sorts.values()):
+        plain = _with_function(_hypothesis(fact, _parts(around, fact)), sorts)
+        termwise = [_termwise(around, fact, *limits) for limits in ranges if limits[0] in fact.names]
+        for hypothesis in [*filter(None, termwise)] or [plain]:
+            pairs = [{sort, sorts.get(name, sort)} for name, sort in hypothesis.sorts.items()]
+            if all((len(pair) == 1 or pair == _NUMBERS) and FUNCTION not in pair for pair in pairs):
+                sorts = dict(hypothesis.sorts) | sorts
+                found.append(hypothesis)
+            else:
+                left_out.append(fact)
+    return found, left_out
+
+
+def _parts(around: Surroundings, fact: Fact, index: str = "") -> list[Reading]:
+    """A fact, and then the conditions that it needs: those no longer in force, and those on an index that is to vary."""
+    lapsed = [c for c in fact.conditions if c.number not in around.live or index in c.names]
+    lapsed += [f for f in around.readings if index and f.is_supposed and f.subject == index and f.cue == "let"]
+    needed = (c for c in lapsed if len(c.readings) == 1 and (c.cue in ("if", "suppose") or c.names & fact.names))
+    return [around.readings[fact], *(c.readings[0] for c in needed if c.readings[0].scalar.text)]
+
+
+def _hypothesis(fact: Fact, parts: Sequence[Reading]) -> Hypothesis:
+    claim, *conditions = parts
+    text = " and ".join(dict.fromkeys(f"({c.text})" if " implies " in c.text else c.text for c in conditions))
+    sorts = {name: "real" if sort == "int" else sort for c in conditions for name, sort in c.sorts.items()}
+    laws = tuple(law for part in parts for law in part.facts)
+    opaque = {name: latex for part in parts for name, latex in part.opaque.items()}
+    return Hypothesis(
+        f"{text} implies {claim.text}" if text else claim.text, sorts | dict(claim.sorts), fact, laws, opaque
+    )
+
+
+def _with_function(hypothesis: Hypothesis, sorts: Mapping[str, str]) -> Hypothesis:
+    """Words such as "f is convex" take the name and the sort that f has in the formulas."""
+    for name in (name for name, sort in hypothesis.sorts.items() if sort == FUNCTION):
+        for used in (used for used in (name, f"{name}_of") if "->" in sorts.get(used, "")):
+            others = {other: sort for other, sort in hypothesis.sorts.items() if other != name}
+            text = hypothesis.text.replace(f"({name}", f"({used}", 1)
+            return replace(hypothesis, text=text, sorts=others | {used: sorts[used]})
+    return hypothesis
+
+
+def _termwise(around: Surroundings, fact: Fact, index: str, low: str, high: str) -> Hypothesis | None:
+    """A fact about one term, for every index of a sum."""
+    parts = _parts(around, fact, index)
+    hypothesis = _hypothesis(fact, parts)
+    varying = {name for part in parts for name, inner in part.depends.items() if index in inner}
+    is_about_terms = index in parts[0].sorts or varying
+    if (
+        not is_about_terms
+        or fact.subject == index
+        or (fact.is_supposed and index not in fact.general and not fact.is_instance)
+    ):
+        return None
+    text, sorts = hypothesis.text, {name: sort for name, sort in hypothesis.sorts.items() if name != index}
+    laws = tuple(law for law in hypothesis.laws if not any(name in law for name in varying))
+    for name in sorted(varying):
+        if "->" in sorts[name]:
+            return None
+        entry = name.replace("'", "_prime") + "_at"
+        text, sorts[entry] = (
+            re.sub(rf"(?<![\w']){re.escape(name)}(?![\w'])", f"{entry}({index})", text),
+            f"int -> {sorts.pop(name)}",
+        )
+    ends = {name: "real" for name in re.findall(r"[^\W\d][\w']*+(?!\()", f"{low} {high}") if name != "oo"}
+    return replace(hypothesis, text=f"forall({text}, {index}, {low}, {high})", sorts=ends | sorts, laws=laws)
+
+
+def _ranges_of_sums(text: str) -> Iterator[tuple[str, str, str]]:
+    """The index and ends of each sum, product or maximum whose ends hold no other index."""
+    found, opened = {}, list[tuple[bool, list[int]]]()
+    for token in re.finditer(r"(\b(?:sum|prod|maxof|minof))?\(|[),]", text):
+        if token[0].endswith("("):
+            opened.append((bool(token[1]), []))
+            continue
+        opened[-1][1].append(token.start())
+        if token[0] == ")" and (closed := opened.pop())[0]:
+            cuts = closed[1]
+            found[tuple(text[cuts[i] + 1 : cuts[i + 1]].strip() for i in range(3))] = None
+    indices = {index for index, _, _ in found}
+    for index, low, high in found:
+        if indices.isdisjoint(re.findall(r"[\w']+", f"{low} {high}")):
+            yield index, low, high

@@ -1,0 +1,81 @@
+"""What papers take for granted about a symbol, going by its letter: n counts, delta is small, the rest are positive."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import permutations
+
+from checkers.scan.problems import Hypothesis
+from checkers.tex.formula import Reading
+
+_COUNT = re.compile(r"[nmkdtijNMKT](_\w+)?'*")
+_SMALL = re.compile(r"(delta|(var)?epsilon|p|q|gamma|alpha|beta|eta|rho|theta|lambda)(_\w+)?'*")
+_MOST_ORDERED = 4  # With more symbols than this, an order between two of them is a guess.
+
+
+class Ranges:
+    """What the hypotheses say of single names: each one's lower and upper ends, as text."""
+
+    def __init__(self, hypotheses: Iterable[Hypothesis]) -> None:
+        self.lower: defaultdict[str, list[str]] = defaultdict(list)
+        self.upper: defaultdict[str, list[str]] = defaultdict(list)
+        for hypothesis in (h for h in hypotheses if h.fact and " implies " not in h.text and "floor" not in h.text):
+            pieces = re.split(r" (<=?|>=?|==) ", hypothesis.text)
+            for left, relation, right in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+                for small, large in [(left, right)] * (">" not in relation) + [(right, left)] * ("<" not in relation):
+                    if relation != "==" or (hypothesis.fact and hypothesis.fact.is_supposed):
+                        self.lower[large].append(small)
+                        self.upper[small].append(large)
+
+    def is_stated(self, name: str) -> bool:
+        return bool(self.lower[name] or self.upper[name])
+
+    def allows_negative(self, name: str) -> bool:
+        return any(end.startswith("-") for end in self.lower[name]) or any(n <= 0 for n in _numbers(self.upper[name]))
+
+    def is_large(self, name: str) -> bool:
+        return any(number >= 1 for number in _numbers(self.lower[name]))
+
+
+def _numbers(texts: Iterable[str]) -> Iterator[Fraction]:
+    for text in texts:
+        with suppress(ValueError, ZeroDivisionError):
+            yield Fraction(text)
+
+
+def _proviso(text: str, *names: str) -> Hypothesis:
+    return Hypothesis(text, dict.fromkeys(names, "real"))
+
+
+def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool = False) -> list[Hypothesis]:
+    """The provisos on the symbols of a problem and on the link's own opaque parts, those that ask the most first."""
+    items: list[Reading | Hypothesis] = [*hypotheses, claim]
+    sorts = {name: sort for item in items for name, sort in item.sorts.items() if sort in ("real", "int")}
+    integers = {name for item in items for name, sort in item.sorts.items() if sort == "int"}
+    opaque = {name for item in items for name in item.opaque}
+    ranges, strong, weak = Ranges(hypotheses), [], []
+    for name in sorted(sorts.keys() - (opaque - claim.opaque.keys())):
+        is_count, is_free = bool(_COUNT.fullmatch(name)) and name not in opaque, not ranges.upper[name]
+        if is_count and is_free and name not in integers:
+            strong.append(Hypothesis(f"{name} == floor({name})", {name: "int"}))
+        if ranges.allows_negative(name) or ranges.is_large(name) or (unranged_only and ranges.lower[name]):
+            continue
+        if is_count and is_free:
+            strong.append(_proviso(f"{name} >= 1", name))
+        elif _SMALL.fullmatch(name) and is_free and name not in opaque:
+            strong.append(_proviso(f"{name} < 1", name))
+        weak.append(_proviso(f"{name} > 0", name))
+    return strong + weak
+
+
+def against(witness: Mapping[str, str], names: Sequence[str], others: Sequence[str] = ()) -> Iterator[list[Hypothesis]]:
+    """Further provisos on the names that the witness breaks: a bound by 1, an order, or that all are at least 1."""
+    values = {name: number for name in (*names, *others) for number in _numbers([witness.get(name, "")])}
+    for name in (name for name in names if name in values):
+        yield from ([_proviso(f"{name} >= 1", name)],) if values[name] < 1 else ()
+        yield from ([_proviso(f"{name} <= 1", name)],) if values[name] > 1 else ()
+    for small, large in permutations(values, 2) if len(values) <= _MOST_ORDERED else ():
+        if values[small] > values[large] and (small in names or large in names):
+            yield [_proviso(f"{small} <= {large}", small, large)]

@@ -1,0 +1,111 @@
+"""What the words of a sentence say about its formulas: which are supposed, which claimed, which yet to be shown."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+from typing import Literal
+
+from checkers.tex.structure import Formula, Reference, Sentence
+
+# "let" lasts to the end of its block, and "suppose" until another case begins. "if" and "for" govern what they lead to.
+# "with" governs only its sentence. "since" gives a reason, and "goal" names what is yet to be shown.
+Cue = Literal["let", "suppose", "if", "for", "with", "where", "then", "since", "goal", ""]
+MARK = "§"  # Stands for a formula in a sentence's text.
+
+_JUST_BEFORE = rf"(?=( [\w'-]+){{0,4}} {MARK})"
+_CUES: dict[Cue, tuple[str, ...]] = {
+    "goal": (
+        r"(suffices|enough|sufficient|remains|wants?|needs?|wish|like|aim|goal is|order|have|going|left) to"
+        r" (show|prove|verify|check|establish|ensure|guarantee|have|get|obtain)",
+        r"(we|will|shall|now|first|next|must|us) (show|prove|verify|establish)",
+        r"we (now )?claim|^ ?to (show|prove|see)|we (need|want|require)|whether|conjectured?",
+    ),
+    "then": (
+        r"then|we (\w+ )?(have|get|obtain|find|see|conclude|deduce|know|arrive|(can|may) write)|one (has|gets|obtains)",
+        r"thus|hence|therefore|so(?! that| large| small)|impl(y|ies|ying)|giv(es|ing)|yield(s|ing)?|follows|it holds",
+        r"holds that|shows?|leads?|becomes|reduces|(to|and) (get|obtain)|note that|notice|observe|equivalent(ly)?",
+    ),
+    "since": (r"since|because|recall(ing)?|using|uses?|used|due to|fact that|inequality",),
+    "let": (
+        r"let(ting)?(?! us)|fix|(we|and|now|^) ?(set|put|write|take|pick)(?= ?[,:]? ?§)|defin(e|ed|ing)",
+        r"denot(e|es|ed|ing)|choos(e|ing)|chosen|throughout|consider|given( by)?|there (exists?|is|are)|for some",
+    ),
+    "suppose": (r"suppos(e|ing)|assum(e|ing|ption that)|case",),
+    "if": (r"if|when(ever)?|provided|as long as|as soon as|unless|on the event",),
+    "for": (rf"for (all|any|every|each)|for{_JUST_BEFORE}",),
+    "with": (r"(with|setting|taking|putting|picking|writing|substituting|plugging( in)?|at|from)(?= ?:? ?§)",),
+    "where": (r"where(?! (we|the (\w+ ){1,2}(in)?equalit|in the|the (\w+ )?(step|line)|\())|here(?= ?,? ?§)",),
+}
+_CUE = re.compile("|".join(rf"(?P<{cue}_>(?<!\w)({'|'.join(words)})(?!\w))" for cue, words in _CUES.items()))
+_RESTRICTS = re.compile(r"(such that|so that|satisf\w+|s\.t\.|subject to) ?:? ?$")
+_JOINS = re.compile(r"[ ,]*(and|or)?( an?| any| all| every)?( [\w-]+){0,2} ?")
+SUPPOSING = ("let", "suppose", "if", "for", "with", "where")
+
+NEW_CASE = re.compile(
+    r"^\W*(case|step|part)\b|\b(otherwise|conversely|on the other hand|(other|remaining|second) case)\b"
+)
+STANDING = re.compile(
+    r"\b(throughout|from now on|henceforth|in (what follows|the sequel|the rest|this paper)|always)\b"
+)
+HEDGE = re.compile(
+    r"sufficiently|(large|small|close|big) enough|for (large|small|some)|suitabl|appropriate|without loss|w\.?l\.?o\.?g"
+    r"|(absolute|universal|numerical) constant|there (exists?|is an?)|contradiction|up to (a )?(constant|log)|roughly"
+    r"|approximate|heuristic|informal|ignor|neglect"
+)
+DENIAL = re.compile(
+    r"\b(false|fails?|incorrect|wrong|not (true|hold|have|imply|the case)|cannot|impossible|would|solv\w+ for)\b"
+)
+
+ILLUSTRATION = re.compile(
+    r"for (example|instance)|e\.g\.|such as|experiment|simulation|illustrat|special case|typically|usually"
+)
+
+
+def text_of(sentence: Sentence) -> str:
+    """In lower case, with MARK for each formula."""
+    shown = (
+        part.replace(MARK, "") if isinstance(part, str) else f" {MARK} " if isinstance(part, Formula) else "(ref)"
+        for part in sentence.parts
+        if isinstance(part, str | Formula | Reference)
+    )
+    return re.sub(rf"(?<={MARK}) (?=[,.;:-])", "", re.sub(r"\s+", " ", "".join(shown))).lower()
+
+
+def cues_of(sentence: Sentence, are_ranges: Sequence[bool]) -> list[Cue]:
+    """The cue that governs each formula. `are_ranges` says which only bound or define a symbol."""
+    text, formulas = text_of(sentence), sentence.formulas
+    waiting = deque(_CUE.finditer(text))
+    cues: list[Cue] = []
+    cue: Cue = ""
+    outer: Cue = "then"  # What a quantifier leads back to, as in "Suppose that for all x, ...".
+    start, last_verb = 0, max(text.rfind("then "), text.rfind("we "))
+    for i, mark in enumerate(re.finditer(MARK, text)):
+        has_cue = False
+        while waiting and waiting[0].start() < mark.start():
+            match = waiting.popleft()
+            met = next(name for name in _CUES if match[f"{name}_"])
+            if met in ("for", "if") and cue != "for":
+                outer = cue if cue in ("goal", "since") or (met == "for" and cue in SUPPOSING) else "then"
+            cue, start, has_cue = _next_cue(cue, met, match.group()), match.end(), True
+        gap, is_display = text[start : mark.start()], bool(formulas[i].environment)
+        lacks_conclusion = i == len(formulas) - 1 and last_verb < mark.start() and not {"then", ""} & {*cues}
+        if _RESTRICTS.search(gap) or (not has_cue and re.search(r"\b(and|or|with|by|as)\W*$", gap)):
+            pass
+        elif cue in ("for", "if") and has_cue:
+            cue = outer if "," in gap or (is_display and gap.strip(" :")) else cue
+        elif cue in ("for", "if", "with") and not has_cue:
+            continues = are_ranges[i] and _JOINS.fullmatch(gap) and not (is_display or lacks_conclusion)
+            cue = cue if continues else "then" if cue == "with" else outer
+        elif cue in SUPPOSING and is_display and gap.strip() == "," and not has_cue:
+            cue = "then"
+        cues.append(cue)
+        start = mark.end()
+    return cues
+
+
+def _next_cue(current: Cue, met: Cue, word: str) -> Cue:
+    if current == "goal" and (met == "since" or word.startswith("equivalent")):
+        return current
+    if word == "inequality" and current in SUPPOSING:
+        return current
+    return current if word == "with" and current in ("let", "suppose", "if", "for") else met

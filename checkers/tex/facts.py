@@ -1,0 +1,224 @@
+"""The relations that a sentence states, each with the part that it plays."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal
+
+from checkers.language.errors import InputError
+from checkers.language.parser import parse_claim
+from checkers.tex import cues
+from checkers.tex.cues import SUPPOSING, Cue
+from checkers.tex.descriptions import described
+from checkers.tex.formula import Link, Notation, Reading, name_of, read_links, shapes
+from checkers.tex.formula.layout import layout
+from checkers.tex.formula.nodes import lone, split_at, walk
+from checkers.tex.structure import Block, Formula, Sentence
+
+# A "goal" is yet to be shown, so it supports nothing. A "prose" fact is something said in words about its letters.
+Role = Literal["assumed", "defined", "derived", "goal", "prose"]
+
+_SHORT_RANGE = 70  # characters of LaTeX
+_NOT_LETTERS = re.compile(
+    r"\\(?:text\w*|math(?:rm|bb|tt|sf)|operatorname\*?|mbox|label|tag\*?|\w*ref|begin|end) ?(?:\{[^{}]*\}|\w)"
+)
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon phi chi psi omega"
+    " ell Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega Pi"
+)
+_LETTER = re.compile(rf"\\(?:var)?({_GREEK.replace(' ', '|')})(?![a-zA-Z])|\\[a-zA-Z]+|([^\W\d_e])")
+_RELATION = r" (?:[<>=!]=|[<>]) "
+_NUMERAL = re.compile(r"[-\d./()]+")
+_INDEX_LETTERS = frozenset("ijknst")
+_FAMILY = re.compile(
+    r"(?P<stem>[^\s,_$(<>=]+(?: ?[a-zA-Z])?)_\{?[01]\}? ?,(?:[^,]*,)? ?\\[lc]?dots ?,? ?(?P=stem)_(?:\{[^{}]*\}|\\?\w+)"
+)
+
+
+@dataclass(eq=False)
+class Fact:
+    """`subject` is the name that it bounds or defines. It holds for all values of the names in `general`."""
+
+    latex: str
+    readings: tuple[Reading, ...]
+    role: Role
+    formula: Formula
+    cue: Cue = ""
+    link: Link | None = None
+    number: int = 0
+    conditions: tuple[Fact, ...] = ()
+    general: frozenset[str] = frozenset()
+    is_standing: bool = False
+    is_hedge: bool = False
+    is_instance: bool = False
+    letters: frozenset[str] = field(init=False)
+    names: frozenset[str] = field(init=False)
+    subject: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.letters = letters_of(self.latex)
+        self.names = frozenset(name for reading in self.readings for name in names_of(reading))
+        self.subject = _subject(self.readings[0]) if self.readings else ""
+
+    @property
+    def is_supposed(self) -> bool:
+        return self.role in ("assumed", "defined")
+
+
+@lru_cache(maxsize=1 << 12)
+def letters_of(latex: str) -> frozenset[str]:
+    """The letters in a formula, whether or not it can be read."""
+    return frozenset(greek or latin for greek, latin in _LETTER.findall(_NOT_LETTERS.sub(" ", latex))) - {""}
+
+
+def names_of(reading: Reading) -> set[str]:
+    return {
+        *reading.sorts,
+        *reading.scalar.sorts,
+        *(name for inner in reading.scalar.depends.values() for name in inner),
+    }
+
+
+def _subject(reading: Reading) -> str:
+    sides = re.split(_RELATION, reading.scalar.text)
+    order = sides[1:2] if len(sides) == 3 else sides[:2]
+    return next((side for side in order if side in reading.scalar.sorts), "")
+
+
+def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
+    """In the order written. `before` is the left side for a display that starts with a relation."""
+    parts = [_as_family(part) if isinstance(part, Formula) else part for part in sentence.parts]
+    sentence = replace(sentence, parts=list(parts))
+    formulas, links = sentence.formulas, []
+    for formula in formulas:
+        is_display = bool(formula.environment)
+        links.append([] if formula.error else read_links(formula.latex, notation, before=before * is_display))
+        before = last_side(formula, links[-1]) if is_display else before
+    are_ranges = [
+        len(f.latex) < _SHORT_RANGE and _bounds_a_name(found) for f, found in zip(formulas, links, strict=True)
+    ]
+    text, cue_of = cues.text_of(sentence), dict(zip(formulas, cues.cues_of(sentence, are_ranges), strict=True))
+    facts: list[Fact] = []
+    quantified: set[str | None] = set()
+    for (formula, cue), found, is_range in zip(cue_of.items(), links, are_ranges, strict=True):
+        facts += _with_roles(formula, found, cue, sentence.block, is_range)
+        quantified.update(
+            name_of(symbol, notation) for symbol in formula.latex.split(",") if cue == "for" and not found
+        )
+    quantified.update(
+        fact.subject or name_of(fact.link.left, notation) for fact in facts if fact.link and fact.cue == "for"
+    )
+    for said in described(sentence, notation):
+        cue = cue_of[said.formula] or "let"
+        is_claimed = cue in ("then", "since") and "mathbb" not in said.latex
+        role: Role = "goal" if cue == "goal" else "derived" if is_claimed else "assumed"
+        facts.append(Fact(said.latex, said.readings, role if said.readings else "prose", said.formula, cue))
+    if cues.HEDGE.search(text):
+        mentioned = " ".join(f.latex for f in formulas if not f.environment)
+        facts.append(Fact(mentioned, (), "prose", (formulas or [Formula("", "", 0, 0)])[0], "let", is_hedge=True))
+    is_denied, is_example, is_standing = (bool(p.search(text)) for p in (cues.DENIAL, cues.ILLUSTRATION, cues.STANDING))
+    for fact in facts:
+        fact.general = frozenset(filter(None, quantified)) | _parameters(fact, notation)
+        fact.is_standing = is_standing and not is_example and fact.cue not in ("for", "if")
+        if fact.role == "derived" and (is_denied or (is_example and not fact.formula.environment)):
+            fact.role = "goal"
+        elif is_example and fact.is_supposed:
+            fact.role, fact.cue = "assumed", "with"
+    return facts
+
+
+def _as_family(formula: Formula) -> Formula:
+    """What is said of x_1, ..., x_n is said of each x_i."""
+    latex = formula.latex if formula.environment else _FAMILY.sub(r"\g<stem>_i", formula.latex)
+    return formula if latex == formula.latex else replace(formula, latex=latex)
+
+
+def _parameters(fact: Fact, notation: Notation) -> frozenset[str]:
+    """The arguments of a function that is defined, and the indices in anything that is supposed."""
+    if not (fact.is_supposed and fact.readings):
+        return frozenset()
+    nodes = layout(fact.latex)
+    scripts = (script for node in walk(nodes) if node.is_symbol for script in (node.sub, shapes.bracketed_script(node)))
+    indices = {n.text for script in scripts for part in split_at(script, ",") if shapes.is_index(part) for n in part}
+    found = indices & (_INDEX_LETTERS | {index for index in notation.indices if index.islower()})
+    if fact.role == "defined" and nodes[2:] and shapes.is_bracket(nodes[1]) and nodes[2].is_relation:
+        arguments = map(lone, split_at(nodes[1].inside, ",", ";", "\\|", "|"))
+        found |= {notation.name(node) for node in arguments if node and node.kind == "letter" and not node.sup}
+    return frozenset(found)
+
+
+def last_side(display: Formula, links: Sequence[Link]) -> str:
+    main = [link for link in links if not link.condition]
+    return main[-1].right if main else display.latex.rstrip(" .,")
+
+
+def _bounds_a_name(links: Sequence[Link]) -> bool:
+    return all(_subject(link.readings[0]) if link.readings else link.relation == r"\in" for link in links)
+
+
+def _with_roles(formula: Formula, links: Sequence[Link], cue: Cue, block: Block, is_range: bool) -> Iterator[Fact]:
+    in_proof = any(b.kind == "proof" or b.proves for b in block.outward())
+    firsts = {link.chain: link for link in reversed(links)}
+    for link in links:
+        own = _cue_in_display(link) or cue
+        fact = Fact(link.latex, link.readings, "derived", formula, own, link)
+        scalar = link.readings[0].scalar.text if link.readings else ""
+        value = scalar.removeprefix(f"{fact.subject} == ")
+        names_left = bool(fact.subject) and value != scalar
+        # "T = 100" and "K = M" are far more often an example or a case than a definition.
+        is_special = names_left and (bool(_NUMERAL.fullmatch(value)) or value in fact.names) and not formula.environment
+        is_special &= not (link.readings and (link.readings[0].scalar.opaque or link.readings[0].scalar.calls))
+        is_mentioned, first = own == "" and not in_proof, firsts[link.chain]
+        if link.defines:
+            fact.role, fact.cue = "defined", own if own in SUPPOSING else "let"
+        elif own == "goal" or (is_special and own == ""):
+            fact.role = "goal"
+        elif first is not link and (first.relation == "=" or first.defines) and block.kind != "assumption":
+            fact.cue = "then"
+        elif own in SUPPOSING or block.kind in ("assumption", "definition"):
+            is_case = own in ("if", "for", "suppose") or (
+                is_special and (own == "with" or not (in_proof or block.name))
+            )
+            fact.role = "defined" if names_left and not is_case else "assumed"
+            fact.cue = (
+                "with"
+                if is_special and is_case and own != "suppose" and own != "if" and block.kind != "statement"
+                else own
+            )
+        elif is_mentioned and names_left and first is link and block.kind != "statement":
+            fact.role = "defined"
+        elif is_mentioned and is_range and not formula.environment and len(fact.names) == 1 and not names_left:
+            fact.role = "assumed"
+        yield fact
+
+
+def _cue_in_display(link: Link) -> Cue:
+    word = link.lead.partition(" ")[0]
+    if word == "or":
+        return "goal"
+    if word in ("implies", "iff"):
+        return "then"
+    if word in ("where", "with"):
+        return "where"
+    if link.condition:
+        return "since" if word in ("since", "because", "as", "by", "using") else "for" if "for" in link.lead else "with"
+    return ""
+
+
+def typed_facts(text: str, place: Formula, notation: Notation) -> list[Fact]:
+    """A hypothesis that the user typed, in the claim language or in LaTeX. Raises InputError."""
+    links = read_links(text.replace("<=", r"\le ").replace(">=", r"\ge ").replace("==", "="), notation)
+    if not re.search(r"[\\{]", text):
+        try:
+            sorts = {variable.value: "real" for variable in parse_claim(text).free}
+            return [Fact(text, (Reading(text, sorts),), "assumed", place, "let", is_standing=True)]
+        except InputError:
+            if not links or not all(link.readings for link in links):
+                raise
+    if not links or not all(link.readings for link in links):
+        cause = next((link.error for link in links if link.error), "It has no relation such as <=")
+        raise InputError(f"Cannot read the hypothesis '{text}'. {cause.rstrip('.')}.")
+    return [Fact(link.latex, link.readings, "assumed", place, "let", link, is_standing=True) for link in links]
