@@ -28,7 +28,8 @@ def finding_of(fact: Fact, reading: Reading | None, outcome: Outcome, used: Sequ
     if reading is None:
         return LinkFinding(fact.latex, None, outcome)
     given = tuple(sorted(dict.fromkeys(h.as_given() for h in used if h.fact), key=lambda given: given.number))
-    sorts = dict(question(reading, used).sorts)
+    sorts = {name: sort for item in (*used, reading) for name, sort in item.sorts.items()}  # type: ignore[attr-defined]
+    sorts |= dict(question(reading, used).sorts)
     provided = tuple(h.text for h in used if not h.fact)
     opaque = {name: latex for item in (reading, *used) for name, latex in item.opaque.items()}  # type: ignore[attr-defined]
     return LinkFinding(fact.latex, reading.text, outcome, "", given, provided, sorts=sorts, opaque=opaque)

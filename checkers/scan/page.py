@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -64,7 +64,7 @@ def _passages(scan: Scan) -> Iterator[Passage]:
         return is_result or any(f.environment or (f.file, f.line) in cited for f in sentence.formulas)
 
     for block, sentences in groupby(scan.document.sentences, lambda sentence: sentence.block):
-        paragraphs = [list(run) for _, run in groupby(sentences, lambda sentence: sentence.paragraph)]
+        paragraphs = _paragraphs(sentences)
         items: list[Markup | DisplayFinding] = []
         for paragraph in (p for p in paragraphs if any(map(is_shown, p))):
             parts = (part for sentence in paragraph for part in sentence.parts)
@@ -78,6 +78,10 @@ def _passages(scan: Scan) -> Iterator[Passage]:
             yield from (Passage(b, True) for b in reversed(list(block.outward())[1:]) if b not in seen and b.level)
             yield Passage(block, block not in seen, items)
             seen.update(block.outward())
+
+
+def _paragraphs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
+    return [list(run) for _, run in groupby(sentences, lambda sentence: sentence.paragraph)]
 
 
 def _text(parts: Sequence[Part]) -> Markup:

@@ -1,7 +1,7 @@
 """Writes a link and the facts around it as a question for the prover."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from checkers.scan.findings import Given
@@ -12,6 +12,8 @@ from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
 
 IS_INTEGER = re.compile(r"([\w']+) == floor\(\1\)")
+_NAME = re.compile(r"[^\W\d][\w']*")
+_BINDER = re.compile(r"\b(sum|prod|maxof|minof|integral|limit|sup|inf|diff)\(")
 _NUMBERS = {"real", "int"}
 
 
@@ -32,14 +34,32 @@ class Hypothesis:
         return Given(self.text, self.fact.latex, formula.file, formula.line, self.fact.number, label, is_derived)
 
 
-def question(claim: Reading, hypotheses: Iterable[Hypothesis], effort: float = EFFORT) -> Question:
+def question(claim: Reading, hypotheses: Sequence[Hypothesis], effort: float = EFFORT) -> Question:
     sorts, given = dict(claim.sorts), list(claim.facts)
     for hypothesis in hypotheses:
         sorts |= {name: sort for name, sort in hypothesis.sorts.items() if sorts.get(name, "real") == "real"}
         integer = IS_INTEGER.fullmatch(hypothesis.text)
         if not (integer and sorts.get(integer[1]) == "int"):
             given += [*hypothesis.laws, hypothesis.text]
-    return Question(claim.text, tuple(dict.fromkeys(given)), tuple(sorted(sorts.items())), effort)
+    text = claim.text
+    for hypothesis in hypotheses:
+        if hypothesis.fact and hypothesis.fact.role == "defined":
+            text, given = _unfolded(hypothesis.text, text, given)
+    used = set(_NAME.findall(" ".join([text, *given])))
+    return Question(
+        text, tuple(dict.fromkeys(given)), tuple(sorted(item for item in sorts.items() if item[0] in used)), effort
+    )
+
+
+def _unfolded(definition: str, claim: str, given: list[str]) -> tuple[str, list[str]]:
+    """Writes a defined value out in the claim, where the prover makes more of it than of an equation."""
+    left, _, body = definition.partition(" == ")
+    value = re.compile(rf"(?<![\w']){re.escape(left)}(?![\w'(])")
+    is_simple = re.fullmatch(rf"{_NAME.pattern}(\(.*\))?", left) and not re.search(" (==|implies) ", body) and body
+    if not is_simple or value.search(body) or not value.search(claim) or _BINDER.search(claim):
+        return claim, given
+    is_needed = any(value.search(other) for other in given if other != definition)
+    return value.sub(lambda _: f"({body})", claim), given if is_needed else [g for g in given if g != definition]
 
 
 def scalar_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> list[Hypothesis]:
@@ -66,7 +86,7 @@ def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[H
 
 
 def _parts(around: Surroundings, fact: Fact, index: str = "") -> list[Reading]:
-    """A fact, and then the conditions that it needs: those no longer in force, and those on an index that is to vary."""
+    """A fact, and the conditions that it needs: those no longer in force, and those on an index that is to vary."""
     lapsed = [c for c in fact.conditions if c.number not in around.live or index in c.names]
     lapsed += [f for f in around.readings if index and f.is_supposed and f.subject == index and f.cue == "let"]
     needed = (c for c in lapsed if len(c.readings) == 1 and (c.cue in ("if", "suppose") or c.names & fact.names))

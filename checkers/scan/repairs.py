@@ -33,7 +33,7 @@ def repair(claim: Reading, hypotheses: Sequence[Hypothesis], witness: Mapping[st
         )
 
     for name in names if len(names) <= _MOST_BOUNDED and " == " not in claim.text else ():
-        for relation in (">=", "<="):
+        for relation in (">=", "<=")[: 1 if dict(question(claim, hypotheses).sorts).get(name) == "int" else 2]:
             bound = _threshold(claim, hypotheses, name, relation, witness[name], oracle)
             if bound and holds(claim, bound):
                 return f"holds if {bound.text}"
@@ -51,7 +51,7 @@ def _threshold(
         bad = Fraction(value)
     except ValueError:
         return None
-    is_integer = dict(question(claim, hypotheses).sorts)[name] == "int"
+    is_integer = dict(question(claim, hypotheses).sorts).get(name) == "int"
 
     def rounded(number: Fraction) -> Fraction:
         return Fraction(round(number)) if is_integer else Fraction(f"{float(number):.{_DIGITS}g}")

@@ -9,6 +9,7 @@ from checkers.runner.pool import Call, Lost, Pool
 from checkers.scan.findings import DisplayFinding, Given, LinkFinding, Outcome, Scan
 from checkers.scan.link import at_sight, check_link
 from checkers.scan.questions import Answer, Asking, Oracle, Stale
+from checkers.search.preload import preload
 from checkers.tex.hypotheses import Target, find_targets
 from checkers.tex.structure import Document, Formula
 
@@ -33,6 +34,7 @@ def scan_document(
     found = {i: finding for i, target in enumerate(targets) if (finding := at_sight(target))}
     queue = deque(Call(_check, (i, {}), with_grace(timeout), 1) for i in range(len(targets)) if i not in found)
     answers: Answers = {}
+    preload()
     with Pool((targets, stored or {}, timeout), jobs) as pool:
         for call, value in pool.run(queue):
             index, known = call.args

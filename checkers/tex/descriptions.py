@@ -19,6 +19,7 @@ _SUBJECT_FIRST = re.compile(rf"(?P<list>{_LIST}) (?:be|is|are|denotes?) (?P<word
 _NOUN_FIRST = re.compile(
     rf"(?P<words>(?:(?<![\w-])[\w§-]+ ){{0,3}}(?:{_NOUN}|positive|non-?negative)) (?P<list>{_LIST})"
 )
+_PREPOSITION = re.compile(r"\b(of|in|on|to|from|at|over|by|than|between) $")
 _SIGNS = (
     (r"non-?negative|natural number|^the number of", r"\ge 0"),
     (r"non-?positive", r"\le 0"),
@@ -30,7 +31,8 @@ _SIGNS = (
 _CLASSES = {"smooth": "smooth", "strongly convex": "strongly_convex", "lipschitz": "lipschitz"}
 _WITH_CONSTANT = re.compile(rf"{MARK}-(smooth|strongly[ -]convex|lipschitz(?! (?:continuous )?gradient))")
 _PLAIN_CLASS = re.compile(
-    r"(?<![\w-])(?<!not )(?<!strongly )(?<!logarithmically )(convex|concave|increasing|decreasing)\b(?! (set|comb|hull|on))"
+    r"(?<![\w-])(?<!not )(?<!strongly )(?<!logarithmically )"
+    r"(convex|concave|increasing|decreasing)\b(?! (?:set|comb|hull|on))"
 )
 _PLAIN_WORDS = re.compile(
     rf"\b(an?|and|with|values|in|real|any|every|all|each|some|two|arbitrary|fixed|given|differentiable|non-?\w+|positive"
@@ -58,7 +60,12 @@ def described(sentence: Sentence, notation: Notation) -> Iterator[Described]:
         at = 0
         while match := pattern.search(text, at):
             words, at = re.split(rf",? (?:and )?{MARK} (?:be|is|are)\b", match["words"])[0], match.end("list")
-            subjects = [(f, symbol) for f in within(match, "list") for symbol in _symbols(f.latex, notation)]
+            is_object = pattern is _SUBJECT_FIRST and _PREPOSITION.search(text, 0, match.start())
+            subjects = (
+                []
+                if is_object
+                else [(f, symbol) for f in within(match, "list") for symbol in _symbols(f.latex, notation)]
+            )
             for formula, symbol in subjects:
                 yield from _said(formula, symbol, words, within(match, "words"), notation)
                 if pattern is _SUBJECT_FIRST and _PLAIN_WORDS.sub("", words):
@@ -88,8 +95,8 @@ def _said(formula: Formula, symbol: str, words: str, inside: list[Formula], nota
         yield Described(formula, link.latex, link.readings)
     name = name_of(symbol, notation) or ""
     for kind in _PLAIN_CLASS.findall(head):
-        reading = Reading(f"{kind[0]}({name})", {name: FUNCTION}, as_scalar=NO_SCALAR)
-        yield Described(formula, rf"{symbol} \text{{ is {kind[0]}}}", (reading,))
+        reading = Reading(f"{kind}({name})", {name: FUNCTION}, as_scalar=NO_SCALAR)
+        yield Described(formula, rf"{symbol} \text{{ is {kind}}}", (reading,))
     for match in _WITH_CONSTANT.finditer(head):
         latex, kind = inside[head.count(MARK, 0, match.start())].latex, match[1].replace("-", " ")
         if (name_of(latex, notation) or latex.isdigit()) and (constant := read_expression(latex, notation)[0].scalar):

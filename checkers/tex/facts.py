@@ -105,12 +105,11 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
     quantified: set[str | None] = set()
     for (formula, cue), found, is_range in zip(cue_of.items(), links, are_ranges, strict=True):
         facts += _with_roles(formula, found, cue, sentence.block, is_range)
+        quantified.update(name_of(link.left, notation) for link in found if (_cue_in_display(link) or cue) == "for")
         quantified.update(
             name_of(symbol, notation) for symbol in formula.latex.split(",") if cue == "for" and not found
         )
-    quantified.update(
-        fact.subject or name_of(fact.link.left, notation) for fact in facts if fact.link and fact.cue == "for"
-    )
+    quantified.update(fact.subject for fact in facts if fact.cue == "for")
     for said in described(sentence, notation):
         cue = cue_of[said.formula] or "let"
         is_claimed = cue in ("then", "since") and "mathbb" not in said.latex
@@ -163,6 +162,8 @@ def _with_roles(formula: Formula, links: Sequence[Link], cue: Cue, block: Block,
     in_proof = any(b.kind == "proof" or b.proves for b in block.outward())
     firsts = {link.chain: link for link in reversed(links)}
     for link in links:
+        if link.relation == r"\in" and re.fullmatch(r"\\mathbb ?\{?R\}?", link.right) and not formula.environment:
+            continue
         own = _cue_in_display(link) or cue
         fact = Fact(link.latex, link.readings, "derived", formula, own, link)
         scalar = link.readings[0].scalar.text if link.readings else ""
