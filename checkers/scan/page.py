@@ -55,7 +55,7 @@ def render(scan: Scan) -> str:
 
 def _passages(scan: Scan) -> Iterator[Passage]:
     """Headings, results with their proofs, and each other paragraph that has a display or gives a hypothesis."""
-    displays = {display.formula: display for display in scan.displays}
+    displays: dict[Part, DisplayFinding] = {display.formula: display for display in scan.displays}
     cited = {(given.file, given.line) for display in scan.displays for link in display.links for given in link.given}
     seen: set[Block] = set()
 
@@ -68,12 +68,8 @@ def _passages(scan: Scan) -> Iterator[Passage]:
         items: list[Markup | DisplayFinding] = []
         for paragraph in (p for p in paragraphs if any(map(is_shown, p))):
             parts = (part for sentence in paragraph for part in sentence.parts)
-            for is_display, run in groupby(parts, lambda part: isinstance(part, Formula) and bool(part.environment)):
-                items += (
-                    [displays[f] for f in run if isinstance(f, Formula)]
-                    if is_display
-                    else filter(None, [_text(list(run))])
-                )
+            for display, run in groupby(parts, displays.get):
+                items += filter(None, [display or _text(list(run))])
         if items:
             yield from (Passage(b, True) for b in reversed(list(block.outward())[1:]) if b not in seen and b.level)
             yield Passage(block, block not in seen, items)
