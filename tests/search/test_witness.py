@@ -15,6 +15,7 @@ from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.numeric.space import Space
 from checkers.search.budget import Budget
 from checkers.search.witness.doubt import doubtful_point
+from checkers.search.witness.finder import Finder
 from checkers.search.witness.models import Models
 from checkers.status import Status
 from tests.search.claims import AMPLE, SCOPE, goal, verdict, witness
@@ -110,6 +111,12 @@ def test_simple_points_run_out_among_integers_too_large_to_tell_apart():
     huge = goal("2^300 <= n <= 2^300 + 5; n > 0")
     with ctx.workprec(PRECISION):
         assert 0 < len(list(simple_points(Space(huge.variables, huge.hypotheses, Meter(0)), list))) <= 6
+
+
+def test_no_proof_is_tried_at_a_point_that_ties_only_because_it_is_far_out():
+    asked = []
+    finder = Finder(goal("x > 0; atan(x) < pi*x/(1 + 2*sqrt(1 + x^2))"), lambda *question: asked.append(question))
+    assert not any(finder.search(Budget.of(AMPLE, units)) for units in (16, 120, 500)) and not asked
 
 
 def test_a_huge_number_has_no_short_form():

@@ -123,7 +123,9 @@ class Finder:
         while budget.spend(0.5) and (source := next(self._inner_values, None)):
             fixed = source(budget)
             witness = None if fixed is None else self._models.completed(fixed, budget)
-            if witness is not None and (found := confirm(self.goal, witness, budget, self.prove)):
+            # Far out, sides that evaluation cannot tell apart are merely close, and a proof that they tie would fail.
+            prove = self.prove if witness is not None and self._main.is_moderate(witness) else None
+            if witness is not None and (found := confirm(self.goal, witness, budget, prove)):
                 return self._main.tidied(found, budget)
         return None
 

@@ -20,6 +20,7 @@ from checkers.search.witness.polish import polished
 _UNKNOWN: Score = (math.inf, math.inf)
 _POLISH_UNITS = 40
 _MAX_TIES = 6
+_EXTREME = 1e40
 _FAR = (9.0, 20.0, 4.0)  # coordinates, so about 10^4, 10^9 and 50
 _SWEEPS_PER_VARIABLE = 3
 
@@ -132,6 +133,10 @@ class Hunt:
         point = [Place(x, t) for x, t in zip(Program(terms, [], self.meter)([]), terms, strict=True)]
         simpler = self._polished(point, Budget(_POLISH_UNITS, budget.deadline))
         return (simpler is not point and self._confirm(simpler, budget, None)) or found
+
+    def is_moderate(self, witness: Witness) -> bool:
+        values = Program(list(witness.values()), [], self.meter)([])
+        return all(x.contains(0) or 1 / _EXTREME < abs(x) < _EXTREME for x in values)
 
     def is_beyond_reach(self, value: Term) -> bool:
         [x] = Program([value], [], self.meter)([])
