@@ -1,10 +1,11 @@
 """Reads what a proof file supplies: formulas as text, LaTeX or sympy expressions, and exact numbers."""
 
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from checkers.kernel.lowering import lower
-from checkers.language.errors import InputError
+from checkers.language.errors import InputError, suggestion
 from checkers.language.numbers import rational_text
 from checkers.language.parser import FUNCTIONS, Scope, checked_name, parse_expression
 from checkers.tex.formula.typed import declared_text, is_latex
@@ -77,3 +78,11 @@ def exact_number(written: Written) -> Fraction:
 def several(items: Any) -> tuple[Any, ...]:
     """A list as it is; a single item, which is an easy slip, as a list of one."""
     return tuple(items) if isinstance(items, list | tuple) else (items,)
+
+
+def file_beside(proof_file: str, name: str | Path) -> Path:
+    """A file that a proof names. Outside a file, as in a notebook, it is looked for in the current folder."""
+    path = (Path(proof_file).parent if Path(proof_file).is_file() and "ipykernel" not in proof_file else Path()) / name
+    if not path.is_file():
+        raise InputError(f"There is no file '{name}'.{suggestion(str(name), (p.name for p in path.parent.glob('*.tex')))}")
+    return path.resolve()

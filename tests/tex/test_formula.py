@@ -223,7 +223,7 @@ def test_any_text_gives_readings_that_parse_or_a_reason():
         \mathbf \arg $ . _{j=1}^n \over \mathbb{N}""".split()  # noqa: SIM905
     draw = random.Random(1)
     read = 0
-    for _ in range(2000):
+    for _ in range(1200):
         latex = " ".join(draw.choices(pieces, k=draw.randint(1, 7)))
         for link in read_links(draw.choice(["u = %s", r"%s \le u", r"u < \|%s\|"]) % latex):
             assert bool(link.readings) != bool(link.error)

@@ -10,8 +10,6 @@ from checkers.tex.formula.values import Value, added, numeral
 if TYPE_CHECKING:
     from checkers.tex.formula.expressions import Reader
 
-MAX_IN_A_ROW = 12
-
 _WORDS = {"\\sum": "sum", "\\prod": "prod", "max": "maxof", "min": "minof"}
 _INFINITIES = {"\\infty": "oo", "+ \\infty": "oo", "- \\infty": "-oo"}
 _ONE = numeral("1")
@@ -19,8 +17,6 @@ _ONE = numeral("1")
 
 def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     head = nodes[at]
-    if sum(map(shapes.is_binder, nodes[at : shapes.term_end(nodes, at)])) > MAX_IN_A_ROW:
-        raise Unreadable(f"More than {MAX_IN_A_ROW} sums or integrals are nested, the limit.")
     if head.text.endswith("int"):
         return _integral(reader, nodes, at)
     end = _body_end(nodes, at)

@@ -2,12 +2,9 @@
 
 from dataclasses import replace
 
-from checkers.language.errors import InputError
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.nodes import Node, Nodes, has_relation, lone
 from checkers.tex.formula.shapes import is_sum
-
-MAX_OPEN = 30
 
 _INFIX = {"\\over": "frac", "\\choose": "binom"}
 _LAYOUT = ("&", "\\\\", "\\quad")
@@ -34,8 +31,6 @@ def _paired(loose: list[Node]) -> Nodes:
         else:
             if node.sign in v.OPENING or (node.sign in v.BARS and node.side not in ("r", "m")):
                 opened.append(len(done))
-            if len(opened) > MAX_OPEN:
-                raise InputError(f"The formula nests more than {MAX_OPEN} brackets deep, the limit.")
             done.append(node)
     return tuple(done)
 

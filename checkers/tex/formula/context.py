@@ -58,6 +58,7 @@ class Context:
         # For the index of a sum over a set, which stands for a position in it: how the set is described.
         self.ranges: dict[str, Nodes] = {}
         self.law: Nodes | None = None
+        self.depth = 0
 
     def quoted(self, nodes: Nodes) -> str:
         text = " ".join(source_of(nodes, self.latex).split())

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from checkers.language.errors import InputError
 from checkers.tex.formula import binders, chance, claims, enclosures, functions, shapes, symbols
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.context import Context
+from checkers.tex.formula.layout import MAX_DEPTH
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, spelling
 from checkers.tex.formula.values import Value, added, call, divided, multiplied, negated, numeral, raised
 
@@ -102,7 +104,13 @@ class Reader(Context):
         if node.sign in v.SIGNS and not node.has_scripts and not has_sign(nodes[at + 1 : at + 2], *v.SIGNS):
             value, at = self.factor(nodes, at + 1)
             return negated(value) if node.text == "-" else value, at
-        value, at = self.operand(nodes, at)
+        self.depth += 1
+        try:
+            if self.depth > MAX_DEPTH:
+                raise InputError(f"The formula nests more than {MAX_DEPTH} operations deep, the limit.")
+            value, at = self.operand(nodes, at)
+        finally:
+            self.depth -= 1
         if at < len(nodes) and nodes[at].sign == "!" and not has_sign(nodes[at + 1 : at + 2], "!"):
             return self.scripted(call("factorial", self.counts(value)), nodes[at]), at + 1
         if at < len(nodes) and nodes[at].sign == "\\%":

@@ -12,7 +12,6 @@ from checkers.tex.formula.values import Value, call, divided, multiplied, numera
 if TYPE_CHECKING:
     from checkers.tex.formula.expressions import Reader
 
-MAX_APPLICATIONS = 20
 
 
 def applied(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
@@ -21,8 +20,6 @@ def applied(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
         raise Unreadable(f"{reader.quoted((head,))} lacks its argument.")
     if head.text in ("min", "max"):
         return _extremum(reader, head, nodes[at + 1]), at + 2
-    if at >= MAX_APPLICATIONS and all(node.kind == "function" for node in nodes[at - MAX_APPLICATIONS : at]):
-        raise Unreadable(f"More than {MAX_APPLICATIONS} functions are applied in a row, the limit.")
     first = nodes[at + 1]
     if first.kind == "group" and (inner := lone(first.inside)) and not first.has_scripts:
         nodes = (*nodes[: at + 1], first := inner, *nodes[at + 2 :])

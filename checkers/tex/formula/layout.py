@@ -12,6 +12,7 @@ from checkers.tex.formula.brackets import arranged
 from checkers.tex.formula.nodes import Node, Nodes, has_relation, lone
 
 MAX_DEPTH = 40
+_TOO_DEEP = f"The formula nests more than {MAX_DEPTH} groups and brackets deep, the limit."
 _REMEMBERED = 1 << 14
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|%[^\n]*|[^\s\u200b-\u200d\u2060\ufeff]", re.DOTALL)
@@ -31,7 +32,12 @@ _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:(?:\\?_|-|\.(?=\w\w))[A-Za-z0-9]+)*"
 def layout(latex: str) -> Nodes:
     if len(latex) > MAX_LENGTH:
         raise InputError(f"The formula has {len(latex)} characters; the limit is {MAX_LENGTH}.")
-    return arranged(_Scanner(latex, 0, len(latex), 0).until(""))
+    nodes = level = arranged(_Scanner(latex, 0, len(latex), 0).until(""))
+    for _ in range(MAX_DEPTH + 1):
+        level = tuple(inner for node in level for part in (*node.args, node.sub, node.sup) for inner in part)
+        if not level:
+            return nodes
+    raise InputError(_TOO_DEEP)
 
 
 class _Scanner:
@@ -77,7 +83,7 @@ class _Scanner:
     def deeper(self, closing: str | None) -> list[Node]:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise InputError(f"The formula nests more than {MAX_DEPTH} groups deep, the limit.")
+            raise InputError(_TOO_DEEP)
         nodes = self.item(is_argument=True) if closing is None else self.until(closing)
         self.depth -= 1
         return nodes

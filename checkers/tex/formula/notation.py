@@ -88,6 +88,7 @@ def infer_notation(formulas: Iterable[str], prose: str = "") -> Notation:
     evidence = _Evidence(laid_out, _apart(laid_out))
     for role, node in _declared_in(prose):
         evidence.note(role, node)
+        evidence.tally()
     return replace(evidence.notation(), log_base=("10" if base.group(1) == "10" else "2") if base else None)
 
 

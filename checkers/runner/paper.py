@@ -1,0 +1,126 @@
+"""Sets the displays of a proof's LaTeX source beside the steps and definitions that carry their labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from checkers.language.errors import InputError, suggestion
+from checkers.language.terms import Term, eq
+from checkers.proof.proof import Proof
+from checkers.results import ProofResult, SourceDisplay
+from checkers.runner.agreement import DIFFERS, NOT_COMPARED, Display
+from checkers.tex.document import read_document
+from checkers.tex.formula import infer_notation
+from checkers.tex.formula.layout import layout
+from checkers.tex.formula.nodes import spelling
+from checkers.tex.structure import Block, Formula
+
+_LAYOUT = ("&", "\\\\", "\\quad", ",", ".", ";")
+
+
+class _Paper:
+    """What each label of a display or statement stands for, in the document's order."""
+
+    def __init__(self, path: Path) -> None:
+        document = read_document(path)
+        self.notation = infer_notation((formula.latex for formula in document.formulas), document.prose)
+        within: defaultdict[Block, list[Formula]] = defaultdict(list)
+        statements = set(document.statements)
+        self.labelled: dict[str, list[Formula]] = {}
+        for sentence in document.sentences:
+            block = next((b for b in sentence.block.outward() if b in statements or b.proves), None)
+            if block in statements:
+                within[block] += sentence.formulas
+                self.labelled |= dict.fromkeys(block.labels, within[block])
+            self.labelled |= {label: [formula] for formula in sentence.formulas for label in formula.labels}
+
+    def quoted(self, label: str) -> SourceDisplay | None:
+        formulas = self.labelled.get(label)
+        if not formulas:
+            return None
+        first, is_display = formulas[0], label in formulas[0].labels
+        text = " ".join((first.latex if is_display else ", \\\\ ".join(f.latex for f in formulas)).split())
+        return SourceDisplay(label, first.file, first.line, NOT_COMPARED, "", text, first.environment if is_display else "align*")
+
+    def is_display(self, label: str) -> bool:
+        return label in self.labelled[label][0].labels
+
+
+_papers: WeakKeyDictionary[Proof, _Paper] = WeakKeyDictionary()
+
+
+def beside_source(result: ProofResult, proof: Proof, values: Mapping[str, Fraction]) -> ProofResult:
+    """The result with the paper's displays and labels. The proof must name its source."""
+    assert proof.tex is not None
+    if proof not in _papers:
+        _papers[proof] = _Paper(proof.tex)
+    paper = _papers[proof]
+    own = [step for step in proof.steps.values() if step.names is proof.names]
+    claims = {("step", step.id): (step.label.refs, step.claim) for step in own}
+    for d in proof.definitions:
+        is_equation = not (d.description or d.statement.is_formula)
+        claims["definition", d.symbol.name] = d.label.refs, eq(d.symbol(), d.statement) if is_equation else d.statement
+    labelled: defaultdict[str, dict[tuple[str, str], Term]] = defaultdict(dict)
+    for key, (refs, claim) in claims.items():
+        for label in refs:
+            labelled[label][key] = claim
+    found: dict[tuple[tuple[str, str], str], SourceDisplay] = {}
+    for label, carriers in labelled.items():
+        if quoted := paper.quoted(label):
+            display = Display(quoted.text, proof.names, values, paper.notation)
+            stated = {number for claim in carriers.values() for number in display.covered_by(claim)}
+            for key, claim in carriers.items():
+                agreement, detail = display.compare(claim, stated)
+                if not paper.is_display(label):
+                    agreement, detail = _of_statement(agreement, detail)
+                found[key, label] = replace(quoted, agreement=agreement, detail=detail)
+
+    def displays(key: tuple[str, str]) -> tuple[SourceDisplay, ...]:
+        return tuple(found[key, label] for label in claims.get(key, ((),))[0] if (key, label) in found)
+
+    def warnings(key: tuple[str, str]) -> Iterator[str]:
+        for label in claims.get(key, ((),))[0]:
+            if label not in paper.labelled and label not in proof.labels:
+                yield f"No display or statement of the source has the label '{label}'.{suggestion(label, paper.labelled)}"
+
+    return replace(
+        result,
+        steps=tuple(
+            replace(s, displays=displays(("step", s.id)), warnings=(*s.warnings, *warnings(("step", s.id))))
+            for s in result.steps
+        ),
+        definitions=tuple(replace(d, displays=displays(("definition", d.id))) for d in result.definitions),
+        labels=tuple(dict.fromkeys((*paper.labelled, *result.labels))),
+    )
+
+
+def _of_statement(agreement: str, detail: str) -> tuple[str, str]:
+    """A statement's formulas include its hypotheses, and its words may say more than they do."""
+    if agreement == DIFFERS:
+        return NOT_COMPARED, "The claim is none of the formulas of the statement."
+    return agreement, detail if agreement == NOT_COMPARED else "The claim is among the formulas of the statement."
+
+
+def changed_displays(stored: ProofResult, current: ProofResult) -> Iterator[tuple[str, str]]:
+    """Each label whose display is not what it was, and how. Only steps and definitions that both have count."""
+    old, new = ({(type(x), x.id): x for x in (*result.steps, *result.definitions)} for result in (stored, current))
+    changes = {}
+    for key in (key for key in new if key in old):
+        before, after = ({d.label: d for d in side[key].displays} for side in (old, new))
+        for label in before.keys() & set(new[key].refs):
+            was, now = before[label], after.get(label)
+            if now is None:
+                changes[label] = f"{label} is no longer in the source"
+            elif _ink(was.text) != _ink(now.text):
+                changes[label] = f"{label} ({now.file}:{now.line}): {was.text} -> {now.text}"
+    yield from sorted(changes.items())
+
+
+def _ink(latex: str) -> str:
+    try:
+        return spelling(tuple(node for node in layout(latex) if node.sign not in _LAYOUT and node.kind != "note"))
+    except InputError:
+        return latex
