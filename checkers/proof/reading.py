@@ -84,5 +84,7 @@ def file_beside(proof_file: str, name: str | Path) -> Path:
     """A file that a proof names. Outside a file, as in a notebook, it is looked for in the current folder."""
     path = (Path(proof_file).parent if Path(proof_file).is_file() and "ipykernel" not in proof_file else Path()) / name
     if not path.is_file():
-        raise InputError(f"There is no file '{name}'.{suggestion(str(name), (p.name for p in path.parent.glob('*.tex')))}")
+        raise InputError(
+            f"There is no file '{name}'.{suggestion(str(name), (p.name for p in path.parent.glob('*.tex')))}"
+        )
     return path.resolve()

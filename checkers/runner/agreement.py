@@ -80,7 +80,10 @@ class Display:
             return parse_claim(text, self.names.scope())
         except InputError as error:
             cause = " or ".join(r.text for r in link.readings) if link.readings[1:] else str(error).splitlines()[0]
-            self.problem = self.problem or f"Link {number} of the display {'may be' if link.readings[1:] else 'is not read:'} {cause}"
+            self.problem = (
+                self.problem
+                or f"Link {number} of the display {'may be' if link.readings[1:] else 'is not read:'} {cause}"
+            )
             return None
 
     def normal(self, claim: Term, covers: tuple[int, ...] = ()) -> list[Relation]:
@@ -132,12 +135,15 @@ class Display:
         candidates = [r for r in self.relations if not stated_elsewhere.issuperset(r.covers)]
         if not candidates:
             return NOT_COMPARED, "Other steps state the display, and this one says something else."
-        nearest = max(candidates, key=lambda r: (_likeness(mine, r), -len(r.covers)))
+        nearest = max(candidates, key=lambda r: (_likeness(mine, r)[0], -len(r.covers), _likeness(mine, r)[1]))
         if not _likeness(mine, nearest)[0] and not (_letters(mine) and _letters(mine) == _letters(nearest)):
             return NOT_COMPARED, f"No link of the display resembles {mine.text}."
         for other in self.relations:
             if other.op == mine.op and any(_may_be_equal(mine.left - mine.right, a - b) for a, b in other.orientations):
-                return NOT_COMPARED, f"{mine.text} and {other.text} are not written alike, though no sample tells them apart."
+                return (
+                    NOT_COMPARED,
+                    f"{mine.text} and {other.text} are not written alike, though no sample tells them apart.",
+                )
         return DIFFERS, f"The claim has {mine.text}, and the display has {nearest.text}."
 
 

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from checkers.language.errors import InputError, suggestion
 from checkers.language.terms import Term, eq
 from checkers.proof.proof import Proof
-from checkers.results import ProofResult, SourceDisplay
+from checkers.results import DefinitionResult, ProofResult, SourceDisplay, StepResult
 from checkers.runner.agreement import DIFFERS, NOT_COMPARED, Display
 from checkers.tex.document import read_document
 from checkers.tex.formula import infer_notation
@@ -43,7 +43,9 @@ class _Paper:
             return None
         first, is_display = formulas[0], label in formulas[0].labels
         text = " ".join((first.latex if is_display else ", \\\\ ".join(f.latex for f in formulas)).split())
-        return SourceDisplay(label, first.file, first.line, NOT_COMPARED, "", text, first.environment if is_display else "align*")
+        return SourceDisplay(
+            label, first.file, first.line, NOT_COMPARED, "", text, first.environment if is_display else "align*"
+        )
 
     def is_display(self, label: str) -> bool:
         return label in self.labelled[label][0].labels
@@ -84,7 +86,8 @@ def beside_source(result: ProofResult, proof: Proof, values: Mapping[str, Fracti
     def warnings(key: tuple[str, str]) -> Iterator[str]:
         for label in claims.get(key, ((),))[0]:
             if label not in paper.labelled and label not in proof.labels:
-                yield f"No display or statement of the source has the label '{label}'.{suggestion(label, paper.labelled)}"
+                hint = suggestion(label, paper.labelled)
+                yield f"No display or statement of the source has the label '{label}'.{hint}"
 
     return replace(
         result,
@@ -106,7 +109,7 @@ def _of_statement(agreement: str, detail: str) -> tuple[str, str]:
 
 def changed_displays(stored: ProofResult, current: ProofResult) -> Iterator[tuple[str, str]]:
     """Each label whose display is not what it was, and how. Only steps and definitions that both have count."""
-    old, new = ({(type(x), x.id): x for x in (*result.steps, *result.definitions)} for result in (stored, current))
+    old, new = _items(stored), _items(current)
     changes = {}
     for key in (key for key in new if key in old):
         before, after = ({d.label: d for d in side[key].displays} for side in (old, new))
@@ -117,6 +120,10 @@ def changed_displays(stored: ProofResult, current: ProofResult) -> Iterator[tupl
             elif _ink(was.text) != _ink(now.text):
                 changes[label] = f"{label} ({now.file}:{now.line}): {was.text} -> {now.text}"
     yield from sorted(changes.items())
+
+
+def _items(result: ProofResult) -> dict[tuple[str, str], StepResult | DefinitionResult]:
+    return {**{("step", s.id): s for s in result.steps}, **{("definition", d.id): d for d in result.definitions}}
 
 
 def _ink(latex: str) -> str:

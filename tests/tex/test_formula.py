@@ -46,7 +46,7 @@ def only(latex, *document):
         (r"\begin{cases} 1 & \text{if $u > 0$} \\ -u & \text{otherwise}\end{cases}", "ite(u > 0, 1, -u)"),
         (r"u \in (0, 1]", "0 < u <= 1"),
         (r"0 < u, v < 1", "0 < u < 1 and 0 < v < 1"),
-        (r"j = 1, 2, \dots, m", "1 <= j <= m"),
+        (r"j = 1, 2, \dots, m", "j == floor(j) and 1 <= j <= m"),
         ("α₁ ≤ β² − 2·γ⁻¹", "alpha_1 <= beta^2 - 2*gamma^(-1)"),
         (r"\varepsilon < \epsilon + \mathcal{L} - L", "varepsilon < epsilon + L_cal - L"),
         (r"\underbrace{a + b}_{\ge 0} \overset{(i)}{\le} \textcolor{red}{c} \label{x}", "a + b <= c"),
@@ -132,7 +132,7 @@ def test_the_document_settles_what_one_formula_cannot():
     assert texts(r"z^t", r"z^{t+1} = z^t - g") == ["z_at(t)"]
     assert texts(r"z^t", r"z^{t+1} = z^t + z^{t-1}") == ["z^t"]
     assert texts(r"\log u + \ln u", prose="All logarithms are to base 2.") == ["log2(u) + log(u)"]
-    assert texts(r"\varphi", r"\phi") != texts(r"\phi", r"\varphi")
+    assert texts(r"\varphi", r"\phi", r"\varphi") == ["varphi"]
     with pytest.raises(InputError, match="matrix"):
         texts("AB = BA", r"A \in \mathbb{R}^{d \times d}")
     declared = Notation().declaring("functions", ["c"]).declaring("numbers", ["c"])
@@ -218,8 +218,10 @@ def test_nesting_costs_no_more_than_its_size():
 
 
 def test_any_text_gives_readings_that_parse_or_a_reason():
-    pieces = r"""u f n 2 10 + - = \le \in ( ) [ ] { } | \| ^ _ ' , ! / & \\ \frac \sqrt \log \max \sum \int d \mathbb{E} \Pr
-        \left \right \hat \text{if} \top \nabla \langle \rangle \dots \infty \{ \} \quad \begin{cases} \end{cases} \overset
+    pieces = r"""u f n 2 10 + - = \le \in ( ) [ ] { } | \| ^ _ ' , ! / & \\ \frac \sqrt \log \max \sum \int d
+        \mathbb{E} \Pr
+        \left \right \hat \text{if} \top \nabla \langle \rangle \dots \infty \{ \} \quad \begin{cases}
+        \end{cases} \overset
         \mathbf \arg $ . _{j=1}^n \over \mathbb{N}""".split()  # noqa: SIM905
     draw = random.Random(1)
     read = 0

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from checkers.tex.formula import shapes
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, lone, spelling, split, split_at
-from checkers.tex.formula.values import Value, added, numeral
+from checkers.tex.formula.values import Value, added, call, numeral
 
 if TYPE_CHECKING:
     from checkers.tex.formula.expressions import Reader
@@ -104,7 +104,7 @@ def _limits(reader: "Reader", head: Node) -> tuple[str, str, str] | None:
         elif relations in ("\\le \\le", "\\le <") and is_range:
             subject, low, high = sides[1], _end(reader, sides[0]), reader.counts(_end(reader, sides[2]))
             if relations.endswith("<") and high.text != "oo":
-                high = added(Value(f"ceil({high.number})") if not high.text.isidentifier() else high, "-", _ONE)
+                high = added(high if reader.is_integer(high) else call("ceil", high), "-", _ONE)
         elif relations == "\\ge" and head.text in ("\\sum", "\\prod") and spelling(sides[1]).isdigit():
             subject, low, high = sides[0], _end(reader, sides[1]), Value("oo")
         elif relations in ("\\in", "=") and (ends := listed_range(sides[1])):

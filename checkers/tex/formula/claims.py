@@ -24,14 +24,15 @@ _SIGNS_OF_SETS = {
 _QUALIFIED = re.compile(r"(\\\w+)?[{ ]*([dDpP?]|law)[} ]*")
 
 
-def chain(reader: "Reader", sides: list[Nodes], relations: list[Node]) -> str:
+def chain(reader: "Reader", sides: list[Nodes], relations: list[Node], is_assumed: bool = False) -> str:
+    """Only an assumption that n is in a set of integers makes n an integer. A claim or a condition has to say so."""
     if not relations:
         return reader.expression(sides[0]).text
     last = relations[-1]
     if not last.has_scripts and (
         last.text == "\\in" or (last.text == "=" and binders.listed_range(sides[-1]) and has_sign(sides[-1], ","))
     ):
-        member = _member(reader, reader.expression(sides[-2]), sides[-1])
+        member = _member(reader, reader.expression(sides[-2]), sides[-1], is_assumed)
         return f"{chain(reader, sides[:-1], relations[:-1])} and {member}" if relations[1:] else member
     for relation in relations:
         if relation.text not in v.ORDERS or relation.has_scripts or _QUALIFIED.fullmatch(relation.remark):
@@ -49,18 +50,16 @@ def chain(reader: "Reader", sides: list[Nodes], relations: list[Node]) -> str:
     return text
 
 
-def _member(reader: "Reader", value: Value, nodes: Nodes) -> str:
+def _member(reader: "Reader", value: Value, nodes: Nodes, is_assumed: bool) -> str:
     x, node = value.number, lone(nodes)
     if ends := binders.listed_range(nodes):
-        reader.counts(value)
-        start = f"{reader.counts(reader.expression(ends[0])).number} <= {x}"
-        return (
-            start
-            if spelling(ends[1]) == "\\infty"
-            else f"{start} <= {reader.counts(reader.expression(ends[1])).number}"
-        )
+        first = reader.expression(ends[0])
+        last = None if spelling(ends[1]) == "\\infty" else reader.expression(ends[1])
+        for end in filter(None, (first, last)) if is_assumed else ():
+            reader.counts(end)
+        return _integer(reader, value, is_assumed, f"{first.number} <= {x}" + (f" <= {last.number}" if last else ""))
     if node and node.kind == "letter" and node.font in ("bb", "bf") and node.text in "NZR":
-        return _number_set(reader, value, node)
+        return _number_set(reader, value, node, is_assumed)
     if node and node.kind == "fence" and not node.has_scripts:
         items = split_at(node.inside, ",")
         if node.text == "\\{" and not has_sign(node.inside, "\\dots"):
@@ -73,7 +72,7 @@ def _member(reader: "Reader", value: Value, nodes: Nodes) -> str:
     raise Unreadable(f"{reader.quoted(nodes)} is not an interval or a set of numbers.")
 
 
-def _number_set(reader: "Reader", value: Value, node: Node) -> str:
+def _number_set(reader: "Reader", value: Value, node: Node, is_assumed: bool) -> str:
     script = names.script_name(node.sub + node.sup, set()) if node.has_scripts else ""
     if node.text == "N" and script in ("plus", "star"):
         script = "ge_1"
@@ -82,8 +81,14 @@ def _number_set(reader: "Reader", value: Value, node: Node) -> str:
     x, sign = value.text, _SIGNS_OF_SETS[script] or ">= 0" * (node.text == "N")
     if node.text == "R":
         return f"{x} {sign or '== ' + x}"
-    reader.counts(value)
-    return f"{x} {sign}" if sign and x in reader.integers else f"{x} == floor({x})" + (f" {sign}" if sign else "")
+    return _integer(reader, value, is_assumed, sign and f"{x} {sign}")
+
+
+def _integer(reader: "Reader", value: Value, is_assumed: bool, bounds: str) -> str:
+    if bounds and reader.is_integer(reader.counts(value) if is_assumed else value):
+        return bounds
+    whole = reader.counts(value).text if is_assumed else value.text
+    return f"{whole} == floor({whole})" + (f" and {bounds}" if bounds else "")
 
 
 def _word(node: Node) -> str:

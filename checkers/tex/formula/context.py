@@ -13,6 +13,7 @@ from checkers.tex.formula.notation import Notation
 from checkers.tex.formula.values import Value
 
 _QUOTED_LENGTH = 60
+_SHIFTED = re.compile(rf"({NAME.pattern})(?: [-+] \d+)?")
 
 
 class OnlyScalar(Unreadable):
@@ -79,9 +80,14 @@ class Context:
 
     def counts(self, value: Value) -> Value:
         """Notes that n is an integer, where n or n + 1 ends a sum or stands under a factorial."""
-        if found := re.fullmatch(rf"({NAME.pattern})(?: [-+] \d+)?", value.text):
+        found = _SHIFTED.fullmatch(value.text)
+        if found and not self.notation.is_declared and found.group(1) not in self.notation.continuous:
             self.integers.add(found.group(1))
         return value
+
+    def is_integer(self, value: Value) -> bool:
+        found = _SHIFTED.fullmatch(value.text)
+        return found.group(1) in self.integers if found else value.text.isdigit()
 
     @contextmanager
     def binding(self, name: str, sort: str, over: Nodes = ()) -> Iterator[None]:

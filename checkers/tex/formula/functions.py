@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from checkers.tex.formula.expressions import Reader
 
 
-
 def applied(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     head = nodes[at]
     if at + 1 == len(nodes):

@@ -42,6 +42,7 @@ class Notation:
 
     `x^` among the `iterates` says only that x^{(t)} is no power. `constants` are not random. `others` are neither real
     numbers nor vectors: sets, matrices, complex numbers. `variables` holds `e` or `pi` if it is not the constant.
+    `continuous` ones are never taken to be integers.
     `apart` holds the styled letters, such as `x_bf` and `varepsilon`, that the document uses beside the plain ones.
     `numbers` stand without a bracket somewhere, `reals` where only a real number can, and `applied` before a bracket
     that a product would not need. `is_declared` says that the user has given every name, so that nothing is inferred.
@@ -53,6 +54,7 @@ class Notation:
     random: frozenset[str] = frozenset()
     constants: frozenset[str] = frozenset()
     integers: frozenset[str] = frozenset()
+    continuous: frozenset[str] = frozenset()
     indices: frozenset[str] = frozenset()
     sequences: frozenset[str] = frozenset()
     iterates: frozenset[str] = frozenset()

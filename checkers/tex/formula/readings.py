@@ -114,7 +114,7 @@ def _links(latex: str, notations: tuple[Notation, Notation], statement: Statemen
         try:
             if is_broken:
                 raise InputError("A bracket here has no partner.")
-            build = partial(claims.chain, sides=pair, relations=[relation])
+            build = partial(claims.chain, sides=pair, relations=[relation], is_assumed=True)
             links.append(replace(link, readings=_readings(latex, notations, pair[0] + pair[1], build)))
         except InputError as error:
             links.append(replace(link, error=str(error)))
@@ -132,7 +132,9 @@ def _written(latex: str, nodes: Nodes) -> str:
     return " ".join(" ".join(source_of(tuple(run), latex) or run[0].sign for run in runs).split())
 
 
-def read_expression(latex: str, notation: Notation = _NOTHING_KNOWN, conditions: bool = False) -> tuple[Reading, ...]:
+def read_expression(
+    latex: str, notation: Notation = _NOTHING_KNOWN, conditions: bool = False, is_assumed: bool = False
+) -> tuple[Reading, ...]:
     """The readings of a whole expanded formula, with or without relations. Side conditions count only if asked for."""
     nodes = layout(latex)
     found = statements(nodes)
@@ -147,13 +149,14 @@ def read_expression(latex: str, notation: Notation = _NOTHING_KNOWN, conditions:
     if any(s.lead.startswith("exists") for s in found):
         raise InputError("A claim cannot say that something exists.")
     ink = tuple(node for statement in main + given for node in statement.nodes)
-    return _readings(latex, with_formula(notation, nodes), ink, lambda reader: _whole(reader, main, given))
+    return _readings(latex, with_formula(notation, nodes), ink, lambda reader: _whole(reader, main, given, is_assumed))
 
 
-def _whole(reader: Reader, main: list[Statement], given: list[Statement]) -> str:
+def _whole(reader: Reader, main: list[Statement], given: list[Statement], is_assumed: bool) -> str:
     text = ""
+    is_certain = is_assumed and not given and all(statement.lead in ("", "and") for statement in main)
     for statement in main:
-        part = claims.chain(reader, statement.sides, statement.relations)
+        part = claims.chain(reader, statement.sides, statement.relations, is_certain)
         if text and not (statement.relations and main[0].relations):
             raise InputError("This is more than one formula.")
         if text and statement.lead == "iff":
@@ -164,7 +167,7 @@ def _whole(reader: Reader, main: list[Statement], given: list[Statement]) -> str
             raise InputError("A chain of implications is more than one claim.")
         else:
             text = f"{text} {statement.lead or 'and'} {part}" if text else part
-    hypotheses = " and ".join(claims.chain(reader, s.sides, s.relations) for s in given)
+    hypotheses = " and ".join(claims.chain(reader, s.sides, s.relations, not is_assumed) for s in given)
     return f"{hypotheses} implies ({text})" if hypotheses else text
 
 
@@ -216,7 +219,8 @@ def _enumerated(latex: str, notation: Notation, own: Notation, build: Callable[[
             full = scalar = _reading(Reader(latex, notation, own, choices, is_scalar=True), build)
             with suppress(OnlyScalar):
                 full = _reading(Reader(latex, notation, own, choices, is_scalar=False), build)
-            parse(scalar.text)
+            if not notation.is_declared:
+                parse(scalar.text)
             found.setdefault(full.text, replace(full, as_scalar=scalar))
         except Unreadable as error:
             failure = failure or error

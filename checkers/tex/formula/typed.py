@@ -20,7 +20,7 @@ _ESCAPED = re.compile(
 _SHOWN_LENGTH = 200
 _ROLES = {
     "": ("numbers",),
-    "real": ("numbers", "constants"),
+    "real": ("numbers", "constants", "continuous"),
     "int": ("numbers", "integers"),
     "random": ("numbers", "random"),
     "vector": ("vectors",),
@@ -60,12 +60,12 @@ def is_latex(text: str) -> bool:
     return bool(_MARKS.search(text))
 
 
-def _read(latex: str, notation: Notation) -> Reading:
+def _read(latex: str, notation: Notation, is_assumed: bool = False) -> Reading:
     if escaped := _ESCAPED.search(latex):
         advice = 'Write LaTeX in a raw string, as in r"\\theta".'
         raise pointing_at(f"Python reads a backslash here as a control character. {advice}", latex, escaped.start())
     try:
-        return only_reading(read_expression(expanded(latex), notation, conditions=True))
+        return only_reading(read_expression(expanded(latex), notation, conditions=True, is_assumed=is_assumed))
     except InputError as error:
         raise InputError(f"In the LaTeX {' '.join(latex.split())[:_SHOWN_LENGTH]}: {error}") from None
 
@@ -105,7 +105,7 @@ def plain_problem(texts: Sequence[str], sorts: Mapping[str, str]) -> tuple[list[
         for role in _ROLES.get(str(sort).replace(" ", ""), ()):
             is_entry = "->" in str(sort) and role in ("vectors", "random")
             notation = notation.declaring(role, [_spelt_out(name) + "_" * is_entry])
-    readings = [_read(text, notation) if is_latex(text) else None for text in texts]
+    readings = [_read(text, notation, at > 0) if is_latex(text) else None for at, text in enumerate(texts)]
     found: dict[str, str] = {}
     for name, sort in (item for reading in readings if reading for item in reading.sorts.items()):
         name = with_declared_names(name, [*named, *sorts])
