@@ -8,7 +8,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError, suggestion
 from checkers.language.numbers import rational_text
 from checkers.language.parser import FUNCTIONS, Scope, checked_name, parse_expression
-from checkers.tex.formula.typed import declared_text, is_latex
+from checkers.tex.marks import is_latex
 
 # Text, an integer, a Fraction or a sympy expression.
 Written: TypeAlias = Any
@@ -25,7 +25,11 @@ _NUMBERS = {"Pi": "pi", "Exp1": "e", "Infinity": "oo"}
 def text_of(written: Written, scope: Scope | None = None) -> str:
     """The formula as plain text. LaTeX is read with the names that `scope` declares, if one is given."""
     if isinstance(written, str):
-        return declared_text(written, *declared_in(scope)) if scope and is_latex(written) else written
+        if not (scope and is_latex(written)):
+            return written
+        from checkers.tex.formula.typed import declared_text  # slow to import
+
+        return declared_text(written, *declared_in(scope))
     if isinstance(written, bool) or type(written).__name__ in ("BooleanTrue", "BooleanFalse"):
         raise InputError(
             f"The formula was evaluated to {written} before it got here. Write it as text, "

@@ -10,7 +10,6 @@ from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows, Verdict, combine, judge
 from checkers.proof.plan import Check, constants_of, plan, step_links, unneeded
 from checkers.proof.steps import Step
-from checkers.proof.trials import challenge, trial
 from checkers.results import Failure, Figure
 from checkers.runner.failure import explain, picture, with_open_part
 from checkers.runner.pool import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, Lost, extend
@@ -180,6 +179,8 @@ class _Examiner:
 
     def tried(self, finding: Finding) -> Finding:
         """A cited or tested step whose obligations pass takes its status from instances and a search."""
+        from checkers.proof.trials import challenge, trial
+
         step, job = self.step, self.job
         if "trial" in job.abandoned:
             return _uniform(finding, Status.UNKNOWN, Failure(str(step.claim), job.abandoned["trial"]))

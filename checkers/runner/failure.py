@@ -19,7 +19,6 @@ from checkers.proof.plan import Check, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
 from checkers.search.budget import Budget, OutOfTime
-from checkers.search.illustrate import figure
 from checkers.search.strategy import open_part
 from checkers.status import Status
 
@@ -60,6 +59,8 @@ def with_open_part(failure: Failure, check: Check, seconds: float) -> Failure:
 
 def picture(step: Step, values: Mapping[str, Fraction], check: Check, verdict: Verdict) -> Figure | None:
     """Both sides of a link that can be computed."""
+    from checkers.search.illustrate import figure
+
     literal, evidence = check.obligation.literal, verdict.evidence
     if literal is None or (sides := _written_sides(check.formula, literal.claim)) is None:
         return None

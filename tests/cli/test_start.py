@@ -67,3 +67,4 @@ def test_a_simple_claim_loads_no_large_library(claim):
     loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert ended.returncode == 0 and "flint" in loaded
     assert not loaded & {"z3", "sympy", "mpmath", "numpy", "scipy", "rich", "jinja2", "checkers.facts"}
+    assert not loaded & {"checkers.tex.formula", "checkers.search.engine", "checkers.proof.proof"}

@@ -10,9 +10,9 @@ from checkers.tex.formula.notation import Notation, infer_notation
 from checkers.tex.formula.readings import Reading, read_expression
 from checkers.tex.formula.vocabulary import SYNONYMS
 from checkers.tex.macros import expand_text
+from checkers.tex.marks import is_latex
 from checkers.tex.tokens import TexError, source
 
-_MARKS = re.compile(r"[\\$]|[_^]\{")
 # What Python makes of \alpha, \beta, \frac, \varepsilon, \theta, \rho and \nu in an ordinary string.
 _ESCAPED = re.compile(
     r"[\a\b\f\v]|\t(?:heta|au|imes|frac|ext|ilde|an|op?\b)|\r[a-z]|\n(?:(?:u|eq|eg|abla|ot)(?![a-z])|e )"
@@ -53,11 +53,6 @@ def only_reading(readings: tuple[Reading, ...]) -> Reading:
 
 def _reasons(reading: Reading) -> str:
     return "; ".join(f"{question}: {answer}" for question, answer in reading.choices.items())
-
-
-def is_latex(text: str) -> bool:
-    """No plain claim holds any of these marks, so none changes its meaning."""
-    return bool(_MARKS.search(text))
 
 
 def _read(latex: str, notation: Notation, is_assumed: bool = False) -> Reading:
