@@ -1,11 +1,12 @@
 """`new`: writes a small working proof to start from."""
 
+import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from checkers.cli.output import emit, say
+from checkers.cli.output import complain, emit, progress_bar, say
 from checkers.language.errors import InputError
 
 STARTER = '''"""A proof to start from. This file is Python, and checking it runs it."""
@@ -44,6 +45,7 @@ proof.step(
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="such as draft.py; it must not exist yet")
+    parser.add_argument("--from", dest="paper", type=Path, metavar="PAPER", help="make a step of each link of a paper")
 
 
 def run(arguments: Namespace) -> int:
@@ -52,10 +54,11 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"A proof file is Python, so its name must end in .py, as in {path.stem or 'draft'}.py.")
     if path.stem in {*sys.stdlib_module_names, "checkers", "proofsteps"}:
         raise InputError(f"{path.name} would hide the Python module '{path.stem}'. Try {path.stem}_proof.py.")
+    text = _from_paper(arguments.paper, path) if arguments.paper and not path.exists() else STARTER
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
-            file.write(STARTER)
+            file.write(text)
     except OSError as error:
         cause = "it exists already, and is left as it is" if path.exists() else error.strerror
         raise InputError(f"Cannot write {path}: {cause}.") from None
@@ -64,3 +67,18 @@ def run(arguments: Namespace) -> int:
     else:
         say(f"Wrote {path}. Check it with: python -m checkers.run_all {shlex.quote(str(path))}")
     return 0
+
+
+def _from_paper(paper: Path, file: Path) -> str:
+    from checkers.scan import stored
+    from checkers.scan.run import scan_document
+    from checkers.scan.starter import starter
+    from checkers.tex.document import read_document
+
+    with progress_bar(paper.name) as progress:
+        scan, _ = scan_document(read_document(paper), (), stored.answers(stored.folder_for(paper)), progress=progress)
+    for warning in scan.warnings:
+        complain(str(warning))
+    if not any(link.reading for display in scan.displays for link in display.links):
+        raise InputError(f"{paper} has no displayed relation that can be read.")
+    return starter(scan, Path(os.path.relpath(paper, file.parent)).as_posix())

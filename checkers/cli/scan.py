@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_limits(arguments.timeout, arguments.jobs)
     paper: Path = arguments.paper
-    folder: Path = arguments.out or Path("reports", f"scan-{paper.name.partition('.t')[0].removesuffix(paper.suffix)}")
+    folder: Path = arguments.out or stored.folder_for(paper)
     document = read_document(paper)
     before = stored.findings(folder) if arguments.check else None
     answers = stored.answers(folder)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from checkers.scan import provisos
-from checkers.scan.doubts import doubt, sides_of
+from checkers.scan.doubts import are_independent, doubt, sides_of
 from checkers.scan.findings import LinkFinding, Outcome
 from checkers.scan.premises import Surroundings
 from checkers.scan.problems import Hypothesis, full_hypotheses, question, scalar_hypotheses
@@ -30,9 +30,10 @@ def finding_of(fact: Fact, reading: Reading | None, outcome: Outcome, used: Sequ
     given = tuple(sorted(dict.fromkeys(h.as_given() for h in used if h.fact), key=lambda given: given.number))
     sorts = {name: sort for item in (*used, reading) for name, sort in item.sorts.items()}  # type: ignore[attr-defined]
     sorts |= dict(question(reading, used).sorts)
+    laws = tuple(dict.fromkeys([*reading.facts, *(law for h in used for law in h.laws)]))
     provided = tuple(h.text for h in used if not h.fact)
     opaque = {name: latex for item in (reading, *used) for name, latex in item.opaque.items()}  # type: ignore[attr-defined]
-    return LinkFinding(fact.latex, reading.text, outcome, "", given, provided, sorts=sorts, opaque=opaque)
+    return LinkFinding(fact.latex, reading.text, outcome, "", given, provided, sorts=sorts, opaque=opaque, laws=laws)
 
 
 class Attempts:
@@ -132,9 +133,13 @@ class Attempts:
         left, right = sides_of(claim.text, claim.opaque)
         plain = [name for name, sort in claim.sorts.items() if sort in ("real", "int") and name not in left ^ right]
         ranges = provisos.Ranges(hypotheses)
-        names = [
-            name for name in plain if not ranges.is_stated(name) or (not unranged_only and name not in claim.opaque)
-        ]
+        free = {name for name in plain if not ranges.is_stated(name)}
+        if unranged_only:
+            one_sided = set.symmetric_difference(*sides_of(claim.text, plain))
+            tied = {name for h in hypotheses if h.fact and len(h.sorts) > 1 for name in h.sorts}
+            names = [name for name in plain if name in free | (one_sided - tied)]
+        else:
+            names = [name for name in plain if name in free or name not in claim.opaque]
         if (left ^ right) - {name for h in hypotheses if h.fact for name in h.sorts}:
             return None
         for more in islice(provisos.against(answer.witness, names, plain), _MOST_GUESSES):
@@ -173,13 +178,12 @@ class Attempts:
         return self.without(claim, self.without(claim, hypotheses, spare[:half]), spare[half:])
 
     def suspect(self) -> LinkFinding | None:
-        """A point must break the link as written, with its vectors and expectations, and meet all that binds it."""
-        if (facts := self.all_that_binds()) is None:
+        """A point must meet all that binds the link. Quantities that depend on each other must have real values."""
+        is_full = not are_independent(self.reading)
+        if (facts := self.all_that_binds(is_full)) is None:
             return None
-        claim = self.reading
-        stated, left_out = full_hypotheses(self.around, facts)
-        if claim.text == claim.scalar.text:
-            stated, left_out = scalar_hypotheses(self.around, facts), []
+        claim, stated = self.problem(facts, is_full)
+        left_out = is_full and full_hypotheses(self.around, facts)[1]
         hypotheses = [*stated, *provisos.usual(claim, stated, unranged_only=True)]
         self.open.clear()
         answer = self.ask(claim, hypotheses)
@@ -189,26 +193,36 @@ class Attempts:
             self.provisional = self.provisional or rescued
             return None
         answer = self.oracle.confirm(question(claim, hypotheses))
+        shown = [h for h in stated if h.fact in self.around.ranges or h.sorts.keys() <= claim.sorts.keys()]
+        names, others = {*claim.sorts, *(name for h in shown for name in h.sorts)}, len(stated) - len(shown)
+        more = f", and {others} more formula{'s' * (others > 1)} about other quantities" * bool(others)
         return replace(
-            finding_of(self.fact, claim, Outcome.SUSPECT, stated),
-            reason="It is false at a point that meets every hypothesis found.",
-            witness=answer.witness,
+            finding_of(self.fact, claim, Outcome.SUSPECT, shown),
+            reason=f"It is false at a point that meets every hypothesis found{more}.",
+            witness={
+                name: value
+                for name, value in answer.witness.items()
+                if name in names or name not in dict(question(claim, hypotheses).sorts)
+            },
             sides=answer.sides,
             repair=repair(claim, stated, answer.witness, self.oracle),
             hint="If a hypothesis was missed: % proofsteps: assume $...$",
         )
 
-    def all_that_binds(self) -> list[Fact] | None:
+    def all_that_binds(self, is_full: bool) -> list[Fact] | None:
         """The facts that a witness must meet, less those that follow from the ranges and so are met anyway."""
         around = self.around
-        if self.ask(*self.problem(around.ranges, is_full=True)).status not in (Status.REFUTED, Status.UNDEFINED):
+        if self.ask(*self.problem(around.ranges, is_full)).status not in (Status.REFUTED, Status.UNDEFINED):
             return None
         facts = around.binding(around.connected())
 
         def follows(fact: Fact) -> bool:
             ranges = [f for f in facts if f.is_supposed and around.atoms(f) <= fact.names]
             self.open.clear()
-            return fact.role == "derived" and self.ask(around.readings[fact], full_hypotheses(around, ranges)[0]).holds
+            return (
+                fact.role == "derived"
+                and self.ask(around.readings[fact].scalar, scalar_hypotheses(around, ranges)).holds
+            )
 
         return around.binding([fact for fact in facts if not follows(fact)])
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from checkers.language.tokens import NAME
 from checkers.scan.premises import Surroundings
+from checkers.scan.problems import BINDER
 from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
 
 MOST_CONNECTED = 30
 _RELATION = re.compile(r" (?:[<>=!]=|[<>]) ")
-_NAME = re.compile(r"[^\W\d][\w']*")
+_INDICES = frozenset("ijkt")
 _PIECEWISE = re.compile(r"\b(max|min|abs|floor|ceil|ite|maxof|minof)\(")
 
 
@@ -19,8 +21,17 @@ def sides_of(text: str, names: Iterable[str]) -> tuple[set[str], set[str]]:
     for at, character in enumerate(text):
         depth += (character == "(") - (character == ")")
         if not depth and _RELATION.match(text, at):
-            return {*_NAME.findall(text[:at])} & wanted, {*_NAME.findall(text[at:])} & wanted
+            return {*NAME.findall(text[:at])} & wanted, {*NAME.findall(text[at:])} & wanted
     return set(), wanted
+
+
+def are_independent(reading: Reading) -> bool:
+    """Whether any values of the link's opaque quantities can occur together, as those of f(x), |u| and |v| can."""
+    scalar = reading.scalar
+    left, right = sides_of(scalar.text, scalar.opaque.keys() - scalar.calls.keys())
+    inside = [{name for name in scalar.depends.get(atom, ()) if name not in _INDICES} for atom in left | right]
+    is_disjoint = sum(map(len, inside)) == len(set[str]().union(*inside))
+    return reading.text == scalar.text or (left == right and is_disjoint and not BINDER.search(reading.text))
 
 
 def doubt(around: Surroundings) -> str:
@@ -54,11 +65,18 @@ def doubt(around: Surroundings) -> str:
     return ""
 
 
+def parameters(around: Surroundings) -> set[str]:
+    """The numbers that the result or its proof introduces with a range, and says nothing more of."""
+    described = {letter for fact in around.unread if fact.role == "prose" for letter in fact.letters}
+    introduced = (f for f in around.ranges if f.cue in ("let", "for") and f.role == "assumed" and f.is_local)
+    return {f.subject for f in introduced if f.names == {f.subject} and f.letters.isdisjoint(described)}
+
+
 def _loose(around: Surroundings, reading: Reading, connected: Sequence[Fact]) -> str:
     """A name on one side only that no formula ties to the other side. Words may well do so."""
     left, right = sides_of(reading.text, reading.sorts)
     groups = [set(around.readings[fact].sorts) for fact in connected]
-    for name in sorted(left ^ right):
+    for name in sorted((left ^ right) - (parameters(around) if left & right else set())):
         other = right if name in left else left
         if not any(name in group and group & other for group in groups):
             return name
@@ -69,7 +87,14 @@ def _loose_entry(around: Surroundings, connected: Sequence[Fact]) -> str:
     """A value such as f(x) or a(t + 1), on one side only, that nothing defines or bounds."""
     scalar = around.reading.scalar
     left, right = sides_of(scalar.text, scalar.calls)
-    supposed = {name for fact in connected if fact.is_supposed for name in around.atoms(fact) if len(fact.names) > 1}
+    named = {fact.number for fact in around.target.named}
+    supposed = {
+        name
+        for fact in connected
+        if fact.is_supposed or fact.number in named
+        for name in around.atoms(fact)
+        if len(fact.names) > 1
+    }
     return next((scalar.opaque.get(name, name) for name in sorted((left ^ right) - supposed)), "")
 
 

@@ -62,6 +62,8 @@ class LinkFinding:
     rests_on: tuple[tuple[Given, Outcome], ...] = ()  # Formulas beneath it that are not established.
     sorts: Mapping[str, str] = field(default_factory=dict)
     opaque: Mapping[str, str] = field(default_factory=dict)  # The LaTeX that each such name stands for.
+    laws: tuple[str, ...] = ()  # What is plain about those, as that a norm is not negative.
+    number: int = 0  # Its place among the document's relations.
     span: tuple[int, int] | None = None  # Of its relation sign, in the LaTeX of the display.
 
     @property
@@ -125,4 +127,5 @@ def _link_json(link: LinkFinding) -> dict[str, Any]:
         "rests_on": [given_json(given) | {"outcome": outcome} for given, outcome in link.rests_on],
         "vars": dict(link.sorts),
         "opaque": dict(link.opaque),
+        "laws": list(link.laws),
     }

@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from markupsafe import Markup, escape
 
@@ -12,6 +12,7 @@ from checkers.report.mathml import as_written
 from checkers.report.templating import asset, fill, trusted_text
 from checkers.scan import terminal
 from checkers.scan.findings import MEANINGS, DisplayFinding, Outcome, Scan
+from checkers.tex.formula import read_links
 from checkers.tex.structure import Block, Formula, Part, Reference, Sentence
 
 SIGNS = {Outcome.SUSPECT: "✗", Outcome.HOLDS: "✓", Outcome.CONDITIONAL: "(✓)", Outcome.UNCHECKED: "?"}
@@ -21,6 +22,7 @@ _UNSEEN = re.compile(
 )
 _REFERENCE = re.compile(r"\\(?:\w*ref|cite\w*) ?(?:\[[^\]]*\])?\{([^{}]*)\}")
 _RENAMED = {"split": "aligned", "intertext": "text", "mbox": "text", "mathds": "mathbb", "mathbbm": "mathbb"}
+_RELATION_COLUMN = re.compile(r"&(\s*(?:[=<>]?|\\[a-z]+|\\overset[^&]{0,40})\s*)&")
 _MARK = re.compile(r"<mtext>§(\d+)§</mtext>")
 
 
@@ -46,6 +48,7 @@ def render(scan: Scan) -> str:
         words=terminal,
         text=_text,
         inline=_inline,
+        wrapping=_wrapping,
         marked=_marked,
         style=trusted_text("shared.css") + trusted_text("page.css") + trusted_text("scan.css"),
         font=b64encode(asset("math.woff2")).decode(),
@@ -107,27 +110,38 @@ def _inline(latex: str) -> Markup:
     ).format(latex)
 
 
+def _wrapping(latex: str) -> Markup:
+    """Browsers never break a line inside `<math>`, so each side of a relation gets an element of its own."""
+    cuts = sorted({0, *(link.span[0] for link in read_links(latex))})
+    return _pieces([latex[a:b] for a, b in pairwise([*cuts, len(latex)])]) or _inline(latex)
+
+
+def _pieces(parts: Sequence[str]) -> Markup | None:
+    typeset = [as_written(rf"\displaystyle {{}}{_plain(part)}") for part in parts]
+    return Markup("<wbr>").join(filter(None, typeset)) if all(typeset) else None
+
+
 def _marked(display: DisplayFinding) -> Markup:
     """The display as it is written, with each link's number over its relation."""
-    latex = formula = display.formula.latex
-    for number, link in reversed(list(enumerate(display.links, 1))):
-        if link.span and link.span[1] <= len(formula):
-            start, end = link.span
-            latex, formula = (
-                rf"{latex[:start]}\overset{{\text{{§{number}§}}}}{{{latex[start:end]}}}{latex[end:]}",
-                formula[:start],
-            )
+    latex, environment = display.formula.latex, display.formula.environment.rstrip("*")
+    parts, at = [""], 0
+    for number, link in enumerate(display.links, 1):
+        start, end = link.span or (0, 0)
+        if at <= start < end:
+            parts[-1] += latex[at:start]
+            parts.append(rf"\overset{{\text{{§{number}§}}}}{{{latex[start:end]}}}")
+            at = end
+    parts[-1] += latex[at:]
 
     def mark(match: re.Match[str]) -> str:
         outcome = display.links[int(match[1]) - 1].outcome if 0 < int(match[1]) <= len(display.links) else ""
         return f'<mtext class="mark {outcome}">{match[1]}</mtext>'
 
-    environment = display.formula.environment.rstrip("*")
-    for body in (latex, display.formula.latex):
-        body = _plain(
-            re.sub(r"&([^&\\]*|\s*\\[a-z]+\s*|\s*\\overset[^&]*)&", r"&\1", body) if "eqnarray" in environment else body
-        )
+    def table(body: str) -> Markup | None:
+        body = _RELATION_COLUMN.sub(r"&\1", body) if "eqnarray" in environment else body
         rows = "gathered" if environment in ("gather", "multline") else "aligned"
-        if typeset := as_written(rf"\begin{{{rows}}}{body}\end{{{rows}}}", is_display=True):
-            return Markup(_MARK.sub(mark, typeset))
-    return Markup("<pre>{}</pre>").format(display.formula.source)
+        return as_written(rf"\begin{{{rows}}}{_plain(body)}\end{{{rows}}}", is_display=True)
+
+    is_one_row = not re.search(r"&|\\\\", latex)
+    typeset = (_pieces(parts) if is_one_row else None) or table("".join(parts)) or table(latex)
+    return Markup(_MARK.sub(mark, typeset)) if typeset else Markup("<pre>{}</pre>").format(display.formula.source)

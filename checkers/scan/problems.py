@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from checkers.language.tokens import NAME
 from checkers.scan.findings import Given
 from checkers.scan.premises import Surroundings
 from checkers.scan.questions import EFFORT, Question
@@ -12,8 +13,7 @@ from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
 
 IS_INTEGER = re.compile(r"([\w']+) == floor\(\1\)")
-_NAME = re.compile(r"[^\W\d][\w']*")
-_BINDER = re.compile(r"\b(sum|prod|maxof|minof|integral|limit|sup|inf|diff)\(")
+BINDER = re.compile(r"\b(sum|prod|maxof|minof|integral|limit|sup|inf|diff)\(")
 _NUMBERS = {"real", "int"}
 
 
@@ -44,22 +44,27 @@ def question(claim: Reading, hypotheses: Sequence[Hypothesis], effort: float = E
     text = claim.text
     for hypothesis in hypotheses:
         if hypothesis.fact and hypothesis.fact.role == "defined":
-            text, given = _unfolded(hypothesis.text, text, given)
-    used = set(_NAME.findall(" ".join([text, *given])))
+            text, given = _unfolded(hypothesis, text, given)
+    used = set(NAME.findall(" ".join([text, *given])))
     return Question(
         text, tuple(dict.fromkeys(given)), tuple(sorted(item for item in sorts.items() if item[0] in used)), effort
     )
 
 
-def _unfolded(definition: str, claim: str, given: list[str]) -> tuple[str, list[str]]:
-    """Writes a defined value out in the claim, where the prover makes more of it than of an equation."""
-    left, _, body = definition.partition(" == ")
+def _unfolded(definition: Hypothesis, claim: str, given: list[str]) -> tuple[str, list[str]]:
+    """Writes the value of a defined function out, since the prover makes more of that than of an equation."""
+    left, _, body = definition.text.partition(" == ")
     value = re.compile(rf"(?<![\w']){re.escape(left)}(?![\w'(])")
-    is_simple = re.fullmatch(rf"{_NAME.pattern}(\(.*\))?", left) and not re.search(" (==|implies) ", body) and body
-    if not is_simple or value.search(body) or not value.search(claim) or _BINDER.search(claim):
+    is_call = left in definition.opaque or ("(" in left and re.fullmatch(rf"{NAME.pattern}\(.*\)", left))
+    is_simple = is_call and body and not re.search(" (==|implies) ", f"{left} {body}") and not value.search(body)
+    if not is_simple or not value.search(claim) or BINDER.search(claim):
         return claim, given
-    is_needed = any(value.search(other) for other in given if other != definition)
-    return value.sub(lambda _: f"({body})", claim), given if is_needed else [g for g in given if g != definition]
+    written = [
+        text if BINDER.search(text) else value.sub(lambda _: f"({body})", text)
+        for text in (claim, *given)
+        if text != definition.text
+    ]
+    return (written[0], written[1:]) if claim != definition.text else (claim, given)
 
 
 def scalar_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> list[Hypothesis]:
@@ -87,10 +92,20 @@ def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[H
 
 def _parts(around: Surroundings, fact: Fact, index: str = "") -> list[Reading]:
     """A fact, and the conditions that it needs: those no longer in force, and those on an index that is to vary."""
-    lapsed = [c for c in fact.conditions if c.number not in around.live or index in c.names]
+    lapsed = [
+        c for c in fact.conditions if (c.number not in around.live and not _is_index_range(c)) or index in c.names
+    ]
     lapsed += [f for f in around.readings if index and f.is_supposed and f.subject == index and f.cue == "let"]
     needed = (c for c in lapsed if len(c.readings) == 1 and (c.cue in ("if", "suppose") or c.names & fact.names))
     return [around.readings[fact], *(c.readings[0] for c in needed if c.readings[0].scalar.text)]
+
+
+def _is_index_range(condition: Fact) -> bool:
+    """A paper takes for granted that the index of an iterate that it writes down is 0 or more, or 1 or more."""
+    texts = (reading.text for reading in condition.readings)
+    return condition.cue == "for" and any(
+        re.fullmatch(r"[ijkt] >= [01]|[01] <= [ijkt]|([ijkt]) == floor\(\1\)", t) for t in texts
+    )
 
 
 def _hypothesis(fact: Fact, parts: Sequence[Reading]) -> Hypothesis:

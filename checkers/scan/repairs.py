@@ -16,7 +16,7 @@ _MOST_EDITS, _MOST_BOUNDED = 24, 2
 _DIGITS = 3
 _FARTHEST = 1 << 20  # Times the witness, or its share.
 _RELATION = re.compile(r" ([<>]=?|==) ")
-_NUMERAL = re.compile(r"(?<![\w.^'])\d+(?![\w.])")
+_NUMERAL = re.compile(r"(?<=/)\d+(?![\w.])|(?<![\w.^'])\d+(?=[*/])")
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -89,7 +89,7 @@ def _edits(text: str) -> Iterator[str]:
     for change in (lambda n: n * 2, lambda n: n // 2 if n % 2 == 0 else n + 1):
         for match in _NUMERAL.finditer(right) if len(right) < 200 else ():
             edited = right[: match.start()] + str(change(int(match[0]))) + right[match.end() :]
-            yield start + re.sub(r"(?<![\w.^/'])1\*", "", edited)
+            yield start + re.sub(r"(?<![\w.^/'])1\*|/1(?![\d.^])", "", edited)
     factors = (
         ("sqrt(2)*{}", "2*{}") if "<" in relation else ("{}/sqrt(2)", "{}/2") if ">" in relation else ("2*{}", "{}/2")
     )

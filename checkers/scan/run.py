@@ -51,7 +51,7 @@ def scan_document(
     by_display: defaultdict[Formula, list[LinkFinding]] = defaultdict(list)
     for target in targets:
         span = target.fact.link.span if target.fact.link else None
-        by_display[target.fact.formula].append(replace(links[target.fact.number], span=span))
+        by_display[target.fact.formula].append(replace(links[target.fact.number], span=span, number=target.fact.number))
     displays = tuple(DisplayFinding(formula, tuple(by_display[formula])) for formula in document.displays)
     return Scan(document, displays, (*document.warnings, *warnings)), answers
 

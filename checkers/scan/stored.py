@@ -22,6 +22,10 @@ _PROVER = ("language", "kernel", "theories", "numeric", "search", "proof")
 Held = Counter[tuple[str, str, str]]  # How often each file, link and outcome occurs.
 
 
+def folder_for(paper: Path) -> Path:
+    return Path("reports", f"scan-{paper.stem.removesuffix('.tar')}")
+
+
 def _prover_version() -> str:
     """A question that one prover left open may be settled by the next."""
     home = Path(checkers.__file__).parent

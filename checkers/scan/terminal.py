@@ -1,12 +1,22 @@
 """Findings as `file:line:` messages, which editors can follow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
-from checkers.scan.findings import DisplayFinding, LinkFinding, Outcome, Scan
+from checkers.scan.findings import DisplayFinding, Given, LinkFinding, Outcome, Scan
+from checkers.scan.problems import IS_INTEGER
 
 
 def witness_text(witness: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in witness.items()) or "every point"
+
+
+def spoken(claims: str) -> str:
+    return IS_INTEGER.sub(r"\1 is an integer", claims)
+
+
+def by_place(given: Iterable[Given]) -> list[list[Given]]:
+    return [list(same) for _, same in groupby(given, lambda one: one.place)]
 
 
 def link_name(display: DisplayFinding, number: int) -> str:
@@ -39,8 +49,10 @@ def messages(scan: Scan, folder: str, is_verbose: bool) -> Iterator[str]:
 def _details(link: LinkFinding, folder: str) -> Iterator[tuple[str, str]]:
     yield ("read as", link.reading) if link.reading else ("written", link.latex)
     yield from (("where", f"{name} is {latex}") for name, latex in link.opaque.items())
-    yield from (("given", f"{given.claim}   ({folder * bool(given.line)}{given.place})") for given in link.given)
-    yield from (("provided", condition) for condition in link.provided)
+    for same in by_place(link.given):
+        yield "given", f"{spoken(', '.join(g.claim for g in same))}   ({folder * bool(same[0].line)}{same[0].place})"
+    if link.provided:
+        yield "provided", spoken(", ".join(link.provided))
     yield from (("rests on", f"{folder}{given.place}, which is {outcome}") for given, outcome in link.rests_on)
     if link.witness is not None:
         sides = f": the left side is {link.sides[0]}, the right {link.sides[1]}" if link.sides else ""

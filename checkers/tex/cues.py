@@ -27,7 +27,7 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     ),
     "since": (r"since|because|recall(ing)?|using|uses?|used|due to|fact that|inequality",),
     "let": (
-        r"let(ting)?(?! us)|fix|(we|and|now|^) ?(set|put|write|take|pick)(?= ?[,:]? ?§)|defin(e|ed|ing)",
+        r"let(ting)?(?! us)|fix|(we |and |now |^ ?|(?<=, ))(set|put|write|take|pick)(?= ?[,:]? ?§)|defin(e|ed|ing)",
         r"denot(e|es|ed|ing)|choos(e|ing)|chosen|throughout|consider|given( by)?|there (exists?|is|are)|for some",
     ),
     "suppose": (r"suppos(e|ing)|assum(e|ing|ption that)|case",),
@@ -96,7 +96,7 @@ def cues_of(sentence: Sentence, are_ranges: Sequence[bool]) -> list[Cue]:
         elif cue in ("for", "if", "with") and not has_cue:
             continues = are_ranges[i] and _JOINS.fullmatch(gap) and not (is_display or lacks_conclusion)
             cue = cue if continues else "then" if cue == "with" else outer
-        elif cue in SUPPOSING and is_display and gap.strip() == "," and not has_cue:
+        elif is_display and (cue == "since" or (cue in SUPPOSING and gap.strip() == "," and not has_cue)):
             cue = "then"
         cues.append(cue)
         start = mark.end()

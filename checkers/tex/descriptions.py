@@ -20,6 +20,7 @@ _NOUN_FIRST = re.compile(
     rf"(?P<words>(?:(?<![\w-])[\w§-]+ ){{0,3}}(?:{_NOUN}|positive|non-?negative)) (?P<list>{_LIST})"
 )
 _PREPOSITION = re.compile(r"\b(of|in|on|to|from|at|over|by|than|between) $")
+_SEQUENCE = re.compile(r"^(?:\\left)?(?:\(|\\\{)([^()]*?_[^()]*?)(?:\\right)?(?:\)|\\\})(?:_.*)?$")
 _SIGNS = (
     (r"non-?negative|natural number|^the number of", r"\ge 0"),
     (r"non-?positive", r"\le 0"),
@@ -35,7 +36,7 @@ _PLAIN_CLASS = re.compile(
     r"(convex|concave|increasing|decreasing)\b(?! (?:set|comb|hull|on))"
 )
 _PLAIN_WORDS = re.compile(
-    rf"\b(an?|and|with|values|in|real|any|every|all|each|some|two|arbitrary|fixed|given|differentiable|non-?\w+|positive"
+    rf"\b(an?|and|of|with|values|in|real|any|every|all|each|some|two|arbitrary|fixed|given|differentiable|non-?\w+|positive"
     rf"|negative|{_NOUN}|convex|concave|smooth|lipschitz|strongly|not necessarily \w+|for|let|be|fix)\b|[^a-z]"
 )
 
@@ -76,6 +77,7 @@ def described(sentence: Sentence, notation: Notation) -> Iterator[Described]:
 
 def _symbols(latex: str, notation: Notation) -> list[str]:
     """The symbols that a formula introduces: those in a list, or those that it bounds."""
+    latex = _SEQUENCE.sub(r"\1", latex)
     links = read_links(latex, notation)
     firsts = {link.chain: link for link in reversed(links)}.values()
     sides = [link.left if name_of(link.left, notation) else link.right for link in reversed(firsts)]
@@ -84,7 +86,9 @@ def _symbols(latex: str, notation: Notation) -> list[str]:
 
 
 def _said(formula: Formula, symbol: str, words: str, inside: list[Formula], notation: Notation) -> Iterator[Described]:
-    head = re.split(rf"\b(?:with|(?<!number )of|in|on|from|whose|which|to)\b|{MARK}(?!-)", words)[0]
+    head = re.split(
+        rf"\b(?:with|(?<!number )(?<!sequence )(?<!sequences )of|in|on|from|whose|which|to)\b|{MARK}(?!-)", words
+    )[0]
     tails = [tail for pattern, tail in _SIGNS if re.search(pattern, head) and not re.search(r"\bnot\b|function", head)]
     for before, other in zip(words.split(MARK), inside, strict=False):
         if re.search(r"(^|values |variables? |numbers? |reals? )in $|supported on $", before):

@@ -54,6 +54,7 @@ class Fact:
     is_standing: bool = False
     is_hedge: bool = False
     is_instance: bool = False
+    is_local: bool = False  # It stands in a result or a proof.
     letters: frozenset[str] = field(init=False)
     names: frozenset[str] = field(init=False)
     subject: str = field(init=False)
@@ -121,6 +122,7 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
     is_denied, is_example, is_standing = (bool(p.search(text)) for p in (cues.DENIAL, cues.ILLUSTRATION, cues.STANDING))
     for fact in facts:
         fact.general = frozenset(filter(None, quantified)) | _parameters(fact, notation)
+        fact.is_local = sentence.block.kind in ("statement", "proof")
         fact.is_standing = is_standing and not is_example and fact.cue not in ("for", "if")
         if fact.role == "derived" and (is_denied or (is_example and not fact.formula.environment)):
             fact.role = "goal"
@@ -145,7 +147,10 @@ def _parameters(fact: Fact, notation: Notation) -> frozenset[str]:
     found = indices & (_INDEX_LETTERS | {index for index in notation.indices if index.islower()})
     if fact.role == "defined" and nodes[2:] and shapes.is_bracket(nodes[1]) and nodes[2].is_relation:
         arguments = map(lone, split_at(nodes[1].inside, ",", ";", "\\|", "|"))
-        found |= {notation.name(node) for node in arguments if node and node.kind == "letter" and not node.sup}
+        used = {notation.name(node) for node in walk(nodes[3:]) if node.is_symbol}
+        names = {notation.name(node) for node in arguments if node and node.kind == "letter" and not node.sup}
+        is_function = names <= used and not shapes.statistic(nodes[0], nodes[1])
+        found |= names if is_function else set()
     return frozenset(found)
 
 

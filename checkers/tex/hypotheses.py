@@ -15,6 +15,7 @@ from checkers.tex.structure import Block, Directive, Document, Formula, Notice, 
 
 # How far back a link looks, which keeps the time linear in the document's length.
 RECENT_FORMULAS, RECENT_HYPOTHESES, STANDING_PER_LETTER = 40, 60, 8
+_DEFINITION_DEPTH = 3
 _OPEN_TEXT = ("document", "chapter", "section")
 _EXPLAINS = re.compile(r"\b(in)?equalit|\b(step|line)s?\b|^ ?here\b")
 _LABEL = re.compile(r"\\(?:eq|[cC]|auto)?ref ?\{([^{}]*)\}")
@@ -101,8 +102,8 @@ class _Finder:
         scope.supposed += supposed
         cases = tuple(f for f in scope.supposed if f.cue in ("suppose", "if", "for", "with") and f.is_supposed)
         for fact in facts:
-            if fact not in cases:
-                near = (c for c in cases if fact.role == "derived" or self.homes[c] is sentence)
+            if fact.cue not in ("if", "for", "with"):
+                near = (c for c in cases if fact.role == "derived" or (c in facts and c.cue != "suppose"))
                 fact.conditions = tuple(c for c in near if _governs(c, fact, facts))
         for display in (formula for formula in sentence.formulas if formula.environment):
             own = [fact for fact in facts if fact.formula is display and fact.link]
@@ -243,7 +244,9 @@ class _Finder:
             beside = [
                 f
                 for f in reversed(facts)
-                if f.role == "derived" and f is not fact and (f.number < fact.number or f.cue == "since")
+                if f.role == "derived"
+                and f is not fact
+                and (f.number < fact.number or (f.cue == "since" and f not in main))
             ]
             beside.sort(key=lambda f: (f.formula is not display, abs(f.number - fact.number)))
             context = self.with_standing(
@@ -281,9 +284,11 @@ class _Finder:
 
     def with_standing(self, fact: Fact, local: list[Fact]) -> tuple[Fact, ...]:
         """Adds the standing assumptions, and drops what is said far away of a name that is introduced again nearer."""
-        near = [f for f in local if f.is_supposed and not f.letters.isdisjoint(fact.letters)]
-        letters = fact.letters.union(*(f.letters for f in near))
-        far = {f for letter in letters for f in self.standing.get(letter, ()) if f is not fact}
+        letters, far = set(fact.letters), set[Fact]()
+        for _ in range(_DEFINITION_DEPTH):
+            near = [f for f in (*local, *far) if f.is_supposed and not f.letters.isdisjoint(letters)]
+            letters.update(*(f.letters for f in near))
+            far = {f for letter in letters for f in self.standing.get(letter, ()) if f is not fact}
         introduced: dict[str, Sentence] = {}
         kept = []
         for other in dict.fromkeys([*local, *sorted(far, key=lambda f: -f.number)]):
