@@ -60,7 +60,8 @@ def _entry(line: str) -> dict[str, Any]:
     try:
         data = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"Not valid JSON: {error}. In JSON, each backslash is written twice.") from None
+        hint = "Write each backslash twice." if "escape" in str(error) else "Write one JSON object on each line."
+        raise InputError(f"Not valid JSON: {getattr(error, 'msg', error)}. {hint}") from None
     if not isinstance(data, dict) or not isinstance(data.get("latex"), str):
         raise InputError('Each line must be one JSON object with the text "latex", as in {"id": "a", "latex": "x^2"}.')
     if not isinstance(data.get("preamble") or "", str):

@@ -213,8 +213,8 @@ def _enumerated(latex: str, notation: Notation, own: Notation, build: Callable[[
     found: dict[str, Reading] = {}
     untried: list[dict[str, str]] = [{}]
     failure = None
-    for _ in range(MAX_READINGS):
-        choices = Choices(untried.pop(0))
+    for answers in untried:
+        choices = Choices(answers)
         try:
             full = scalar = _reading(Reader(latex, notation, own, choices, is_scalar=True), build)
             with suppress(OnlyScalar):
@@ -225,10 +225,8 @@ def _enumerated(latex: str, notation: Notation, own: Notation, build: Callable[[
         except Unreadable as error:
             failure = failure or error
         untried += choices.untried
-        if not untried:
-            break
-    else:
-        raise InputError(f"This has more than {MAX_READINGS} readings. Unclear are: {', '.join(choices.answers)}.")
+        if len(untried) > MAX_READINGS:
+            raise InputError(f"This has more than {MAX_READINGS} readings. Unclear are: {', '.join(choices.answers)}.")
     # A reading that the claim language cannot express may still be the one that is meant.
     if failure:
         raise failure

@@ -51,17 +51,16 @@ def _is_operator(reader: "Reader", node: Node, after: Node) -> bool:
 
 def _word(reader: "Reader", nodes: Nodes, at: int) -> tuple[Node, int]:
     """Letters typed together may be a word, as in loss or err."""
+    if at and _are_typed_together(nodes[at - 1], nodes[at]):
+        return nodes[at], at + 1
     end = at + 1
     while end < len(nodes) and _are_typed_together(nodes[end - 1], nodes[end]):
         end += 1
     word = "".join(node.text for node in nodes[at:end]) if end > at + 1 else ""
-    is_start = not (at and _are_typed_together(nodes[at - 1], nodes[at]))
     is_called = end < len(nodes) and nodes[end].is_fence("(", "[")
     is_clear = word in reader.notation.numbers | reader.notation.functions
     is_clear |= is_called and (shapes.is_argument_list(nodes[end]) or word == "Var") and _looks_like_word(word)
-    if is_start and (
-        is_clear or (_looks_like_word(word) and reader.choices.ask(word, "one name", "a product of letters"))
-    ):
+    if is_clear or (_looks_like_word(word) and reader.choices.ask(word, "one name", "a product of letters")):
         return replace(nodes[end - 1], kind="word", text=word, start=nodes[at].start, font="tt"), end
     return nodes[at], at + 1
 

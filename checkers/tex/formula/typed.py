@@ -33,6 +33,9 @@ _ROLES = {
 
 
 def expanded(latex: str, preamble: str = "") -> str:
+    if escaped := _ESCAPED.search(latex):
+        advice = 'In Python write a raw string, as in r"\\theta", and in JSON write each backslash twice.'
+        raise pointing_at(f"A backslash here has become a control character. {advice}", latex, escaped.start())
     try:
         return source(expand_text(latex, preamble))
     except TexError as error:
@@ -56,9 +59,6 @@ def _reasons(reading: Reading) -> str:
 
 
 def _read(latex: str, notation: Notation, is_assumed: bool = False) -> Reading:
-    if escaped := _ESCAPED.search(latex):
-        advice = 'Write LaTeX in a raw string, as in r"\\theta".'
-        raise pointing_at(f"Python reads a backslash here as a control character. {advice}", latex, escaped.start())
     try:
         return only_reading(read_expression(expanded(latex), notation, conditions=True, is_assumed=is_assumed))
     except InputError as error:
