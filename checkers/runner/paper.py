@@ -15,10 +15,17 @@ from checkers.runner.agreement import DIFFERS, NOT_COMPARED, Display
 from checkers.tex.document import read_document
 from checkers.tex.formula import infer_notation
 from checkers.tex.formula.layout import layout
-from checkers.tex.formula.nodes import spelling
+from checkers.tex.formula.nodes import has_relation, spelling
 from checkers.tex.structure import Block, Formula
 
 _LAYOUT = ("&", "\\\\", "\\quad", ",", ".", ";")
+
+
+def _has_relation(formula: Formula) -> bool:
+    try:
+        return has_relation(layout(formula.latex))
+    except InputError:
+        return True
 
 
 class _Paper:
@@ -33,7 +40,7 @@ class _Paper:
         for sentence in document.sentences:
             block = next((b for b in sentence.block.outward() if b in statements or b.proves), None)
             if block in statements:
-                within[block] += sentence.formulas
+                within[block] += filter(_has_relation, sentence.formulas)
                 self.labelled |= dict.fromkeys(block.labels, within[block])
             self.labelled |= {label: [formula] for formula in sentence.formulas for label in formula.labels}
 

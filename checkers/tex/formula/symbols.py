@@ -58,7 +58,9 @@ def _word(reader: "Reader", nodes: Nodes, at: int) -> tuple[Node, int]:
         end += 1
     word = "".join(node.text for node in nodes[at:end]) if end > at + 1 else ""
     is_called = end < len(nodes) and nodes[end].is_fence("(", "[")
-    is_clear = word in reader.notation.numbers | reader.notation.functions
+    notation = reader.notation
+    is_named = word in notation.numbers or word in notation.functions
+    is_clear = is_named and (notation.is_declared or f"\\{word}" not in v.LETTERS)
     is_clear |= is_called and (shapes.is_argument_list(nodes[end]) or word == "Var") and _looks_like_word(word)
     if is_clear or (_looks_like_word(word) and reader.choices.ask(word, "one name", "a product of letters")):
         return replace(nodes[end - 1], kind="word", text=word, start=nodes[at].start, font="tt"), end

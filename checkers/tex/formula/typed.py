@@ -87,8 +87,6 @@ def declared_text(latex: str, variables: Collection[str], functions: Collection[
 
 def plain_problem(texts: Sequence[str], sorts: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
     """A claim and its hypotheses as plain text, and the sorts with those that their LaTeX shows."""
-    if not any(map(is_latex, texts)):
-        return list(texts), dict(sorts)
     notation = infer_notation(expanded(text) for text in texts if is_latex(text))
     plain = " ".join(text for text in texts if not is_latex(text))
     named = {name.group() for name in NAME.finditer(plain) if not plain.startswith("(", name.end())} - KEYWORDS
