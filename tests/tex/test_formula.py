@@ -62,6 +62,8 @@ def test_a_formula_with_one_reading(latex, reading):
         (r"1/3m", ["1/(3*m)", "1/3*m"]),
         (r"\psi(u)", ["psi(u)", "psi*u"]),
         (r"R(m - 1)", ["R(m - 1)", "R*(m - 1)"]),
+        (r"\operatorname{OPT}(1 + u)", ["OPT(1 + u)", "OPT*(1 + u)"]),
+        (r"\pi(u + v) - \pi(u)", ["pi_(u + v) - pi_(u)", "pi*(u + v) - pi*u"]),
         (r"\log ab", ["log(a*b)", "log(a)*b"]),
         (r"\log T/m", ["log(T/m)", "log(T)/m"]),
         (r"\log(1 + u)^2", ["log(1 + u)^2", "log((1 + u)^2)"]),

@@ -28,7 +28,8 @@ def fence(reader: "Reader", node: Node) -> Value:
         return reader.scripted(call("max", reader.expression(node.inside), numeral("0")), replace(node, sup=()))
     if node.sub or node.primes:
         return reader.quantity((node,))
-    if node.text != "(" and shapes.is_needless(node) and not any(n.kind == "fence" for n in node.inside):
+    is_quotient = len(node.inside) == 1 and node.inside[0].text == "frac" and not node.sup
+    if node.text != "(" and (is_quotient or shapes.is_needless(node)) and all(n.kind != "fence" for n in node.inside):
         raise Unreadable(f"{reader.quoted((node,))} may be a set, or an integer or fractional part.")
     return reader.scripted(reader.expression(node.inside), node)
 

@@ -83,35 +83,26 @@ def _looks_like_word(letters: str) -> bool:
 
 
 def _is_function(reader: "Reader", node: Node, bracket: Node) -> bool:
-    notation = reader.notation
-    if shapes.is_argument_list(bracket) or _is_operator(reader, node, bracket):
+    notation, own = reader.notation, reader.own
+    if shapes.is_argument_list(bracket) or node.text in v.OPERATOR_WORDS:
         return True
-    if reader.name(node) in reader.bound:
+    if reader.name(node) in reader.bound or (node.text == "e" and node.sup and not names.mark(node)):
         return False
     if notation.is_declared:
         return notation.name(node) not in notation.numbers and not node.is_plain("e", "pi")
     is_function, is_needless = notation.has(notation.functions, node), shapes.is_needless(bracket)
     is_number = notation.has(notation.numbers, node) or notation.has(notation.integers, node)
-    is_constant = node.is_plain("e", "pi") or (node.text == "e" and bool(node.sup) and not names.mark(node))
-    is_number_here = notation.name(node) in reader.own.numbers or is_constant
-    is_applied_here = names.family(node, notation.apart) in reader.own.applied and not is_number_here
-    if is_function and (
-        is_needless
-        or is_applied_here
-        or (spelling(node.sup) == "- 1" and not is_number_here)
-        or not (is_number or is_number_here)
-    ):
+    is_applied_here = notation.has(own.applied, node)
+    is_number_here = notation.name(node) in own.numbers or (node.is_plain("e", "pi") and not is_applied_here)
+    is_inverse = spelling(node.sup) == "- 1"
+    if is_function and (is_needless or (not is_number_here and (is_applied_here or is_inverse or not is_number))):
         return True
-    if node.text == "e" and is_constant and node.sup:
-        return False
     if not is_needless and not is_function and _is_root_or_reciprocal(node.sup):
         return False
     is_lone = len(bracket.inside) == 1 and is_needless
     if not is_lone and (is_number_here or (is_number and not is_function)):
         return False
-    if node.kind == "word" and is_needless:
-        return True
-    return reader.choices.ask(reader.name(node), "a function", "a factor")
+    return (node.kind == "word" and is_needless) or reader.choices.ask(reader.name(node), "a function", "a factor")
 
 
 def _is_root_or_reciprocal(exponent: Nodes) -> bool:

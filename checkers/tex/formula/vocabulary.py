@@ -53,6 +53,7 @@ FUNCTIONS = {name: name for name in _words("exp log sin cos tan sinh cosh tanh m
 FUNCTIONS |= {"ln": "ln", "lg": "log2", "arctan": "atan", "arcsin": "asin", "arccos": "acos", "artanh": "atanh"}
 RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh"}
 OPERATOR_NAMES = _commands("Pr det dim deg gcd arg ker hom Re Im")
+OPERATOR_WORDS = _words("det dim deg gcd ker Re Im tr Tr trace sgn sign diag rank Cov")
 BINDERS = _commands("sum prod int iint iiint oint sup inf lim limsup liminf")
 BINDER_WORDS = _words("argmin argmax arg esssup essinf sup inf lim limsup liminf")
 FRACTIONS = _commands("frac dfrac tfrac cfrac sfrac nicefrac")
