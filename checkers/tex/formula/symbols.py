@@ -26,7 +26,7 @@ def symbol(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
         return reader.quantity(nodes[at : end + 2]), end + 2
     if after and shapes.is_bracket(after) and _is_function(reader, node, after):
         return _call(reader, node, after), end + 1
-    if after and shapes.starts_factor(after) and _is_operator(reader, node, after):
+    if after and shapes.starts_factor(after) and not shapes.is_bracket(after) and _is_operator(reader, node, after):
         end = shapes.term_end(nodes, at) if node.sub else shapes.run_end(nodes, end)
         return reader.quantity(nodes[at:end]), end
     return _variable(reader, node), end
