@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import singledispatch
+from typing import Any
 
 from checkers.status import Status
 
@@ -109,6 +110,7 @@ class StepResult:
     almost_surely: bool | None = None  # False if it holds at every outcome; None if nothing in it is random
     axioms: tuple[str, ...] = ()  # those that its proof used
     displays: tuple[SourceDisplay, ...] = ()
+    formal: Mapping[str, Any] = field(default_factory=dict, hash=False)  # what else the kernel needs to read it again
 
     @property
     def established(self) -> bool:
@@ -162,6 +164,7 @@ class DefinitionResult:
     description: str = ""  # for a name that has no defining formula
     depends_on: tuple[str, ...] = ()  # the variables that its value depends on
     displays: tuple[SourceDisplay, ...] = ()
+    formal: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -210,6 +213,7 @@ class ProofResult:
     slack: Mapping[str, Slack] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()  # about tables and figures that could not be made
     left_out: int = 0  # how many of the proof's steps were not checked, since only some were asked for
+    formal: Mapping[str, Any] = field(default_factory=dict, hash=False)  # empty in a report of format 1
 
     @property
     def passes(self) -> bool:

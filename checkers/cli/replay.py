@@ -34,6 +34,7 @@ def run(arguments: Namespace) -> int:
         verdict: dict[str, object] = {
             "confirmed": not faults,
             "passes": report.passes,
+            "statements_checked": bool(report.formal),
             "certificates": outcome.accepted,
         }
         verdict |= {"assumes": {step.id: step.assumes for step in report.steps if step.assumes}}
@@ -44,6 +45,11 @@ def run(arguments: Namespace) -> int:
             say(f"FAULT  {step}: {message}" if step else f"FAULT  {message}")
         overview = Overview(report)
         trusted = " Cited and tested steps are not tried again." * any(s.status.trusted for s in report.steps)
+        if not report.formal:
+            trusted += (
+                " The report has format 1, so only its arithmetic goals are confirmed, not that they are what its"
+                " statements say. Run the proof again for a report that can be confirmed in full."
+            )
         confirmed = f"The report is confirmed. {overview.headline}: {overview.tally}.{trusted}"
         say("The report is NOT confirmed." if outcome.faults else confirmed)
         for line in assumptions(overview):

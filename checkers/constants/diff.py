@@ -135,6 +135,8 @@ def _steps(stored: ProofResult, current: ProofResult) -> Iterator[Change]:
             yield Change(Kind.BLOCKED, step.id, f"{label(step)}, by {listed([new[id] for id in step.blocked_by])}")
         elif before.status.passes and before.blocked_by and step.established:
             yield Change(Kind.UNBLOCKED, step.id, label(step))
+        if before.formal and (assumed := [text for text in step.assumes if text not in before.assumes]):
+            yield Change(Kind.TRUST, step.id, f"{label(step)} now also assumes that {' and '.join(assumed)}")
         if more := [new[id] for id in step.rests_on if id not in before.rests_on]:
             yield Change(Kind.TRUST, step.id, f"{label(step)} now also rests on {listed(more)}")
         if fewer := [old[id] for id in before.rests_on if id in old and id not in (*step.rests_on, *step.blocked_by)]:
@@ -151,6 +153,8 @@ def _step(before: StepResult, step: StepResult) -> Iterator[Change]:
         yield Change(Kind.CLAIM, step.id, f"{name}: {before.statement.text} -> {step.statement.text}")
     if _range(before) != _range(step):
         yield Change(Kind.RANGE, step.id, f"{name}: {_range(before)} -> {_range(step)}")
+    if before.formal and before.almost_surely != step.almost_surely and step.almost_surely:
+        yield Change(Kind.CLAIM, step.id, f"{name} now holds only almost surely")
     more = [f"now uses {id}" for id in step.uses if id not in before.uses]
     fewer = [f"no longer uses {id}" for id in before.uses if id not in step.uses]
     if more or fewer:

@@ -9,15 +9,18 @@ from functools import cache, lru_cache
 
 from flint import arb, ctx
 
-from checkers.kernel.certificate import Goal, is_core
+from checkers.kernel import lemmas
+from checkers.kernel.certificate import Goal, Trace, is_core
+from checkers.kernel.derivation import computable
+from checkers.kernel.logic import abstraction
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import assumptions
+from checkers.kernel.statements import Context
 from checkers.language.terms import Term, conjuncts, implies, le, subterms, variables
 from checkers.numeric.chart import FARTHEST, Chart
 from checkers.numeric.evaluate import PRECISION, TIE, Meter, Program, ball
-from checkers.proof.abstraction import Abstraction, computable
-from checkers.proof.names import Meanings
 from checkers.proof.steps import Step
+from checkers.search.relaxation import known_facts
 
 Numbers = Mapping[str, float | Fraction]
 
@@ -141,7 +144,7 @@ def constraints(steps: Iterable[Step]) -> list[Constraint]:
 @lru_cache(maxsize=4096)
 def _constraints_of(step: Step) -> tuple[Constraint, ...]:
     """From its claim, and from what its premises ask of it, wherever that and its hypotheses are plain."""
-    meanings, found = Meanings(step.names, {}), []
+    meanings, found = step.names.meanings_at(), []
     assumed = assumptions(step.given, meanings.domain)
     for formula in conjuncts(*map(lower, (step.claim, *(c for use in step.uses for c in use.conditions)))):
         written = Goal.of(assumed, formula)
@@ -159,12 +162,12 @@ def from_premises(step: Step) -> list[Constraint]:
 
     These are larger than the plain ones and mostly repeat them, so they are for a step that has been seen to fail.
     """
-    meanings, found = Meanings(step.names, {}), []
-    known = (*assumptions(step.given, meanings.domain), *(lower(use.fact) for use in step.uses))
+    meanings, found = step.names.meanings_at(), []
+    known = (*assumptions(step.given, meanings.domain), *(lower(use.fact) for use in step.uses if not use.is_private))
+    context = Context(step, meanings)
     for link in conjuncts(lower(step.claim)):
-        abstraction = Abstraction(meanings, step.unfolds)
-        claim, *facts = map(abstraction.of, (link, *known))
-        goal = Goal.of([*facts, *abstraction.facts], claim)
+        facts = known_facts(goal := Goal.of(known, link), context, step.unfolds)
+        goal = abstraction(goal.assuming(*(lemmas.used(fact, Trace(context)).formula for fact in facts)))[0]
         if all(map(is_core, goal.terms)) and len(step.names.free_variables(*goal.terms)) <= _MOST_VARIABLES:
             found += [Constraint(step, goal.showing(part)) for part in _smooth_parts(goal.claim)]
     return found

@@ -13,6 +13,7 @@ from checkers.kernel.evaluate import Evaluator, compare
 from checkers.kernel.intervals import ABOVE, BELOW, Span, Undecided, Value, around, span
 from checkers.kernel.lowering import literal_integer
 from checkers.language.numbers import to_flint
+from checkers.language.operators import OPERATORS
 from checkers.language.terms import Term, variables
 
 Range = tuple[Fraction | None, Fraction | None]  # None is an infinite end
@@ -28,7 +29,7 @@ class BoxEvaluator(Evaluator):
 
     def atomic_truth(self, formula: Term) -> bool | None:
         holds = super().atomic_truth(formula)
-        if holds is not None or self.order == PLAIN or formula.op == "converges":
+        if holds is not None or self.order == PLAIN or formula.op not in ("lt", "le", "eq"):
             return holds
         difference = formula.args[0] - formula.args[1]
         moving = [v for v in variables(difference) if isinstance(self.values[v], Span)]
@@ -92,6 +93,12 @@ def _taylor_form(f: Term, over: Evaluator, x: Term, order: int) -> Span:
     return reduce(intervals.add, parts)
 
 
+def positive(s: arb_series) -> arb_series:
+    if not s[0] > 0:
+        raise Undecided
+    return s
+
+
 def _coefficients(f: Term, over: Evaluator, x: Term, at: arb, order: int) -> list[arb]:
     known = {x: arb_series([at, 1], prec=order + 1)}
 
@@ -103,17 +110,15 @@ def _coefficients(f: Term, over: Evaluator, x: Term, at: arb, order: int) -> lis
                 raise Undecided
         return known[t]
 
-    def positive(s: arb_series) -> arb_series:
-        if not s[0] > 0:
-            raise Undecided
-        return s
-
     def inverse(s: arb_series) -> arb_series:
         return -(-s).inv() if s[0] < 0 else positive(s).inv()
 
     def operate(t: Term) -> arb_series:
-        if t.op not in ("add", "sub", "mul", "div", "pow", "neg", "abs", "log", "exp", "sin", "cos", "atan"):
-            raise Undecided
+        if t.op not in ("add", "sub", "mul", "div", "pow", "neg"):
+            entry = OPERATORS[t.op].derivative
+            if entry is None or entry.series is None:
+                raise Undecided
+            return entry.series(*map(expand, t.args))
         u, v = expand(t.args[0]), expand(t.args[-1])
         match t.op:
             case "add" | "sub":
@@ -124,9 +129,7 @@ def _coefficients(f: Term, over: Evaluator, x: Term, at: arb, order: int) -> lis
                 return reduce(arb_series.__mul__, [u if k > 0 else inverse(u)] * abs(k))
             case "pow":
                 return (v * positive(u).log()).exp()
-            case "neg" | "abs":
-                return -u if t.op == "neg" or u[0] < 0 else positive(u)
-        return getattr(positive(u) if t.op == "log" else u, t.op)()
+        return -u
 
     series = expand(f)
     return [series[k] for k in range(order + 1)]

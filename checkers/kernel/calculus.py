@@ -3,10 +3,17 @@
 from functools import lru_cache
 
 from checkers.kernel.certificate import Rejected
-from checkers.kernel.lowering import integral, literal_integer
+from checkers.kernel.lowering import filled, integral, literal_integer
+from checkers.language.operators import OPERATORS, Derivative
 from checkers.language.terms import ONE, TRUE, ZERO, Term, call, conj, disj, eq, le, lt, negate, subterms
 
-_ALWAYS_SMOOTH = frozenset({"real", "int", "add", "sub", "mul", "neg", "exp", "sin", "cos", "atan"})
+_POLYNOMIAL = frozenset({"real", "int", "add", "sub", "mul", "neg"})
+
+
+def table_entry(f: Term) -> Derivative:
+    if f.op not in OPERATORS or (entry := OPERATORS[f.op].derivative) is None:
+        raise Rejected(f"{f} has no derivative")
+    return entry
 
 
 @lru_cache(maxsize=1 << 14)
@@ -16,8 +23,8 @@ def derivative(f: Term, x: Term) -> Term:
         return ZERO
     if f == x:
         return ONE
-    if f.op not in _ALWAYS_SMOOTH | {"div", "pow", "log", "abs", "min", "max"}:
-        raise Rejected(f"{f} has no derivative")
+    if f.op not in _POLYNOMIAL | {"div", "pow"}:
+        return filled(table_entry(f).formula, f.args, [derivative(a, x) for a in f.args])
     u, du = f.args[0], derivative(f.args[0], x)
     v, dv = f.args[-1], derivative(f.args[-1], x)
     match f.op:
@@ -31,21 +38,7 @@ def derivative(f: Term, x: Term) -> Term:
             return du * v + u * dv
         case "div":
             return du / v if dv == ZERO else (du * v - u * dv) / v**2
-        case "pow":
-            return f * (dv * call("log", u) + v * du / u) if x in v.free else v * u ** (v - 1) * du
-        case "exp":
-            return f * du
-        case "log":
-            return du / u
-        case "sin":
-            return call("cos", u) * du
-        case "cos":
-            return -call("sin", u) * du
-        case "atan":
-            return du / (1 + u**2)
-        case "abs":
-            return call("ite", lt(0, u), du, -du)
-    return call("ite", lt(u, v) if f.op == "min" else lt(v, u), du, dv)
+    return f * (dv * call("log", u) + v * du / u) if x in v.free else v * u ** (v - 1) * du
 
 
 def regularity(f: Term, x: Term, smooth: bool) -> Term:
@@ -54,23 +47,19 @@ def regularity(f: Term, x: Term, smooth: bool) -> Term:
 
 
 def _regular(f: Term, x: Term, smooth: bool) -> Term:
-    if f.op in _ALWAYS_SMOOTH:
+    if f.op in _POLYNOMIAL:
         return TRUE
-    u, v = f.args[0], f.args[-1]
-    match f.op:
-        case "div":
-            return negate(eq(v, 0)) if x in v.free else TRUE
-        case "log":
-            return lt(0, u)
-        case "abs" | "min" | "max":
-            return negate(eq(u, 0 if f.op == "abs" else v)) if smooth else TRUE
-        case "pow" if x in v.free:
-            return lt(0, u)
-        case "pow" if (k := literal_integer(v)) is not None:
-            return TRUE if k > 0 else negate(eq(u, 0))
-        case "pow" if v.op == "num":
-            return le(0, u) if v.value > 0 and not smooth else lt(0, u)
-        case "pow":
-            cases = [lt(0, u), conj(integral(v), le(1, v))]
-            return disj(*cases) if smooth else disj(*cases, conj(le(0, u), lt(0, v)))
-    raise Rejected(f"{f} need not be continuous")
+    if f.op not in ("div", "pow"):
+        where = table_entry(f).where
+        return conj(filled(OPERATORS[f.op].domain, f.args), filled(where * smooth, f.args))
+    u, v = f.args
+    if f.op == "div":
+        return negate(eq(v, 0)) if x in v.free else TRUE
+    if x in v.free:
+        return lt(0, u)
+    if (k := literal_integer(v)) is not None:
+        return TRUE if k > 0 else negate(eq(u, 0))
+    if v.op == "num":
+        return le(0, u) if v.value > 0 and not smooth else lt(0, u)
+    cases = [lt(0, u), conj(integral(v), le(1, v))]
+    return disj(*cases) if smooth else disj(*cases, conj(le(0, u), lt(0, v)))

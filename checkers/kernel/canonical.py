@@ -1,4 +1,5 @@
-"""A normal form that needs no side condition: a polynomial in atoms, with finite sums and E(...) split by linearity.
+"""A normal form that needs no side condition: a polynomial in atoms, with finite sums, E(...) and inner products
+split by linearity.
 
 It decides when two occurrences, such as exp(-p/2) and exp(-0.5*p), are one atom. Since 1/0 is 0, 1/(a*b) is
 (1/a)*(1/b) everywhere, but x*(1/x) never cancels.
@@ -8,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import count
+from itertools import count, product
 
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.language.codec import encode
-from checkers.language.terms import BINDERS, ONE, ZERO, Term, body_at, call, num, var
+from checkers.language.terms import BINDERS, ONE, ORIGIN, ZERO, Term, call, num, renamed, var
 
 Monomial = tuple[tuple[Term, int], ...]
 Polynomial = dict[Monomial, Fraction]
@@ -25,12 +26,13 @@ _MAX_WEIGHT = 1 << 14
 @lru_cache(maxsize=1 << 16)
 def canonical(term: Term) -> Term:
     """An equal term or an equivalent formula. The argument is in core operations."""
-    if not term.is_formula:
-        return polynomial_term(polynomial(term))
+    if term.sort in ("number", "vector"):
+        return _written(polynomial(term), term)
     if term.op in ("lt", "le", "eq"):
         difference = polynomial(term.args[1] - term.args[0])
         lead = _leading(difference)
-        return call(term.op, 0, polynomial_term(_scaled(difference, 1 / (lead if term.op == "eq" else abs(lead)))))
+        sides: list[Polynomial] = [{}, _scaled(difference, 1 / (lead if term.op == "eq" else abs(lead)))]
+        return call(term.op, *(_written(side, term.args[0]) for side in sides))
     if term.op in ("and", "or"):
         return Term(term.op, tuple(sorted(set(map(canonical, term.args)), key=encode)))
     return _with_canonical_arguments(term)
@@ -40,8 +42,10 @@ def canonical(term: Term) -> Term:
 def polynomial(term: Term) -> Polynomial:
     """The term as a polynomial in canonical atoms. The result is shared: do not change it."""
     op, args = term.op, term.args
-    if op == "num":
-        return _scaled({(): Fraction(1)}, term.value)
+    if op in ("num", "origin"):
+        return _scaled({(): Fraction(1)}, term.value or Fraction(0))
+    if op == "inner":
+        return _by_bilinearity(*map(polynomial, args))
     if op in ("add", "sub"):
         return _sum([polynomial(args[0]), _scaled(polynomial(args[1]), Fraction(1 if op == "add" else -1))])
     if op == "neg":
@@ -56,12 +60,17 @@ def polynomial(term: Term) -> Polynomial:
     if op in ("sum", "E", "average"):
         return _by_linearity(_renamed(term) if op == "sum" else term)
     atom = _with_canonical_arguments(term)
-    return polynomial(folded) if (folded := lower(atom)).op == "num" else _atom(atom)
+    folded = lower(atom)  # such as the floor of what has turned out to be an integer
+    return polynomial(folded) if folded.op != atom.op or folded in atom.args else _atom(atom)
 
 
 def polynomial_term(p: Polynomial) -> Term:
     parts = [num(p[m]) * monomial_term(m) for m in sorted(p, key=_order)]
     return sum(parts, ZERO)
+
+
+def _written(p: Polynomial, like: Term) -> Term:
+    return ORIGIN if not p and like.sort == "vector" else polynomial_term(p)
 
 
 def monomial_term(monomial: Iterable[tuple[Term, int]]) -> Term:
@@ -123,13 +132,22 @@ def _inverse(p: Polynomial) -> Polynomial:
 
 
 def _renamed(binder: Term) -> Term:
-    index = next(v for i in count() if (v := var(f"#{i}", "int")) not in binder.free)
-    return Term(binder.op, (body_at(binder, index), index, *binder.args[2:]))
+    return renamed(binder, next(v for i in count() if (v := var(f"#{i}", binder.args[1].op)) not in binder.free))
 
 
 def _with_canonical_arguments(term: Term) -> Term:
     term = _renamed(term) if term.op in BINDERS else term
     return term.with_args(map(canonical, term.args))
+
+
+def _by_bilinearity(p: Polynomial, q: Polynomial) -> Polynomial:
+    """Each monomial of a vector holds one vector atom."""
+    parts = []
+    for (m, c), (n, d) in product(p.items(), q.items()):
+        pair = sorted((atom for atom, _ in (*m, *n) if atom.sort == "vector"), key=encode)
+        m, n = (tuple(f for f in monomial if f[0].sort != "vector") for monomial in (m, n))
+        parts.append(_product({_merged(m, n): c * d}, _atom(call("inner", *pair))))
+    return _sum(parts)
 
 
 def _by_linearity(term: Term) -> Polynomial:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from checkers.kernel.lowering import lower
 from checkers.language.codec import decode, encode
-from checkers.language.terms import BINDERS, Term, conj, conjuncts, implies, variables
+from checkers.language.operators import OPERATORS
+from checkers.language.terms import Symbol, Term, conj, conjuncts, implies, variables
 
-# One letter for each argument of a core operation: n for a number, f for a formula.
-_SHAPES = {
-    **dict.fromkeys(["num", "real", "int", "pi"], ""),
-    **dict.fromkeys(["neg", "exp", "log", "sin", "cos", "atan", "abs", "floor", "factorial", "converges"], "n"),
-    **dict.fromkeys(["add", "sub", "mul", "div", "pow", "min", "max", "binomial", "lt", "le", "eq"], "nn"),
-    **{"sum": "nnnn", "prod": "nnnn", "series": "nnn", "infprod": "nnn", "ite": "fnn", "not": "f", "implies": "ff"},
-}
+if TYPE_CHECKING:
+    from checkers.kernel.statements import Context
+
+Symbols = Mapping[str, Symbol] | None
 
 # What Python raises on data of the wrong shape or size.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -34,20 +32,15 @@ def require(condition: object, reason: str) -> None:
 
 @lru_cache(maxsize=1 << 16)
 def is_core(term: Term) -> bool:
-    """Whether the term is well formed and uses only operations that the kernel knows."""
-    shape = "".join("f" if a.is_formula else "n" for a in term.args)
-    return (
-        shape == ("f" * len(shape) if term.op in ("and", "or") else _SHAPES.get(term.op))
-        and (term.op in ("num", "real", "int")) == (term.value is not None)
-        and (term.op not in BINDERS or term.args[1].op == "int")
-        and (term.op != "converges" or term.args[0].op in ("series", "infprod"))
-        and all(map(is_core, term.args))
-    )
+    """Whether the term is real arithmetic alone: it holds no name, vector, quantifier or probability."""
+    if term.value is not None:
+        return term.op in ("num", "real", "int")
+    return OPERATORS[term.op].is_scalar and all(map(is_core, term.args))
 
 
 @dataclass(frozen=True)
 class Goal:
-    """For all values of the variables, the hypotheses imply the claim. Build one with `Goal.of`."""
+    """For all values of the variables and every outcome, the hypotheses imply the claim. Build one with `Goal.of`."""
 
     hypotheses: tuple[Term, ...]
     claim: Term
@@ -88,10 +81,17 @@ class Goal:
 
 
 class Lemma(NamedTuple):
-    """An instance of a statement in `lemmas`."""
+    """An instance of an axiom or of an earlier step: see `lemmas`."""
 
     name: str
     terms: tuple[Term, ...]
+
+    def to_json(self) -> list[str]:
+        return [self.name, *map(encode, self.terms)]
+
+    @staticmethod
+    def from_json(data: list[str], symbols: Symbols = None) -> Lemma:
+        return Lemma(data[0], tuple(decode(text, symbols) for text in data[1:]))
 
 
 @dataclass(frozen=True)
@@ -104,21 +104,69 @@ class Certificate:
     lemmas: tuple[Lemma, ...] = ()
     data: tuple[int | str, ...] = ()
 
+    def walk(self) -> Iterator[Certificate]:
+        """This use of a rule and all beneath it, in preorder."""
+        pending = [self]
+        while pending:
+            yield (step := pending.pop())
+            pending += reversed(step.children)
+
     def to_json(self) -> dict[str, Any]:
         fields = {
             "terms": [encode(t) for t in self.terms],
-            "lemmas": [[name, *map(encode, terms)] for name, terms in self.lemmas],
+            "lemmas": [lemma.to_json() for lemma in self.lemmas],
             "data": list(self.data),
             "children": [c.to_json() for c in self.children],
         }
         return {"rule": self.rule, **{name: value for name, value in fields.items() if value}}
 
     @staticmethod
-    def from_json(data: dict[str, Any]) -> Certificate:
+    def from_json(data: dict[str, Any], symbols: Symbols = None) -> Certificate:
         return Certificate(
             data["rule"],
-            tuple(map(decode, data.get("terms", ()))),
-            tuple(map(Certificate.from_json, data.get("children", ()))),
-            tuple(Lemma(name, tuple(map(decode, terms))) for name, *terms in data.get("lemmas", ())),
+            tuple(decode(text, symbols) for text in data.get("terms", ())),
+            tuple(Certificate.from_json(child, symbols) for child in data.get("children", ())),
+            tuple(Lemma.from_json(lemma, symbols) for lemma in data.get("lemmas", ())),
             tuple(data.get("data", ())),
         )
+
+
+@dataclass
+class Trace:
+    """What a certificate may rely on, and what it has relied on so far."""
+
+    context: Context | None = None
+    numeric: bool = False
+    rules: set[str] = field(default_factory=set)
+    queries: list[str] = field(default_factory=list)
+    axioms: set[str] = field(default_factory=set)
+    steps: set[str] = field(default_factory=set)
+    uses_context: bool = False
+    almost_sure_facts: int = 0
+
+    def include(self, other: Trace) -> None:
+        self.numeric, self.uses_context = self.numeric or other.numeric, self.uses_context or other.uses_context
+        self.rules, self.axioms, self.steps = (
+            self.rules | other.rules,
+            self.axioms | other.axioms,
+            self.steps | other.steps,
+        )
+        self.queries = other.queries + self.queries
+        self.almost_sure_facts += other.almost_sure_facts
+
+
+Rule = Callable[[Goal, Certificate, Trace], list[Goal]]
+RULES: dict[str, Rule] = {}
+# If what one of these leaves holds almost surely, so does its goal: it joins only countably many cases.
+COUNTABLE: set[str] = set()
+
+
+def rule(*, is_countable: bool) -> Callable[[Rule], Rule]:
+    """Declares a rule: a function from a goal to the goals that, once proved, prove it."""
+
+    def declared(function: Rule) -> Rule:
+        RULES[function.__name__] = function
+        COUNTABLE.update([function.__name__] * is_countable)
+        return function
+
+    return declared

@@ -3,22 +3,21 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from checkers.kernel.lowering import integral, is_integer, lower
+from checkers.kernel.lowering import filled, integral, is_integer, lower
+from checkers.language.operators import OPERATORS
 from checkers.language.terms import (
     BINDERS,
-    INFINITY,
     OVER_OUTCOMES,
     TRUE,
     Term,
     body_at,
-    call,
     conj,
     conjuncts,
     disj,
     eq,
+    extent,
     fresh,
     implies,
-    in_range,
     le,
     lt,
     negate,
@@ -41,20 +40,20 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
 
     def visit(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
         if t.op in BINDERS:
-            index = fresh(t.args[1].value, "int", scope)
+            index = fresh(t.args[1].value, t.args[1].op, scope)
             for end in t.args[2:]:
                 yield from visit(end, guard, bound, scope)
-            yield from visit(body_at(t, index), conj(guard, lower(in_range(t, index))), True, (*scope, index))
+            yield from visit(body_at(t, index), conj(guard, lower(extent(t, index))), True, (*scope, index))
         else:
             for position, arg in enumerate(t.args):
-                yield from visit(arg, conj(guard, _reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
+                yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
         for need in conjuncts(named(t) if t.op == "app" else _need(t)):
             yield Condition(implies(guard, need), bound)
 
     return list(dict.fromkeys(visit(term, TRUE, False, (term, *context))))
 
 
-def _reached(term: Term, position: int) -> Term:
+def reached(term: Term, position: int) -> Term:
     """When the argument at `position` matters to the term's value."""
     if term.op == "ite" and position:
         return lower(term.args[0]) if position == 1 else negate(lower(term.args[0]))
@@ -64,23 +63,12 @@ def _reached(term: Term, position: int) -> Term:
 
 
 def _need(term: Term) -> Term:
+    if term.value is not None:
+        return TRUE
     args = [lower(a) for a in term.args]
-    match term.op:
-        case "div":
-            return negate(eq(args[1], 0))
-        case "log" | "log2" | "log10":
-            return lt(0, args[0])
-        case "sqrt":
-            return le(0, args[0])
-        case "tan":
-            return negate(eq(call("cos", args[0]), 0))
-        case "pow":
-            return _power_domain(*args)
-        case "factorial" | "binomial":
-            return conj(*map(integral, args), le(0, args[0]))
-        case "sum" | "prod" | "series" | "infprod" if args[3:] in ([], [INFINITY]):
-            return call("converges", lower(term))
-    return TRUE
+    if term.op in ("div", "pow"):
+        return negate(eq(args[1], 0)) if term.op == "div" else _power_domain(*args)
+    return filled(OPERATORS[term.op].domain, args)
 
 
 def _power_domain(x: Term, y: Term) -> Term:

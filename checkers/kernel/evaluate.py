@@ -2,21 +2,19 @@
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
-from typing import Self
+from typing import Any, Self
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpq
 
 from checkers.kernel import intervals
 from checkers.kernel.intervals import Span, Undecided, Value, around, span
 from checkers.language.numbers import to_flint
+from checkers.language.operators import OPERATORS
 from checkers.language.terms import Term
 
 MAX_EXACT_BITS = 1 << 20
 MAX_TERMS = 200_000
 PRECISIONS = (64, 256, 2048)
-
-_EXACT_VALUES = {"exp": (0, 1), "log": (1, 0), "sin": (0, 0), "cos": (0, 1), "atan": (0, 0)}
 
 
 class Evaluator:
@@ -44,8 +42,8 @@ class Evaluator:
     def indices(self, binder: Term) -> Iterator[Self]:
         """An evaluator for each value of a binder's index."""
         low, high = (
-            -self.whole(_floor(_neg(self.value(binder.args[2])))),
-            self.whole(_floor(self.value(binder.args[3]))),
+            -self.whole(floor(_neg(self.value(binder.args[2])))),
+            self.whole(floor(self.value(binder.args[3]))),
         )
         if high - low > MAX_TERMS:
             raise Undecided
@@ -68,18 +66,19 @@ class Evaluator:
             return around(arb.pi())
         if op in _OPERATIONS:
             return _OPERATIONS[op](*map(self.value, args))
-        if op in _EXACT_VALUES:
-            x, (point, image) = self.value(args[0]), _EXACT_VALUES[op]
-            return fmpq(image) if isinstance(x, fmpq) and x == point else getattr(intervals, op)(span(x))
-        if op in ("sum", "prod"):
-            terms = (inner.value(args[0]) for inner in self.indices(term))
-            return reduce(add, terms, fmpq(0)) if op == "sum" else reduce(mul, terms, fmpq(1))
         if op == "ite":
             holds = self.truth(args[0])
             if holds is None:
                 return intervals.hull(span(self.value(args[1])), span(self.value(args[2])))
             return self.value(args[1] if holds else args[2])
-        raise Undecided
+        value: Value = self.from_table(term)
+        return value
+
+    def from_table(self, term: Term) -> Any:
+        entry = OPERATORS.get(term.op)
+        if entry is None or entry.enclosure is None:
+            raise Undecided
+        return entry.enclosure(self, term) if entry.binds else entry.enclosure(*map(self.value, term.args))
 
     def truth(self, formula: Term) -> bool | None:
         """True or False only if that is so at every point; None is "don't know"."""
@@ -101,7 +100,8 @@ class Evaluator:
 
     def atomic_truth(self, formula: Term) -> bool | None:
         if formula.op not in ("lt", "le", "eq"):
-            return None
+            holds: bool | None = self.from_table(formula)
+            return holds
         return compare(formula.op, self.value(formula.args[0]), self.value(formula.args[1]))
 
 
@@ -181,32 +181,12 @@ def _power(a: Value, b: Value) -> Value:
     return intervals.power(Span(max(base.lo, arb(0)), base.hi) if base.hi >= 0 else base, span(b))
 
 
-def _floor(a: Value) -> Value:
+def floor(a: Value) -> Value:
     if isinstance(a, fmpq):
         return fmpq(a.floor())
     image = intervals.increasing(arb.floor, a)
     is_settled = image.lo == image.hi and abs(image.lo) < arb(2) ** MAX_EXACT_BITS
     return fmpq(image.lo.unique_fmpz()) if is_settled else image
-
-
-def _factorial(a: Value) -> Value:
-    n = Evaluator.whole(a)
-    if n < 0:
-        raise Undecided
-    return fmpq(fmpz.fac_ui(n)) if n * n.bit_length() <= MAX_EXACT_BITS else around(arb(n + 1).gamma())
-
-
-def _binomial(a: Value, b: Value) -> Value:
-    n, k = Evaluator.whole(a), Evaluator.whole(b)
-    if n < 0:
-        raise Undecided
-    if not 0 <= k <= n:
-        return fmpq(0)
-    if n <= MAX_EXACT_BITS:
-        return fmpq(fmpz.bin_uiui(n, k))
-    if (short := min(k, n - k)) <= 64:
-        return fmpq(fmpz(n - short + 1).rising(short), fmpz.fac_ui(short))
-    return intervals.exp(around(arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k + 1).lgamma()))
 
 
 def _extreme(choose: Callable[[arb, arb], arb]) -> Callable[[Value, Value], Value]:
@@ -219,7 +199,7 @@ def _extreme(choose: Callable[[arb, arb], arb]) -> Callable[[Value, Value], Valu
     return extreme
 
 
-maximum = _extreme(max)
+minimum, maximum = _extreme(min), _extreme(max)
 
 _OPERATIONS: dict[str, Callable[..., Value]] = {
     "add": add,
@@ -228,10 +208,4 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "div": lambda a, b: mul(a, _inverse(b)),
     "neg": _neg,
     "pow": _power,
-    "abs": lambda a: intervals.absolute(a) if isinstance(a, Span) else abs(a),
-    "min": _extreme(min),
-    "max": maximum,
-    "floor": _floor,
-    "factorial": _factorial,
-    "binomial": _binomial,
 }

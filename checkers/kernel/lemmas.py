@@ -1,138 +1,141 @@
-"""True statements about each function, for certificates to instantiate.
+"""Instances of axioms and of earlier steps: formulas that hold for all values of their variables.
 
-A statement is written in the claim language after its name and parameters. The parameters i, j, k, m and n are
-integers: an instance is conditional on its terms for them being integers. `BUILT` holds the statements whose form
-depends on their arguments.
+An axiom is text in the claim language, under its name and parameters. A parameter's first letter gives its sort:
+
+    i j k m n   an integer; the instance is conditional on the term given for it being one
+    u v w       a vector          A B C       an event
+    U V         a random vector   X Y Z W     a random quantity          any other   a real
+
+`f(k)` or `A(k)` is a function, to be given as by `terms.abstracted`. Only a capital may be given a random term that
+ends up inside P(...) or E(...). What text cannot say is a function with the decorator `built` or `checker`.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import NamedTuple, TypeVar
 
-from checkers.kernel import sums
-from checkers.kernel.certificate import Lemma, Rejected, is_core, require
-from checkers.kernel.evaluate import truth_at
+from checkers.kernel.certificate import Lemma, Rejected, Trace, require
 from checkers.kernel.lowering import integral, literal_integer, lower
+from checkers.kernel.schemas import instantiated
+from checkers.kernel.signature import Meanings
+from checkers.kernel.statements import STEP, Instance, instance_of_step
+from checkers.language.operators import AXIOMS
 from checkers.language.parser import Scope, parse_claim
-from checkers.language.terms import BINDERS, Term, conj, eq, implies, le, substitute, var
+from checkers.language.terms import BINDERS, Sort, Symbol, Term, conj, renamed, var
 
-STATEMENTS = {
-    "assumed a b": "a == b implies a == b",
-    "integer_gap n": "n <= 0 or n >= 1",
-    "integer_sum m n": "floor(m + n) == m + n and floor(m*n) == m*n",
-    "floor_bounds a": "floor(a) <= a < floor(a) + 1",
-    "floor_value a n": "n <= a < n + 1 implies floor(a) == n",
-    "abs_positive a": "a >= 0 implies abs(a) == a",
-    "abs_negative a": "a <= 0 implies abs(a) == -a",
-    "min_first a b": "a <= b implies min(a, b) == a",
-    "min_second a b": "b <= a implies min(a, b) == b",
-    "max_first a b": "b <= a implies max(a, b) == a",
-    "max_second a b": "a <= b implies max(a, b) == b",
-    "product_sign a b": "(a >= 0 and b >= 0 implies a*b >= 0) and (a > 0 and b > 0 implies a*b > 0)",
-    "square_sign a": "a^2 >= 0 and (a != 0 implies a^2 > 0)",
-    "exp_positive a": "exp(a) > 0",
-    "exp_zero": "exp(0) == 1",
-    "exp_add a b": "exp(a + b) == exp(a)*exp(b)",
-    "exp_times a n": "exp(n*a) == exp(a)^n",
-    "exp_log a": "a > 0 implies exp(log(a)) == a",
-    "exp_order a b": "(a < b implies exp(a) < exp(b)) and (b <= a implies exp(b) <= exp(a))",
-    "exp_tangent a b": "a != b implies exp(a) > exp(b)*(1 + a - b)",
-    "log_one": "log(1) == 0",
-    "log_exp a": "log(exp(a)) == a",
-    "log_mul a b": "a > 0 and b > 0 implies log(a*b) == log(a) + log(b)",
-    "log_pow a b": "a > 0 implies log(a^b) == b*log(a)",
-    "log_order a b": "(0 < a < b implies log(a) < log(b)) and (0 < b <= a implies log(b) <= log(a))",
-    "log_tangent a b": "a > 0 and b > 0 and a != b implies b*(log(a) - log(b)) < a - b",
-    "pow_exp a b": "a > 0 implies a^b == exp(b*log(a))",
-    "exp_pow a b": "a > 0 implies exp(b*log(a)) == a^b",
-    "pow_sign a b": "(a > 0 implies a^b > 0) and (a == 0 and b > 0 implies a^b == 0) and (b == 0 implies a^b == 1)",
-    "pow_beside_one a b": "b >= 0 implies (0 <= a <= 1 implies a^b <= 1) and (a >= 1 implies a^b >= 1)",
-    "pow_equal a b c": "b == c implies a^b == a^c",
-    "pow_next a n": "n >= 0 or a != 0 implies a^(n + 1) == a*a^n",
-    "pow_order a b c": "0 <= a < b and c > 0 implies a^c < b^c",
-    "pow_exponent_order a b c": "b <= c implies (a >= 1 implies a^b <= a^c) and (0 < a <= 1 implies a^c <= a^b)",
-    "pow_times a b n": "a > 0 implies a^(n*b) == (a^b)^n",
-    "root_times a b n": "a >= 0 and b > 0 and n >= 1 implies a^(n*b) == (a^b)^n",
-    "pow_mul a b c": "a >= 0 and b >= 0 and c > 0 implies (a*b)^c == a^c*b^c",
-    "pow_pow a b c": "a >= 0 and b > 0 and c > 0 implies (a^b)^c == a^(b*c)",
-    "pow_integer m n": "n >= 0 implies floor(m^n) == m^n",
-    "root_sign a b": "a >= 0 and b > 0 implies a^b >= 0",
-    "root_subadditive a b c": "a >= 0 and b >= 0 and 0 < c <= 1 implies (a + b)^c <= a^c + b^c",
-    "root_power a n": "a >= 0 and n >= 1 implies (a^(1/n))^n == a",
-    "circle a": "sin(a)^2 == 1 - cos(a)^2",
-    "wave_bounds a": "-1 <= sin(a) <= 1 and -1 <= cos(a) <= 1",
-    "sin_sign a": "(0 < a < pi implies sin(a) > 0) and (0 <= a <= pi implies sin(a) >= 0)",
-    "cos_sign a": "(-pi/2 < a < pi/2 implies cos(a) > 0) and (-pi/2 <= a <= pi/2 implies cos(a) >= 0)",
-    "sin_slope a b": "abs(sin(a) - sin(b)) <= abs(a - b)",
-    "cos_slope a b": "abs(cos(a) - cos(b)) <= abs(a - b)",
-    "sin_add a b": "sin(a + b) == sin(a)*cos(b) + cos(a)*sin(b)",
-    "cos_add a b": "cos(a + b) == cos(a)*cos(b) - sin(a)*sin(b)",
-    "sin_negated a": "sin(-a) == -sin(a)",
-    "cos_negated a": "cos(-a) == cos(a)",
-    "sin_turns n": "sin(n*pi) == 0",
-    "cos_turns n": "cos(n*pi) == (-1)^n",
-    "sin_quarter": "sin(pi/2) == 1",
-    "cos_quarter": "cos(pi/2) == 0",
-    "atan_zero": "atan(0) == 0",
-    "atan_one": "atan(1) == pi/4",
-    "atan_negated a": "atan(-a) == -atan(a)",
-    "atan_inverse a": "a > 0 implies atan(1/a) == pi/2 - atan(a)",
-    "atan_bounds a": "-pi/2 < atan(a) < pi/2",
-    "atan_slope a b": "(a < b implies 0 < atan(b) - atan(a) < b - a) and (a == b implies atan(a) == atan(b))",
-    **sums.STATEMENTS,
+Builder = Callable[..., Term | Instance]
+BUILT: dict[str, Builder] = {}  # from terms
+CHECKERS: dict[str, Builder] = {}  # from the meanings of the names, and terms
+ALMOST_SURE: set[str] = set()  # the axioms that may fail with probability 0
+NUMERIC: set[str] = set()  # those that rest on an enclosure
+
+_SORTS: dict[str, Sort] = {
+    **dict.fromkeys("ijkmn", "int"),
+    **dict.fromkeys("uvwUV", "vector"),
+    **dict.fromkeys("ABC", "bool"),
 }
+B = TypeVar("B", bound=Builder)
 
 
-def _congruent(a: Term, b: Term) -> Term:
-    """One operation gives equal values on equal arguments. Binders must share their body."""
-    require(a.op == b.op and a.args and not any(t.is_formula for t in a.args), "not the same operation")
-    shared = 2 if a.op in BINDERS else 0
-    require(a.args[:shared] == b.args[:shared], "not the same body")
-    return implies(conj(*map(eq, a.args[shared:], b.args[shared:])), eq(a, b))
+class Schema(NamedTuple):
+    parameters: list[Term | Symbol]
+    formula: Term
 
 
-def _enclosure(term: Term, low: Term, high: Term) -> Term:
-    """Bounds on a term without variables, checked by evaluation."""
-    formula = conj(le(low, term), le(term, high))
-    require(truth_at(formula, {})[0], f"cannot confirm {formula}")
-    return formula
+def built(function: B) -> B:
+    BUILT[function.__name__] = function
+    return function
 
 
-def _exact(term: Term, value: Term) -> Term:
-    """The exact value of a term without variables, such as binomial(6, 3) or 8^(1/3)."""
-    require(truth_at(eq(term, value), {}) == (True, False), f"cannot confirm that {term} is {value}")
-    return eq(term, value)
-
-
-BUILT: dict[str, Callable[..., Term]] = {
-    "congruent": _congruent,
-    "enclosure": _enclosure,
-    "exact": _exact,
-    **sums.BUILT,
-}
-NUMERIC = frozenset({"enclosure"})
-
-_HEADS = {head.split()[0]: head for head in STATEMENTS}
+def checker(function: B) -> B:
+    CHECKERS[function.__name__] = function
+    return function
 
 
 @cache
-def schema(name: str) -> tuple[list[Term], Term]:
-    """A statement's parameters and formula."""
-    head = _HEADS[name]
-    parameters = {p: var(p, "int" if p in "ijkmn" else "real") for p in head.split()[1:]}
+def schema(name: str) -> Schema:
+    head = next((head for head in AXIOMS if head.split()[0] == name), None)
+    if head is None:
+        raise Rejected(f"no axiom is called {name}")
+    parameters = [_parameter(*match) for match in re.findall(r" (\w+)(?:\(([^)]*)\))?", head)]
+    names = {v.value: v for p in parameters for v in (p.parameters if isinstance(p, Symbol) else [p])}
+    symbols = {p.name: p for p in parameters if isinstance(p, Symbol)}
     # Left as written: lowering would use the integer parameters' sort before their terms are known.
-    return list(parameters.values()), parse_claim(STATEMENTS[head], Scope(parameters, is_open=False))
+    formula = parse_claim(AXIOMS[head], Scope(names, symbols, is_open=False))
+    require(formula.free <= set(parameters), f"the axiom {name} has a variable that is no parameter")
+    return Schema(parameters, formula)
+
+
+def _parameter(name: str, arguments: str) -> Term | Symbol:
+    sort = _SORTS.get(name[0], "real")
+    if not arguments and name[0].islower():
+        return var(name, sort)
+    takes = tuple(var(a, _SORTS.get(a[0], "real")) for a in re.findall(r"\w+", arguments))
+    return Symbol(name, sort, takes, random=name[0].isupper())
+
+
+def instance(lemma: Lemma) -> Term:
+    """The formula of an axiom that needs no context."""
+    return parts(lemma, None).formula
+
+
+def used(lemma: Lemma, trace: Trace) -> Instance:
+    """The instance, with the constants at their values, noting in the trace what it relies on."""
+    context, is_step = trace.context, lemma.name.startswith(STEP)
+    if not is_step and lemma.name not in CHECKERS:
+        found = parts(lemma, None)
+    elif context is None:
+        raise Rejected(f"{lemma.name} is about the names of a proof")
+    else:
+        signature, trace.uses_context = context.meanings.signature, True
+        for id in [*[lemma.name.removeprefix(STEP)] * is_step, *signature.checks_beneath(*lemma.terms)]:
+            require(context.may_use(id), f"the step {id!r} does not come before this one")
+            trace.steps.add(id)
+        found = parts(lemma, signature.meanings_at()).valued(context.meanings)
+    trace.axioms.update([lemma.name] * (not is_step))
+    trace.numeric |= lemma.name in NUMERIC
+    trace.almost_sure_facts += found.almost_surely
+    return found
 
 
 @lru_cache(maxsize=1 << 14)
-def instance(lemma: Lemma) -> Term:
-    """A formula that is true for all values of its variables."""
-    require(all(is_core(t) and not t.is_formula for t in lemma.terms), "a lemma's argument is malformed")
+def parts(lemma: Lemma, meanings: Meanings | None) -> Instance:
     terms = [lower(t) for t in lemma.terms]
-    if lemma.name in BUILT:
-        return lower(BUILT[lemma.name](*terms))
-    if lemma.name not in _HEADS:
-        raise Rejected(f"no lemma is called {lemma.name}")
-    parameters, formula = schema(lemma.name)
-    values = dict(zip(parameters, terms, strict=True))
+    if meanings and lemma.name.startswith(STEP):
+        return instance_of_step(meanings.signature.statements[lemma.name.removeprefix(STEP)], terms, meanings.signature)
+    if meanings and lemma.name in CHECKERS:
+        found = CHECKERS[lemma.name](meanings, *terms)
+    else:
+        found = BUILT[lemma.name](*terms) if lemma.name in BUILT else _from_text(lemma.name, terms)
+    if isinstance(found, Term):
+        found = Instance(found.args[:1], found.args[1]) if found.op == "implies" else Instance((), found)
+    require(found.formula.is_formula, "an axiom's instance is no claim")
+    return Instance(tuple(map(lower, found.conditions)), lower(found.fact), lemma.name in ALMOST_SURE)
+
+
+def _from_text(name: str, terms: list[Term]) -> Instance:
+    parameters, formula = schema(name)
+    pairs = list(zip(parameters, terms, strict=True))
+    values = {p: t for p, t in pairs if isinstance(p, Term)}
+    functions = {p: t for p, t in pairs if isinstance(p, Symbol)}
+    if name in ALMOST_SURE:
+        fixed = [t for p, t in pairs if not p.random and not (isinstance(p, Term) and p.op == "int")]
+        require(not any(t.random for t in fixed), f"{name} holds almost surely only for fixed values")
+    for symbol, function in reversed(functions.items()):
+        if symbol.parameters and function.op == "lambda":
+            formula = _with_index(formula, symbol.parameters[0].value, function.args[1].value)
+    *conditions, fact = (
+        instantiated(t, values, functions) for t in (formula.args if formula.op == "implies" else [formula])
+    )
     guards = [integral(t) for p, t in values.items() if p.op == "int" and literal_integer(t) is None]
-    return implies(conj(*guards), lower(substitute(formula, values)))
+    return Instance((conj(*guards), *conditions), fact)
+
+
+def _with_index(term: Term, old: str, new: str) -> Term:
+    """Bound variables take the name that the author gave them, since other premises may speak of that."""
+    term = term.with_args(_with_index(a, old, new) for a in term.args)
+    if term.op not in BINDERS or term.args[1].value.rstrip("'") != old:
+        return term
+    variable = var(new + term.args[1].value[len(old) :], term.args[1].op)
+    return term if variable in term.args[0].free else renamed(term, variable)

@@ -1,12 +1,12 @@
 """Rewrites the surface language with a few core operations, and recognises integer terms."""
 
 import operator
-from collections.abc import Callable
-from fractions import Fraction
-from functools import lru_cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 
+from checkers.language.operators import OPERATORS, Template
+from checkers.language.parser import parse
 from checkers.language.terms import (
-    INFINITY,
     ONE,
     TRUE,
     Term,
@@ -19,15 +19,17 @@ from checkers.language.terms import (
     lt,
     negate,
     num,
+    same,
+    substitute,
+    var,
 )
 
 MAX_FOLDED_BITS = 8192
-_E = call("exp", ONE)
 _KEEP_INTEGERS = frozenset({"add", "sub", "mul", "neg", "abs", "min", "max"})
 
 
-def _power(base: Term, exponent: Term) -> Term:
-    if base == _E:
+def power(base: Term, exponent: Term) -> Term:
+    if base.op == "exp" and base.args[0] == ONE:
         return call("exp", exponent)
     if base.op == "num" and (k := literal_integer(exponent)) is not None and (base.value or k >= 0):
         bits = max(base.value.numerator.bit_length(), base.value.denominator.bit_length())
@@ -36,40 +38,14 @@ def _power(base: Term, exponent: Term) -> Term:
     return base**exponent
 
 
-def _floor(x: Term) -> Term:
-    return x if is_integer(x) else num(x.value // 1) if x.op == "num" else call("floor", x)
-
-
-def _in_pairs(op: str, *xs: Term) -> Term:
-    """A balanced tree, so that a long list of arguments is not a deep term."""
-    if all(x.op == "num" for x in xs):
-        return num((min if op == "min" else max)(x.value for x in xs))
-    half = (len(xs) + 1) // 2
-    return xs[0] if len(xs) == 1 else call(op, _in_pairs(op, *xs[:half]), _in_pairs(op, *xs[half:]))
-
-
 _CORE: dict[str, Callable[..., Term]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
     "div": operator.truediv,
     "neg": operator.neg,
-    "pow": _power,
-    "e": lambda: _E,
-    "sqrt": lambda x: _power(x, num(Fraction(1, 2))),
-    "log2": lambda x: call("log", x) / call("log", 2),
-    "log10": lambda x: call("log", x) / call("log", 10),
-    "tan": lambda x: call("sin", x) / call("cos", x),
-    "sinh": lambda x: (call("exp", x) - call("exp", -x)) / 2,
-    "cosh": lambda x: (call("exp", x) + call("exp", -x)) / 2,
-    "tanh": lambda x: 1 - 2 / (call("exp", 2 * x) + 1),
-    "floor": _floor,
-    "ceil": lambda x: -_floor(-x),
-    "min": partial(_in_pairs, "min"),
-    "max": partial(_in_pairs, "max"),
-    "sum": lambda *a: call("series", *a[:3]) if a[3] == INFINITY else call("sum", *a),
-    "prod": lambda *a: call("infprod", *a[:3]) if a[3] == INFINITY else call("prod", *a),
-    "exists": lambda body, *rest: negate(call("forall", negate(body), *rest)),
+    "pow": power,
+    "e": lambda: call("exp", ONE),
     "gt": lambda a, b: lt(b, a),
     "ge": lambda a, b: le(b, a),
     "ne": lambda a, b: negate(eq(a, b)),
@@ -77,6 +53,7 @@ _CORE: dict[str, Callable[..., Term]] = {
     "or": disj,
     "not": negate,
     "implies": implies,
+    "iff": same,
 }
 
 
@@ -86,7 +63,23 @@ def lower(term: Term) -> Term:
     if term.op == "num":
         return num(term.value)
     args = [lower(a) for a in term.args]
-    return _CORE[term.op](*args) if term.op in _CORE else term.with_args(args)
+    expansion = None if term.value is not None else _CORE.get(term.op) or OPERATORS[term.op].expansion
+    return expansion(*args) if expansion else term.with_args(args)
+
+
+def filled(template: Template, args: Sequence[Term], slopes: Sequence[Term] = ()) -> Term:
+    """What the table of operators says of these arguments, and of their derivatives."""
+    if not isinstance(template, str):
+        return template(*args)
+    values = {
+        var(name): t
+        for names, terms in (("abcd", args), (("da", "db"), slopes))
+        for name, t in zip(names, terms, strict=False)
+    }
+    return lower(substitute(_parsed(template), values)) if template else TRUE
+
+
+_parsed = cache(parse)
 
 
 def literal_integer(term: Term) -> int | None:

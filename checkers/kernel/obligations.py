@@ -1,40 +1,67 @@
 """Turns a claim into the goals that settle it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
-from checkers.kernel.certificate import Goal
+from checkers.kernel.certificate import Certificate, Goal, Trace, is_core
 from checkers.kernel.domain import NamedDomain, conditions
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.lowering import lower
-from checkers.language.terms import FALSE, TRUE, Term, conj, conjuncts, eq
+from checkers.language.codec import encode
+from checkers.language.terms import (
+    FALSE,
+    TRUE,
+    Term,
+    binds,
+    body_at,
+    call,
+    conj,
+    conjuncts,
+    eq,
+    fresh,
+    implies,
+    in_range,
+    subterms,
+)
+
+if TYPE_CHECKING:
+    from checkers.kernel.statements import Context
 
 
 class Kind(StrEnum):
     DEFINED = "defined"  # a link is defined throughout the range
     LINK = "link"  # one relation of a chain holds
     CONDITION = "condition"  # a premise's hypotheses hold, or the cases cover the range
+    FINITE = "finite"  # an expectation is finite; unless that is proved, the step says that it assumes so
     EMPTY = "empty"  # the hypotheses contradict each other; here a counterexample is the good outcome
+    ABSURD = "absurd"  # the citations contradict each other, or one itself
 
 
 @dataclass(frozen=True)
 class Obligation:
     """One goal to prove or break.
 
-    `goal` may assume premises and may stand variables in for named quantities, so breaking it shows only a gap.
-    `literal` is the claim itself, where that can be computed; breaking it shows the claim false.
+    `literal` is the goal with its definitions written out, where that leaves only arithmetic.
     """
 
     kind: Kind
     goal: Goal
     literal: Goal | None = None
+    context: Context | None = None  # what else its proof may use
+    link: int | None = None  # the link, or the line of the outline, that it comes from
+    line: int | None = None
+    routes: dict[tuple[Certificate, ...], tuple[Goal, Trace]] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def fingerprint(self) -> str:
-        parts = (self.kind.value, self.goal.to_json(), self.literal and self.literal.to_json())
+        facts = map(encode, self.context.facts) if self.context else ()
+        parts = (self.kind.value, self.goal.to_json(), self.literal and self.literal.to_json(), *facts)
         return sha256(repr(parts).encode()).hexdigest()[:20]
 
 
@@ -45,7 +72,25 @@ def links(claim: Term) -> tuple[Term, ...]:
 
 def assumptions(given: Iterable[Term], named: NamedDomain = lambda _: TRUE) -> tuple[Term, ...]:
     """A hypothesis holds where it is defined and true, so `log(x) > 1` includes `x > 0`."""
-    return conjuncts(*(f for g in given for f in (*_facts_of_domain(g, named), lower(g))))
+    return conjuncts(*(f for g in given for f in (*_facts_of_domain(g, named), *_first_terms(g), lower(g))))
+
+
+def sums_in(formula: Term) -> Iterator[tuple[Term, Term]]:
+    """Each finite sum or product that a relation reads, with the condition for its term at an index to be defined."""
+    reads = subterms(formula, enter=lambda t: not binds(t) and t.op not in ("ite", "or", "implies", "not"))
+    for total in (t for t in reads if t.op in ("sum", "prod") and lower(t).op == t.op):
+        index = fresh(total.args[1].value, "int", [total])
+        known = conjuncts(lower(in_range(total, index)))
+        if needs := unsettled(_facts_of_domain(body_at(total, index), lambda _: TRUE), known):
+            yield total, lower(call("sum", call("ite", conj(*needs), 0, 1), index, *total.args[2:]))
+
+
+def _first_terms(hypothesis: Term) -> Iterator[Term]:
+    """A sum that is defined has a defined first term, if it has any."""
+    for total, faults in sums_in(hypothesis):
+        first = lower(call("ceil", total.args[2]))
+        if is_core(faults):
+            yield from unsettled([lower(implies(in_range(faults, first), body_at(faults, first).args[0]))])
 
 
 def _facts_of_domain(term: Term, named: NamedDomain) -> list[Term]:
@@ -58,7 +103,7 @@ def unsettled(formulas: Iterable[Term], known: Sequence[Term] = ()) -> list[Term
 
 
 def _is_plain(formula: Term, known: Sequence[Term]) -> bool:
-    if formula in known or truth_at(formula, {})[0]:
+    if formula in known or (formula.op == "eq" and formula.args[0] == formula.args[1]) or truth_at(formula, {})[0]:
         return True
     if formula.op == "implies":
         guard, result = formula.args

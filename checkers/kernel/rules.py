@@ -1,19 +1,20 @@
 """The certificate rules. Each takes a goal and returns the goals that, once proved, prove it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from fractions import Fraction
 
 from flint import ctx, fmpq
 
-from checkers.kernel import lemmas, series
+from checkers.kernel import lemmas, logic, series  # noqa: F401  (they declare rules)
 from checkers.kernel.boxes import Box, evaluator_over, halves
 from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import MALFORMED, Certificate, Goal, Rejected, is_core, require
+from checkers.kernel.certificate import COUNTABLE, MALFORMED, Certificate, Goal, Rejected, is_core, require, rule
+from checkers.kernel.certificate import RULES as RULES
+from checkers.kernel.certificate import Trace as Trace
 from checkers.kernel.evaluate import MAX_TERMS, truth_at
 from checkers.kernel.field import Field
 from checkers.kernel.lowering import integral, lower
+from checkers.kernel.statements import Context
 from checkers.language.numbers import read_rational
 from checkers.language.terms import Term, conj, conjuncts, eq, implies, le, lt, negate, substitute
 
@@ -21,29 +22,39 @@ from checkers.language.terms import Term, conj, conjuncts, eq, implies, le, lt, 
 _EFFORT_MARGIN = 4
 
 
-@dataclass
-class Trace:
-    """What an accepted certificate relied on."""
-
-    numeric: bool = False
-    rules: set[str] = field(default_factory=set)
-    queries: list[str] = field(default_factory=list)
+# These treat whatever is not arithmetic as a function of its arguments' values, which E(...) and the like are not.
+_ARITHMETIC_ONLY = frozenset({"algebra", "monotone", "enclose"})
 
 
-def check(goal: Goal, certificate: Certificate) -> Trace:
-    """Raise Rejected unless the certificate proves the goal."""
-    trace, pending = Trace(), [(goal, certificate)]
+def check(goal: Goal, certificate: Certificate, context: Context | None = None, may_ignore: bool = False) -> Trace:
+    """Raise Rejected unless the certificate proves the goal or, if null sets may be ignored, does so almost surely."""
+    trace, pending = Trace(context), [(goal, certificate, may_ignore)]
     while pending:
-        goal, step = pending.pop()
-        pending += reversed(list(zip(apply(goal, step, trace, len(step.children)), step.children, strict=True)))
+        goal, step, may_ignore = pending.pop()
+        left, may_ignore = apply_within(goal, step, trace, may_ignore, len(step.children))
+        pending += reversed([(subgoal, child, may_ignore) for subgoal, child in zip(left, step.children, strict=True)])
     return trace
+
+
+def apply_within(
+    goal: Goal, step: Certificate, trace: Trace, may_ignore: bool, expected: int
+) -> tuple[list[Goal], bool]:
+    """As `apply`, where it may or may not be enough to prove the goal almost surely. Says the same of those left."""
+    before = trace.almost_sure_facts
+    left = apply(goal, step, trace, expected)
+    if trace.context and not may_ignore:
+        may_ignore = all(map(trace.context.meanings.is_finitary, goal.terms))
+    require(may_ignore or trace.almost_sure_facts == before, "a fact that holds almost surely is used at every outcome")
+    return left, may_ignore and step.rule in COUNTABLE
 
 
 def apply(goal: Goal, step: Certificate, trace: Trace, expected: int | None = None) -> list[Goal]:
     """The goals that one rule leaves. The step's children play no part."""
     try:
-        require(all(map(is_core, goal.terms + step.terms)), "a term is malformed")
         require(goal == Goal.of(goal.hypotheses, goal.claim) and all(t.is_formula for t in goal.terms), "not a goal")
+        if step.rule in _ARITHMETIC_ONLY:
+            terms = (*goal.terms, *step.terms, *(t for lemma in step.lemmas for t in lemma.terms))
+            require(all(map(is_core, terms)), f"the rule {step.rule!r} is for arithmetic alone")
         left = RULES[step.rule](goal, step, trace)
     except MALFORMED as error:
         raise Rejected(f"the rule {step.rule!r} does not apply: {error!r}") from error
@@ -53,10 +64,10 @@ def apply(goal: Goal, step: Certificate, trace: Trace, expected: int | None = No
 
 
 def _facts(step: Certificate, trace: Trace) -> list[Term]:
-    trace.numeric |= any(lemma.name in lemmas.NUMERIC for lemma in step.lemmas)
-    return [lemmas.instance(lemma) for lemma in step.lemmas]
+    return [lemmas.used(lemma, trace).formula for lemma in step.lemmas]
 
 
+@rule(is_countable=True)
 def assumption(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Each part of the claim is a hypothesis, or is plainly true, after rearranging."""
     known = set(map(canonical, goal.hypotheses))
@@ -65,6 +76,7 @@ def assumption(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return []
 
 
+@rule(is_countable=True)
 def evaluate(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """The goal evaluates to true without a value for any variable."""
     holds, numeric = truth_at(goal.formula, {})
@@ -73,6 +85,7 @@ def evaluate(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return []
 
 
+@rule(is_countable=True)
 def smt(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """z3 refutes the negated goal with the lemmas. terms: those to hide. data: engine, effort."""
     from checkers.kernel.smt import Query, is_unsatisfiable  # z3 is slow to load
@@ -84,11 +97,13 @@ def smt(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return []
 
 
+@rule(is_countable=True)
 def keep(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Forget hypotheses. data: the positions of those that stay."""
     return [Goal.of((goal.hypotheses[int(i)] for i in step.data), goal.claim)]
 
 
+@rule(is_countable=True)
 def have(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Prove each of the terms in turn and assume it from then on. The lemmas are assumed throughout."""
     goal = goal.assuming(*_facts(step, trace))
@@ -96,18 +111,21 @@ def have(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return [*steps, goal.assuming(*step.terms)]
 
 
+@rule(is_countable=True)
 def both(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Prove each part of a conjunction, assuming the earlier ones."""
     parts = conjuncts(goal.claim)
     return [goal.assuming(*parts[:i]).showing(part) for i, part in enumerate(parts)]
 
 
+@rule(is_countable=True)
 def split(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Two cases. terms: a formula, which holds in the first and fails in the second."""
     [formula] = step.terms
     return [goal.assuming(formula), goal.assuming(negate(formula))]
 
 
+@rule(is_countable=False)
 def instance(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Prove a general formula, then assume an instance. terms: the formula, then each variable and its value.
 
@@ -115,20 +133,22 @@ def instance(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """
     formula, *rest = step.terms
     values = dict(zip(rest[::2], rest[1::2], strict=True))
-    require(all(v.is_variable and not t.is_formula for v, t in values.items()), "not a substitution")
+    require(all(v.is_variable and v.sort == t.sort for v, t in values.items()), "not a substitution")
     integers = conj(*(integral(t) for v, t in values.items() if v.op == "int"))
     general = Goal.of((h for h in goal.hypotheses if h.free.isdisjoint(values)), formula)
     return [general, goal.assuming(implies(integers, substitute(formula, values)))]
 
 
+@rule(is_countable=True)
 def substitution(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """terms: a variable and a term. Leaves that they are equal, then the goal with the term for the variable."""
     v, value = map(lower, step.terms)
-    require(v.is_variable and not value.is_formula, "not a substitution")
+    require(v.is_variable and v.sort == value.sort, "not a substitution")
     *hypotheses, claim = (substitute(t, {v: value}) for t in goal.terms)
     return [goal.showing(eq(v, value)), Goal.of(hypotheses, claim)]
 
 
+@rule(is_countable=False)
 def algebra(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Restate a relation as one whose sides have the same difference. terms: the new relation.
 
@@ -140,7 +160,7 @@ def algebra(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     needs: list[Term] = []
     for fact in _facts(step, trace):
         rewrite = Goal.of((), fact)
-        require(rewrite.claim.op == "eq", "a lemma is not an equation")
+        require(rewrite.claim.op == "eq" and is_core(fact), "a lemma is not an equation")
         atoms.learn(*rewrite.claim.args)
         needs += rewrite.hypotheses
     (a, b), (c, d) = map(atoms.ratio, goal.claim.args), map(atoms.ratio, restated.args)
@@ -148,6 +168,7 @@ def algebra(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return [goal.showing(conj(*needs, *(negate(eq(t, 0)) for t in atoms.divisors))), goal.showing(restated)]
 
 
+@rule(is_countable=False)
 def monotone(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """The mean value theorem. terms: f, a fresh real x, a, b. data: 1 for a strict increase, else 0.
 
@@ -167,6 +188,7 @@ def monotone(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     ]
 
 
+@rule(is_countable=True)
 def induction(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """terms: an integer variable n and a lower bound on it. Leaves the bound, then the goal given itself at n - 1."""
     n, start = step.terms
@@ -175,6 +197,7 @@ def induction(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return [goal.showing(le(start, n)), goal.assuming(substitute(at_n, {n: n - 1}))]
 
 
+@rule(is_countable=True)
 def enumeration(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Evaluate the goal at each value. terms: an integer variable. data: its ends. Leaves the goal outside them."""
     [n], (low, high) = step.terms, map(int, step.data)
@@ -186,6 +209,7 @@ def enumeration(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     return [goal.assuming(negate(conj(le(low, n), le(n, high))))]
 
 
+@rule(is_countable=False)
 def enclose(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
     """Branch and bound. terms: the variables. Leaves the claim that they lie in the box.
 
@@ -214,10 +238,3 @@ def enclose(goal: Goal, step: Certificate, trace: Trace) -> list[Goal]:
 
 def _within(variable: Term, low: Fraction | None, high: Fraction | None) -> Term:
     return conj(*([] if low is None else [le(low, variable)]), *([] if high is None else [le(variable, high)]))
-
-
-Rule = Callable[[Goal, Certificate, Trace], list[Goal]]
-
-_LOGIC = (assumption, keep, have, both, split, instance, substitution, induction)
-_ARITHMETIC = (evaluate, smt, algebra, monotone, enumeration, enclose)
-RULES: dict[str, Rule] = {rule.__name__: rule for rule in _LOGIC + _ARITHMETIC + series.RULES}

@@ -3,7 +3,7 @@
 Each leaves that goal, at a fresh integer k, and then the original goal with the conclusion as a hypothesis.
 """
 
-from checkers.kernel.certificate import Certificate, Goal, require
+from checkers.kernel.certificate import Certificate, Goal, require, rule
 from checkers.kernel.lowering import integral, lower
 from checkers.language.terms import Term, body_at, call, conj, implies, in_range, le, negate, substitute
 
@@ -12,6 +12,7 @@ def _require_fresh(k: Term, goal: Goal, *terms: Term) -> None:
     require(k.op == "int" and all(k not in t.free for t in (*goal.terms, *terms)), "the index is not fresh")
 
 
+@rule(is_countable=True)
 def termwise(goal: Goal, step: Certificate, _trace: object) -> list[Goal]:
     """If each term of A is related to c times that of B, so is A to c*B. terms: A, B, c, k. data: le, ge or eq."""
     a, b, c, k = map(lower, step.terms)
@@ -28,6 +29,7 @@ def termwise(goal: Goal, step: Certificate, _trace: object) -> list[Goal]:
     return [goal.assuming(in_range(a, k)).showing(each), goal.assuming(result)]
 
 
+@rule(is_countable=True)
 def majorant(goal: Goal, step: Certificate, _trace: object) -> list[Goal]:
     """If T >= 0 and |a(k)| <= T(k) - T(k + 1), the series converges, to at most T(low) in size. terms: it, T, k."""
     series, tail, k = map(lower, step.terms)
@@ -39,6 +41,7 @@ def majorant(goal: Goal, step: Certificate, _trace: object) -> list[Goal]:
     return [goal.assuming(in_range(series, k)).showing(each), goal.assuming(call("converges", series), bound)]
 
 
+@rule(is_countable=True)
 def divergence(goal: Goal, step: Certificate, _trace: object) -> list[Goal]:
     """A series diverges if from some index on c*|a(k)| >= 1, or c*k*a(k) >= 1. terms: it, the index, c, k.
 
@@ -49,6 +52,3 @@ def divergence(goal: Goal, step: Certificate, _trace: object) -> list[Goal]:
     _require_fresh(k, goal, series, start, c)
     size = k * body_at(series, k) if step.data[0] else call("abs", body_at(series, k))
     return [goal.assuming(le(start, k)).showing(le(1, c * size)), goal.assuming(negate(call("converges", series)))]
-
-
-RULES = (termwise, majorant, divergence)

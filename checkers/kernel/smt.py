@@ -1,7 +1,8 @@
 """Encodes a goal as an SMT-LIB query over the reals, and asks z3.
 
 The query is a relaxation: each atom that is not polynomial becomes a fresh real, and so does each integer. So
-`unsat` proves the goal, and `sat` says nothing. z3 never sees its own division, power or integer sort.
+`unsat` proves the goal, and `sat` says nothing. z3 never sees its own division, power or integer sort. A vector atom
+becomes a real too: some linear functional keeps apart any finitely many vectors that differ.
 """
 
 from collections.abc import Iterable
@@ -64,7 +65,7 @@ class Query:
     def _formula(self, formula: Term) -> str:
         if formula.op in CONNECTIVES:
             return self._applied(formula) if formula.args else "true" if formula.op == "and" else "false"
-        if formula.op == "converges":
+        if formula.op not in ("lt", "le", "eq"):
             return self._atom(canonical(formula))
         if all(map(is_integer, formula.args)):
             a, b = map(self.encode, formula.args)
@@ -73,8 +74,8 @@ class Query:
 
     def _number(self, term: Term) -> str:
         op, args = term.op, term.args
-        if op == "num":
-            return _literal(term.value)
+        if op in ("num", "origin"):
+            return _literal(term.value or Fraction(0))
         if term in self.hidden or term.is_variable:
             return self._atom(term)
         if op in ("add", "sub", "neg", "ite") or (op == "mul" and self.engine != "linear"):
@@ -151,7 +152,8 @@ def _lasting() -> z3.Context:
 
 def _ask_lasting(query: Query, effort: int) -> str:
     """Setting up a solver costs more than most linear queries do, so these share one, each in a scope of its own."""
-    script = f"(push){query.text}(set-option :rlimit {_limit(effort)})(check-sat)(set-option :rlimit 0)(pop)"
+    limit = "(set-option :reproducible-resource-limit {})"  # :rlimit would be set for the whole process
+    script = f"(push){query.text}{limit.format(_limit(effort))}(check-sat){limit.format(0)}(pop)"
     context = _lasting()
     answer = "unknown"
     try:

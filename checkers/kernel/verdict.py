@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from checkers.kernel.certificate import MALFORMED, Certificate, Goal, Rejected, is_core, require
+from checkers.kernel.certificate import (
+    COUNTABLE,
+    MALFORMED,
+    Certificate,
+    Goal,
+    Rejected,
+    Symbols,
+    Trace,
+    is_core,
+    require,
+)
+from checkers.kernel.derivation import Derivation, expectation_in
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral
 from checkers.kernel.obligations import Kind, Obligation
-from checkers.kernel.rules import check
+from checkers.kernel.rules import apply_within, check
 from checkers.language.codec import decode, encode
 from checkers.language.terms import Term, conj, negate, substitute
 from checkers.status import Status
@@ -20,9 +31,9 @@ _WORST_FIRST = (Status.VACUOUS, Status.UNDEFINED, Status.REFUTED, Status.GAP, St
 
 
 class Shows(StrEnum):
-    PROOF = "proof"  # the certificate proves the obligation's goal
+    PROOF = "proof"  # the certificate proves the goal that the route leaves
     COUNTEREXAMPLE = "counterexample"  # it proves `point_goal(literal, witness)`
-    COUNTERMODEL = "countermodel"  # it proves `point_goal(goal, witness)`
+    COUNTERMODEL = "countermodel"  # it proves `point_goal` for the goal that the route leaves
 
 
 @dataclass(frozen=True)
@@ -30,29 +41,44 @@ class Evidence:
     shows: Shows
     certificate: Certificate
     witness: Mapping[Term, Term] = field(default_factory=dict)
+    route: tuple[Certificate, ...] = ()  # rules that leave one goal each, such as those that lead down to arithmetic
 
     def to_json(self) -> dict[str, Any]:
         witness = {encode(v): encode(value) for v, value in self.witness.items()}
-        return {"shows": self.shows.value, "witness": witness, "certificate": self.certificate.to_json()}
+        route = {"route": [step.to_json() for step in self.route]} if self.route else {}
+        return {"shows": self.shows.value, "witness": witness, **route, "certificate": self.certificate.to_json()}
 
     @staticmethod
-    def from_json(data: dict[str, Any]) -> Evidence:
+    def from_json(data: dict[str, Any], symbols: Symbols = None) -> Evidence:
         """Raises ValueError on damaged data."""
         try:
             witness = {decode(v): decode(value) for v, value in data["witness"].items()}
-            return Evidence(Shows(data["shows"]), Certificate.from_json(data["certificate"]), witness)
+            route = tuple(Certificate.from_json(step, symbols) for step in data.get("route", ()))
+            return Evidence(Shows(data["shows"]), Certificate.from_json(data["certificate"], symbols), witness, route)
         except MALFORMED as error:
             raise ValueError("not stored evidence") from error
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`evidence` is what the kernel accepted, if anything. An EMPTY obligation passes unless it is proved."""
+    """`evidence` is what the kernel accepted, if anything, and `trace` what that relied on."""
 
+    obligation: Obligation
     status: Status
     evidence: Evidence | None = None
     reason: str = ""
-    queries: tuple[str, ...] = ()
+    trace: Trace = field(default_factory=Trace)
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """What the kernel makes of a statement, given the `steps` that it relies on."""
+
+    status: Status
+    steps: frozenset[str]
+    axioms: frozenset[str]
+    assumed: tuple[Term, ...]  # quantities whose expectation is taken to be finite, here and in what uses the step
+    presumed: tuple[Term, ...]  # the same, where each use has to show it afresh
 
 
 def point_goal(goal: Goal, witness: Mapping[Term, Term]) -> Goal:
@@ -64,21 +90,48 @@ def point_goal(goal: Goal, witness: Mapping[Term, Term]) -> Goal:
     return Goal.of((), conj(*values, *integers, substitute(conj(*goal.hypotheses, negate(goal.claim)), witness)))
 
 
+def routed(obligation: Obligation, route: tuple[Certificate, ...]) -> tuple[Goal, Trace]:
+    """The goal that the route leaves, and what it relied on."""
+    if route not in obligation.routes:
+        goal, trace = obligation.goal, Trace(obligation.context)
+        if route:
+            goal, before = routed(obligation, route[:-1])
+            [goal], _ = apply_within(goal, route[-1], trace, _may_ignore(obligation, before), 1)
+            trace.include(before)
+        obligation.routes[route] = goal, trace
+    return obligation.routes[route]
+
+
+def _may_ignore(obligation: Obligation, so_far: Trace) -> bool:
+    return bool(obligation.context and obligation.context.ignores_null_sets) and so_far.rules <= COUNTABLE
+
+
+def _checked(obligation: Obligation, evidence: Evidence) -> tuple[Goal, Trace]:
+    goal, before = routed(obligation, evidence.route)
+    if evidence.shows == Shows.PROOF:
+        trace = check(goal, evidence.certificate, obligation.context, _may_ignore(obligation, before))
+    else:
+        if evidence.shows == Shows.COUNTEREXAMPLE:
+            require(obligation.literal, "the claim cannot be computed")
+            goal = obligation.literal or goal
+        require(all(map(is_core, goal.terms)), "a witness is for arithmetic alone")
+        trace = check(point_goal(goal, evidence.witness), evidence.certificate)
+    trace.include(before)
+    return goal, trace
+
+
 def judge(obligation: Obligation, evidence: Evidence | None, reason: str = "") -> Verdict:
     """Check the evidence. Without any that holds up, the obligation is open for `reason`."""
     kind = obligation.kind
     try:
         if evidence is None:
             raise Rejected(reason)
-        goal = obligation.literal if evidence.shows == Shows.COUNTEREXAMPLE else obligation.goal
-        if goal is None:
-            raise Rejected("the claim cannot be computed")
-        trace = check(
-            goal if evidence.shows == Shows.PROOF else point_goal(goal, evidence.witness), evidence.certificate
-        )
+        goal, trace = _checked(obligation, evidence)
+        require(evidence.shows == Shows.PROOF or kind not in (Kind.FINITE, Kind.ABSURD), "a witness settles nothing")
     except (Rejected, *MALFORMED) as error:
-        return Verdict(Status.DISCHARGED if kind == Kind.EMPTY else Status.UNKNOWN, None, str(error))
-    if kind == Kind.EMPTY:
+        passes = kind in (Kind.FINITE, Kind.EMPTY, Kind.ABSURD)
+        return Verdict(obligation, Status.DISCHARGED if passes else Status.UNKNOWN, None, str(error))
+    if kind in (Kind.EMPTY, Kind.ABSURD):
         status = Status.VACUOUS if evidence.shows == Shows.PROOF else Status.DISCHARGED
     elif evidence.shows == Shows.PROOF:
         status = Status.VERIFIED if trace.numeric else Status.DISCHARGED
@@ -86,10 +139,31 @@ def judge(obligation: Obligation, evidence: Evidence | None, reason: str = "") -
         status = Status.GAP
     else:
         status = Status.UNDEFINED if kind == Kind.DEFINED else Status.REFUTED
-    return Verdict(status, evidence, queries=tuple(trace.queries))
+    return Verdict(obligation, status, evidence, "", trace)
+
+
+def carried(verdict: Verdict, obligation: Obligation) -> Verdict:
+    """The verdict on another obligation that reads the same. Only evidence that used its context is checked again."""
+    old = verdict.obligation
+    is_alike = (old.kind, old.goal, old.literal) == (obligation.kind, obligation.goal, obligation.literal)
+    if not is_alike or verdict.trace.uses_context or verdict.trace.almost_sure_facts:
+        return judge(obligation, verdict.evidence, verdict.reason)
+    return Verdict(obligation, verdict.status, verdict.evidence, verdict.reason, verdict.trace)
 
 
 def combine(verdicts: Iterable[Verdict]) -> Status:
     """The status of a claim, from the verdicts on all of its obligations."""
     statuses = {verdict.status for verdict in verdicts}
     return next((status for status in _WORST_FIRST if status in statuses), Status.DISCHARGED)
+
+
+def conclude(derivation: Derivation, verdicts: Sequence[Verdict]) -> Theorem:
+    """From a verdict on each obligation, in order. Any further ones can only make it fail."""
+    pairs = list(zip(derivation.obligations, verdicts[: len(derivation.obligations)], strict=True))
+    require(all(verdict.obligation is obligation for obligation, verdict in pairs), "a verdict is on something else")
+    traces = [derivation.trace, *(v.trace for o, v in pairs if o.kind != Kind.EMPTY and v.status.proved)]
+    assumed = (o.goal.claim for o, v in pairs if o.kind == Kind.FINITE and v.evidence is None)
+    presumed = derivation.context.statement.presumed(derivation.context.meanings)
+    quantities = (tuple(dict.fromkeys(expectation_in(f) or f for f in formulas)) for formulas in (assumed, presumed))
+    steps, axioms = frozenset().union(*(t.steps for t in traces)), frozenset().union(*(t.axioms for t in traces))
+    return Theorem(combine(verdicts), steps, axioms, *quantities)

@@ -1,13 +1,17 @@
-"""Terms as exact prefix text, for certificates: `(le (log $x) %n)`. `$` marks a real and `%` an integer variable."""
+"""Terms as exact prefix text, for certificates: `(le (log $x) %n)`.
 
+`$` marks a real variable, `%` an integer, `^` a vector and `@` a name.
+"""
+
+from collections.abc import Mapping
 from functools import lru_cache
 
 from checkers.language.numbers import rational_text, read_rational
-from checkers.language.terms import Term, num, var
+from checkers.language.terms import Symbol, Term, num, var
 
 MAX_DEPTH = 1000
 
-_SORTS = {"$": "real", "%": "int"}
+_SORTS = {"$": "real", "%": "int", "^": "vector"}
 _SIGILS = {sort: sigil for sigil, sort in _SORTS.items()}
 
 
@@ -21,8 +25,8 @@ def encode(term: Term) -> str:
     return f"({' '.join([head, *map(encode, term.args)])})"
 
 
-def decode(text: str) -> Term:
-    """The inverse of `encode` on terms without named quantities. Raises ValueError on damaged text."""
+def decode(text: str, symbols: Mapping[str, Symbol] | None = None) -> Term:
+    """The inverse of `encode`, given the names. Raises ValueError on damaged text."""
     open_terms: list[tuple[str, list[Term]]] = [("", [])]
     try:
         for word in text.replace(")", " )").split():
@@ -30,13 +34,14 @@ def decode(text: str) -> Term:
                 open_terms.append((word[1:], []))
             elif word == ")":
                 op, args = open_terms.pop()
-                open_terms[-1][1].append(Term(op, tuple(args)))
+                symbol = (symbols or {})[op[1:]] if op.startswith("@") else None
+                open_terms[-1][1].append(Term("app" if symbol else op, tuple(args), symbol))
             else:
                 open_terms[-1][1].append(
                     var(word[1:], _SORTS[word[0]]) if word[0] in _SORTS else num(read_rational(word))
                 )
         [(_, [term])] = open_terms
-    except (IndexError, AttributeError, TypeError, ZeroDivisionError) as error:
+    except (LookupError, AttributeError, TypeError, ZeroDivisionError) as error:
         raise ValueError("not an encoded term") from error
     if term.depth > MAX_DEPTH:
         raise ValueError("an encoded term nests too deeply")

@@ -6,11 +6,13 @@ rather than `\left` and `\right`, so that a line may break inside them.
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from checkers.language.numbers import rational_text
-from checkers.language.printer import chains, written_arguments
-from checkers.language.terms import RELATIONS, Term
+from checkers.language.operators import OPERATORS
+from checkers.language.printer import chains, named_function, written_arguments
+from checkers.language.terms import BINDERS, CONNECTIVES, RELATIONS, Term
 
 # _OPEN is a sum or the like, whose body would swallow a factor on its right.
 _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _MINUS, _OPEN, _SLASH, _PRODUCT, _POWER, _ATOM = range(12)
@@ -29,15 +31,11 @@ _LETTERS = {
 }
 _ACCENTS = ("hat", "bar", "tilde")
 _SIGNS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
-_CONSTANTS = {"pi": r"\pi", "e": "e", "oo": r"\infty"}
-_FUNCTIONS = {
-    **{name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{"atan": r"\arctan", "log2": r"\log_{2}", "log10": r"\log_{10}", "P": r"\mathbb{P}"},
-}
-_FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_CONSTANTS = {"pi": r"\pi", "e": "e", "oo": r"\infty", "-oo": r"-\infty", "origin": "0"}
 # Juxtaposed digits, mixed fractions and words would read as something else.
 _DOT_BEFORE = re.compile(r"[0-9.]|\\(frac|mathrm|text)")
 _DOT_AFTER = re.compile(r"\\(mathrm|text)\{[^{}]*\}'*$")
+_FENCE = re.compile(r"([^#]*?)(\\l[a-zA-Z]+|\\\{|\[) ?#\*? ?(\\r[a-zA-Z]+|\\\}|\])")  # a layout such as \max\{#*\}
 _BIG = {"sum": r"\sum", "series": r"\sum", "prod": r"\prod", "infprod": r"\prod"}
 
 
@@ -104,6 +102,12 @@ def _script(term: Term) -> str:
 
 def _set(term: Term, small: bool) -> _Piece:
     """`small` is set inside exponents and limits, where a quotient takes a slash."""
+    return _remembered(id(term), term, small)
+
+
+@lru_cache(maxsize=1 << 12)
+def _remembered(_identity: int, term: Term, small: bool) -> _Piece:
+    """A layout may try its argument in both sizes. Equal terms may spell their numbers differently."""
     op, args = term.op, term.args
     if op == "num":
         return _number(term, small)
@@ -114,7 +118,7 @@ def _set(term: Term, small: bool) -> _Piece:
     if op == "app":
         name, shown = latex_name(term.value.name), written_arguments(term)
         return _fenced(_listed(shown, small), head=name) if shown else _Piece(name)
-    if term.is_formula:
+    if op in RELATIONS or op in CONNECTIVES or op in ("iff", "forall", "exists"):
         return _formula(term, small)
     if op in ("add", "sub"):
         sides = [_within(args[0], _SUM, small), _within(args[1], _OPEN, small)]
@@ -151,7 +155,7 @@ def _is_open(term: Term, small: bool) -> bool:
     if term.op in ("neg", "mul"):
         return _is_open(term.args[-1], small)
     is_quotient = term.op == "div" or (term.op == "num" and not term.spelling and term.value.denominator != 1)
-    return term.op in _BIG or term.op == "maxof" or (small and is_quotient)
+    return (term.op in BINDERS and _set(term, small).level == _OPEN) or (small and is_quotient)
 
 
 def _left_factor(term: Term, small: bool) -> _Piece:
@@ -201,23 +205,38 @@ def _function(term: Term, small: bool) -> _Piece:
     if op == "factorial":
         inner = _within(args[0], _ATOM, small)
         return _Piece(inner.text + "!", _POWER, inner.tall)
-    if op == "binomial":
-        return _Piece(rf"\binom{{{_script(args[0])}}}{{{_script(args[1])}}}", _ATOM, True)
     if op == "ite":
         return _cases(term, small)
-    if op == "average":
-        return _fenced(_set(args[0], small), "[", "]", rf"\mathbb{{E}}_{{\text{{row }} {_script(args[1])}}}")
     is_short_quotient = op in ("log", "sqrt") and args[0].op == "div" and args[0].depth == 2
     inner = _listed(args, small or is_short_quotient)
     if op == "sqrt":
         return _Piece(rf"\sqrt{{{inner.text}}}", _POWER, inner.tall)
-    if op in _FENCES:
-        return _fenced(inner, *_FENCES[op])
-    if op in ("min", "max"):
-        return _fenced(inner, r"\{", r"\}", "\\" + op)
-    if op == "E":
-        return _fenced(inner, "[", "]", r"\mathbb{E}")
-    return _fenced(inner, head=_FUNCTIONS.get(op) or _word(op))
+    return _laid_out(term, inner, small)
+
+
+def _laid_out(term: Term, listed: _Piece, small: bool) -> _Piece:
+    """As the table of operators says: a name before the arguments, brackets around them, or a place for each."""
+    layout = OPERATORS[term.op].latex
+    name = named_function(term)
+    if "#" not in layout:
+        shown = [_Piece(latex_name(name)), *(_set(a, small) for a in term.args[2:])] if name else [listed]
+        return _fenced(_joined(", ", shown, _IMPLIES), head=layout)
+    if fence := _FENCE.fullmatch(layout):
+        return _fenced(listed, fence[2], fence[3], fence[1])
+    is_open = term.op in BINDERS and not term.is_formula and not name and layout[-1] not in ")]"
+    parts = [_within(a, _OPEN, small) if is_open and not i else _set(a, small) for i, a in enumerate(term.args)]
+    if layout.startswith(r"\binom"):
+        parts = [_set(a, True) for a in term.args]
+
+    def filled(place: re.Match[str]) -> str:
+        if place[1] == "f":  # a binder's body as a function
+            return latex_name(name) if name else rf"({parts[1].text} \mapsto {parts[0].text})"
+        is_script = layout[: place.start()].endswith(("_{", "^{"))
+        return _script(term.args[int(place[1]) - 1]) if is_script else parts[int(place[1]) - 1].text
+
+    level = _RELATION if term.is_formula else _OPEN if is_open else _ATOM
+    is_tall = is_open or layout.startswith(r"\binom") or any(part.tall for part in parts)
+    return _Piece(re.sub("#([1-9f])", filled, layout), _IMPLIES if layout.endswith(": #1") else level, is_tall)
 
 
 def _cases(term: Term, small: bool) -> _Piece:
@@ -251,12 +270,11 @@ def _formula(term: Term, small: bool) -> _Piece:
         # A reader should not need to know that "and" binds more tightly.
         parts = [_within(a, _AND if a.op == "and" and len(chains(a)) == 1 else _NOT, small) for a in args]
         return _joined(r" \;\text{ or }\; ", parts, _OR)
-    if op == "implies":
-        return _joined(r" \implies ", [_within(args[0], _OR, small), _set(args[1], small)], _IMPLIES)
+    if op in ("implies", "iff"):
+        right = _within(args[1], _OR if "iff" in (op, args[1].op) else _IMPLIES, small)
+        return _joined(rf" \{op} ", [_within(args[0], _OR, small), right], _IMPLIES)
     if op == "not":
         return _joined("", [_Piece(r"\text{not }"), _within(args[0], _ATOM, small)], _NOT)
-    if op == "converges":
-        return _joined("", [_set(args[0], small), _Piece(r"\text{ converges}")], _RELATION)
     body, index, low, high = args
     head = rf"\{op}\, {_script(index)} \in \{{{_script(low)}, \dots, {_script(high)}\}}"
     return _joined(r" : ", [_Piece(head), _set(body, small)], _IMPLIES)

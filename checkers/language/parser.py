@@ -1,30 +1,46 @@
 """Reads claims and expressions. Text with two readings is refused, never guessed."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from fractions import Fraction
-from itertools import pairwise
+from itertools import count, islice, pairwise, product
+from typing import Any
 
 from checkers.language.errors import InputError, pointing_at, suggestion
-from checkers.language.terms import BINDERS, INFINITY, PI, Symbol, Term, var
+from checkers.language.operators import OPERATORS, SYNTAX, Operator, SortError, load_theories
+from checkers.language.terms import INFINITY, MINUS_INFINITY, ORIGIN, PI, ZERO, Symbol, Term, fresh, var
 from checkers.language.tokens import KEYWORDS, Token, is_name, normal_name, tokenize
 
 MAX_NESTING = 200
 MAX_DIGITS = 1000
 MAX_SIZE = 100_000
 
-# One letter for each argument: n for a number, f for a formula. "+" repeats the last.
-FUNCTIONS = {
-    **dict.fromkeys(["exp", "log", "log2", "log10", "sqrt", "abs", "floor", "ceil", "factorial"], "n"),
-    **dict.fromkeys(["sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"], "n"),
-    **{"min": "nn+", "max": "nn+", "binomial": "nn", "sum": "nnnn", "prod": "nnnn", "ite": "fnn"},
+# No other operator's name is reserved: it means the operator only where it is called, and is not the user's function.
+RESERVED = frozenset({
+    "exp", "log", "log2", "log10", "sqrt", "abs", "floor", "ceil", "factorial", "sin", "cos", "tan", "atan",
+    "sinh", "cosh", "tanh", "min", "max", "binomial", "sum", "prod", "ite",
+})  # fmt: skip
+_UNWRITTEN = {*SYNTAX, "series", "infprod", "lambda"} - {"ite"}
+_SYNONYMS = {
+    **dict.fromkeys(["choose", "binom", "comb"], "binomial"),
+    **{"arctan": "atan", "arcsin": "asin", "arccos": "acos", "ceiling": "ceil", "Pr": "P", "dot": "inner"},
 }
-PROOF_FUNCTIONS = {"P": "f", "E": "n", "average": "nn", "maxof": "nnnn", "forall": "fnnn", "exists": "fnnn"}
+_ADVICE = {
+    "lg": "Authors differ on the base of 'lg'. Write log2(x) or log10(x).",
+    "mod": "Write mod(a, b) for the remainder of a divided by b.",
+    "choose": "Write binomial(n, k).",
+}
 _CONSTANTS = {"pi": PI, "e": Term("e")}
+_SORTS = ("real", "int", "vector")
+_VALUES = {**{sort: (sort, False) for sort in _SORTS}, "random": ("real", True), "random vector": ("vector", True)}
 _RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow"}
 _NOT, _RELATION, _MINUS = 4, 5, 8
 _POWER = {
+    "iff": 1,
     "implies": 1,
     "or": 2,
     "and": 3,
@@ -44,7 +60,6 @@ class Scope:
     names: Mapping[str, Term] = field(default_factory=dict)
     symbols: Mapping[str, Symbol] = field(default_factory=dict)
     is_open: bool = True
-    in_proof: bool = False
 
 
 def checked_name(name: str) -> str:
@@ -52,17 +67,30 @@ def checked_name(name: str) -> str:
     if not isinstance(name, str) or not is_name(name):
         raise InputError(f"{name!r} is not a name: use letters, digits and underscores, starting with a letter.")
     word = normal_name(name)
-    if word in FUNCTIONS or word in _CONSTANTS or word in KEYWORDS or word in ("oo", "ln", "π"):
+    if word in RESERVED or word in _CONSTANTS or word in KEYWORDS or word in ("oo", "ln", "π"):
         raise InputError(f"'{name}' has a fixed meaning in claims. Choose another name, such as '{name}_'.")
     return word
 
 
-def declare(sorts: Mapping[str, str]) -> dict[str, Term]:
-    """Variables from a table of names and sorts."""
-    for name, sort in sorts.items():
-        if sort not in ("real", "int"):
-            raise InputError(f"Variable {name!r} has the type {sort!r}.{suggestion(str(sort), ['real', 'int'])}")
-    return {checked_name(name): var(checked_name(name), sort) for name, sort in sorts.items()}
+def declare(sorts: Mapping[str, str]) -> dict[str, Term | Symbol]:
+    """Variables and arbitrary functions, from a table of names and sorts such as "int -> vector"."""
+    return {checked_name(name): _declared(checked_name(name), sort) for name, sort in sorts.items()}
+
+
+def _declared(name: str, sort: str) -> Term | Symbol:
+    *takes, gives = (" ".join(word.split()) for word in re.split("->|→|,", str(sort)))
+    for word, known in [*((word, _SORTS) for word in takes), (gives, _VALUES)]:
+        if word not in known:
+            raise InputError(f"Variable {name!r} has the type {sort!r}.{suggestion(word, known)}")
+    value: Any = _VALUES[gives]
+    if not takes and not value[1]:
+        return var(name, gives)
+    letters = {"int": _count_off("ijk"), "real": (points := _count_off("xyz")), "vector": points}
+    return Symbol(name, value[0], tuple(var(next(letters[word]), word) for word in takes), random=value[1])
+
+
+def _count_off(letters: str) -> Iterator[str]:
+    return (letter + "'" * primes for primes in count() for letter in letters)
 
 
 def parse(text: str, scope: Scope | None = None) -> Term:
@@ -84,7 +112,6 @@ class _Parser:
         self.tokens = tokenize(text)
         self.at = self.nesting = 0
         self.bound: dict[str, Term] = {}
-        self.functions = FUNCTIONS | PROOF_FUNCTIONS if scope.in_proof else FUNCTIONS
 
     @property
     def token(self) -> Token:
@@ -134,6 +161,8 @@ class _Parser:
 
     def missing_operator(self) -> InputError:
         left, right = self.tokens[self.at - 1].text, self.token.text
+        if right in _ADVICE:
+            return self.error(_ADVICE[right])
         fix = f"Did you mean {left}*{right}?"
         if self.at >= 3 and self.tokens[self.at - 2].text == "/" and ")" not in left and "(" not in right:
             top = self.tokens[self.at - 3].text
@@ -144,17 +173,25 @@ class _Parser:
         if power == _RELATION:
             sides, relations = [left], []
             while self.token.text in _RELATIONS:
-                relations.append(_RELATIONS[self.take().text])
+                relations.append(self.take())
                 sides.append(self.operand(power, "n"))
-            links = tuple(Term(op, pair) for op, pair in zip(relations, pairwise(sides), strict=True))
+            pairs = zip(relations, pairwise(sides), strict=True)
+            links = tuple(self.built(_RELATIONS[sign.text], pair, sign) for sign, pair in pairs)
             return links[0] if len(links) == 1 else Term("and", links)
-        word = self.take().text
+        word = (sign := self.take()).text
         if word in ("and", "or"):
             parts = (left, self.operand(power, "f"))
             return Term(word, tuple(p for part in parts for p in (part.args if part.op == word else (part,))))
-        if word == "implies":
-            return Term(word, (left, self.operand(power - 1, "f")))
-        return Term(_ARITHMETIC[word], (left, self.operand(power - 1 if word == "^" else power, "n")))
+        if word in ("implies", "iff"):
+            right = self.operand(power, "f")
+            if self.token.text == word == "implies":
+                self.nesting += 1
+                self.check_depth(self.nesting)
+                right, self.nesting = self.infix(right, power), self.nesting - 1
+            elif self.token.text in ("implies", "iff"):
+                raise self.error("Beside 'implies' or another 'iff', 'iff' has two readings. Add brackets.")
+            return Term(word, (left, right))
+        return self.built(_ARITHMETIC[word], (left, self.operand(power - 1 if word == "^" else power, "n")), sign)
 
     def prefix(self) -> Term:
         token = self.take()
@@ -195,33 +232,37 @@ class _Parser:
         symbol = None if word in self.bound else self.scope.symbols.get(word)
         if symbol is not None:
             return self.application(symbol, token)
-        if called and word in self.functions:
-            return self.function(token)
-        if word in FUNCTIONS:
+        known = self.bound.get(word) or _CONSTANTS.get(word) or self.scope.names.get(word)
+        if called and (operators := _written(word if known else _SYNONYMS.get(word, word))):
+            return self.function(token, operators)
+        if word in RESERVED:
             raise self.error(f"'{word}' is a function: put its argument in brackets, as in {word}(x).", token)
         if word == "oo":
-            raise self.error("'oo' can only be the upper end of a sum or product.", token)
-        known = self.bound.get(word) or _CONSTANTS.get(word) or self.scope.names.get(word)
+            raise self.error("'oo' can only be an end of a range, such as the upper end of a sum.", token)
         if known is not None:
             return known
         if called:
-            nearest = suggestion(word, [*self.functions, *self.scope.symbols])
-            raise self.error(f"Unknown function '{word}'.{nearest} For a product, write {word}*(...).", token)
+            advice = _ADVICE.get(word) or _nearest_function(word, self.scope)
+            raise self.error(f"Unknown function '{word}'. {advice} For a product, write {word}*(...).", token)
         if not self.scope.is_open:
             nearest = suggestion(word, [*self.scope.names, *self.scope.symbols, *self.bound])
             raise self.error(f"The name '{word}' is not declared.{nearest}", token)
         return var(word)
 
-    def arguments(self, may_be_infinite: bool = False, index: Term | None = None) -> list[tuple[Term, Token]]:
+    def arguments(self, variable: Term | None = None, first: tuple[Term, ...] = ()) -> list[Term]:
+        """`variable` is bound in the first two. `first` stands for the first, which is then one word."""
         opening, outer = self.take(), self.bound
-        found: list[tuple[Term, Token]] = []
+        found = list(first)
+        self.at += bool(first)
         while not found or (self.token.text == "," and self.take()):
-            self.bound = {**outer, index.value: index} if index and len(found) < 2 else outer
-            start = self.token
-            if may_be_infinite and len(found) == 3 and start.text == "oo" and self.tokens[self.at + 1].text == ")":
-                found.append((INFINITY, self.take()))
+            self.bound = {**outer, variable.value: variable} if variable and len(found) < 2 else outer
+            words = [token.text for token in self.tokens[self.at : self.at + 3]]
+            signed = words[0] in ("-", "+")
+            if found and words[signed : signed + 2] in (["oo", ")"], ["oo", ","]):
+                found.append(MINUS_INFINITY if words[0] == "-" else INFINITY)
+                self.at += 1 + signed
             else:
-                found.append((self.operand(0, None), start))
+                found.append(self.operand(0, None))
         self.bound = outer
         self.close(opening)
         return found
@@ -230,27 +271,69 @@ class _Parser:
         found = self.arguments() if self.token.text == "(" else []
         if len(found) not in (symbol.arity, len(symbol.parameters)):
             raise self.error(f"'{symbol.name}' takes {symbol.arity} argument(s), not {len(found)}.", token)
-        unwritten = [self.bound.get(p.value, p) for p in symbol.parameters[len(found) :]]
-        return symbol(*(self.of_kind(term, "n", start) for term, start in found), *unwritten)
+        return self.built("app", [*found, *self.unwritten(symbol, len(found))], token, symbol)
 
-    def function(self, token: Token) -> Term:
-        word, kinds = token.text, self.functions[token.text]
-        found = self.arguments(word in ("sum", "prod"), self.index(token) if word in BINDERS else None)
-        if kinds.endswith("+"):
-            kinds = "n" * max(2, len(found))
-        if len(found) != len(kinds):
-            hint = " For another base, write log(x)/log(b)." if word == "log" else ""
-            raise self.error(f"'{word}' takes {len(kinds)} argument(s), not {len(found)}.{hint}", token)
-        return Term(word, tuple(self.of_kind(t, kind, start) for (t, start), kind in zip(found, kinds, strict=True)))
+    def unwritten(self, symbol: Symbol, written: int) -> list[Term]:
+        return [self.bound.get(p.value, p) for p in symbol.parameters[written:]]
 
-    def index(self, binder: Token) -> Term:
-        """Look ahead for a binder's index, which the body uses before it is named."""
+    def built(self, op: str, args: Sequence[Term], token: Token, symbol: Symbol | None = None) -> Term:
+        """Where a vector is expected, 0 is the zero vector."""
+        try:
+            return Term(op, tuple(args), symbol)
+        except SortError as error:
+            for choice in islice(product(*((ORIGIN, a) if a == ZERO else (a,) for a in args)), 64):
+                with suppress(SortError):
+                    return Term(op, choice, symbol)
+            hint = " For another base, write log(x)/log(b)." if op == "log" and len(args) == 2 else ""
+            raise self.error(f"{error}{hint}", token) from None
+
+    def function(self, token: Token, operators: list[Operator]) -> Term:
+        words = self.argument_words()
+        operator = next((o for o in operators if any(len(takes) == len(words) for takes, _ in o.cases)), operators[0])
+        if not operator.binds:
+            return self.built(operator.name, self.arguments(), token)
+        sorts = {sort for takes, _ in operator.cases for sort in takes[1].split("|")}
+        symbol = None if words[0] in self.bound else self.scope.symbols.get(words[0])
+        if symbol and symbol.arity == 1 and "int" not in sorts:  # convex(f) is short for convex(f(x), x)
+            rest = self.unwritten(symbol, 1)
+            x = fresh(symbol.parameters[0].value, symbol.parameters[0].op, rest)
+            return self.built(operator.name, self.arguments(first=(symbol(x, *rest), x)), token)
+        if len(words) < 2 or not is_name(words[1]):
+            shape = (
+                "(body, k, low, high), with a name for the index k"
+                if sorts == {"int"}
+                else "(body, x, ...), with a name for the variable x"
+            )
+            raise self.error(f"Write {token.text}{shape}.", token)
+        declared = self.bound.get(name := checked_name(words[1])) or self.scope.names.get(name)
+        if len(sorts) > 1 and not declared and not self.scope.is_open:
+            raise self.error(f"The name '{name}' is not declared, so its sort is not known.", token)
+        variable = var(name, sorts.pop()) if len(sorts) == 1 else declared or var(name)
+        return self.built(operator.name, self.arguments(variable), token)
+
+    def argument_words(self) -> list[str]:
+        """Look ahead at each argument, if it is one word, since a body uses its variable before that is named."""
         depth = 0
-        for position in range(self.at, len(self.tokens) - 2):
-            token, name, after = self.tokens[position : position + 3]
+        found: list[list[str]] = [[]]
+        for token in islice(self.tokens, self.at + 1, None):
             depth += (token.text == "(") - (token.text == ")")
-            if depth == 0 or (depth == 1 and token.text == ","):
-                if depth == 1 and name.kind == "name" and after.text == ",":
-                    return var(checked_name(name.text), "int")
+            if depth < 0:
                 break
-        raise self.error(f"Write {binder.text}(body, k, low, high), with a name for the index k.", binder)
+            if depth == 0 and token.text == ",":
+                found.append([])
+            else:
+                found[-1].append(token.text)
+        return [words[0] if len(words) == 1 else "" for words in found]
+
+
+def _written(word: str) -> list[Operator]:
+    load_theories()
+    return [o for name, o in OPERATORS.items() if o.word == word and name not in _UNWRITTEN]
+
+
+def _nearest_function(word: str, scope: Scope) -> str:
+    """Only a near miss is suggested: a function that is merely spelt alike would change the claim unseen."""
+    known = [*scope.symbols, *(o.word for name, o in OPERATORS.items() if name not in _UNWRITTEN)]
+    close = [name for name in known if name.lower() == word.lower() or sorted(name) == sorted(word)]
+    close = close or get_close_matches(word, known, n=1, cutoff=0.8)
+    return f"Did you mean '{close[0]}'?" if close else "Declare it if it is a function of your own."

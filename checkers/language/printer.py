@@ -3,7 +3,8 @@
 from fractions import Fraction
 
 from checkers.language.numbers import rational_text
-from checkers.language.terms import RELATIONS, Term
+from checkers.language.operators import OPERATORS
+from checkers.language.terms import BINDERS, RELATIONS, Term
 
 RELATION_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _MINUS, _POWER, _ATOM = range(10)
@@ -19,6 +20,15 @@ def written_arguments(application: Term) -> tuple[Term, ...]:
     arity = application.value.arity
     unchanged = application.args[arity:] == application.value.parameters[arity:]
     return application.args[:arity] if unchanged else application.args
+
+
+def named_function(binder: Term) -> str | None:
+    """The name f, if the binder is one such as convex(f(x), x), which is written convex(f)."""
+    if binder.op not in BINDERS or any("int" in takes[1] for takes, _ in OPERATORS[binder.op].cases):
+        return None
+    body, x = binder.args[:2]
+    is_plain = body.op == "app" and body.value.arity == 1 and written_arguments(body) == (x,)
+    return body.value.name if is_plain and x not in body.args[1:] else None
 
 
 def chains(conjunction: Term) -> list[list[Term]]:
@@ -69,9 +79,14 @@ def _print(term: Term) -> tuple[str, int]:
         return " or ".join(_within(a, _AND) for a in args), _OR
     if op == "not":
         return "not " + _within(args[0], _NOT), _NOT
-    if op == "implies":
-        return f"{_within(args[0], _OR)} implies {show(args[1])}", _IMPLIES
+    if op in ("implies", "iff"):
+        right = _within(args[1], _IMPLIES if op == args[1].op == "implies" else _OR)
+        return f"{_within(args[0], _OR)} {op} {right}", _IMPLIES
+    if op == "origin":
+        return "0", _ATOM
+    if name := named_function(term):
+        return f"{OPERATORS[op].word}({', '.join([name, *map(show, args[2:])])})", _ATOM
     if op in ("series", "infprod"):
         return f"{'sum' if op == 'series' else 'prod'}({', '.join(map(show, args))}, oo)", _ATOM
-    name, shown = (term.value.name, written_arguments(term)) if op == "app" else (op, args)
+    name, shown = (term.value.name, written_arguments(term)) if op == "app" else (OPERATORS[op].word, args)
     return f"{name}({', '.join(map(show, shown))})" if shown else name, _ATOM

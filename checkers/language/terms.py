@@ -3,7 +3,8 @@
 `Term(op, args)` keeps exactly what it is given, so the parser preserves the author's form. The Python operators
 fold numbers and drop neutral elements, and are for terms that the engine builds.
 
-A binder's arguments are (body, index, low, high). `series` and `infprod` have no `high`.
+Every term has a sort, which is checked against the table of operators as the term is built. There is one way to bind a
+variable: a binder's arguments are its body, its variable and then the rest, such as the ends of a sum.
 """
 
 from __future__ import annotations
@@ -17,19 +18,21 @@ from itertools import count
 from typing import Any, Literal, TypeAlias
 
 from checkers.language.errors import InputError
+from checkers.language.operators import BINDERS as BINDERS
+from checkers.language.operators import OPERATORS, SortError, load_theories, result_sort
+from checkers.language.operators import OVER_OUTCOMES as OVER_OUTCOMES
 
 # Every pass over a term is recursive, and derivatives are several times deeper than the parser's limit.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
-Sort = Literal["real", "int", "bool"]
+Sort = Literal["real", "int", "vector", "bool"]  # of a variable or a name
 Operand: TypeAlias = "Term | int | Fraction"
 
 RELATIONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
-BINDERS = frozenset({"sum", "prod", "series", "infprod", "maxof", "forall", "exists"})
-OVER_OUTCOMES = frozenset({"P", "E", "average"})
 _DOUBLING = frozenset({"tan", "sinh", "cosh"})
-_FORMULAS = RELATIONS | CONNECTIVES | {"forall", "exists", "converges"}
+_VARIABLES = frozenset({"real", "int", "vector"})
+TERM_SORTS = {"num": "number", "real": "number", "int": "number", "vector": "vector", "bool": "claim"}
 
 _MAX_RECENT = 1 << 16
 _recent: dict[tuple[object, ...], Term] = {}
@@ -38,7 +41,7 @@ _recent: dict[tuple[object, ...], Term] = {}
 class Term:
     """A number, a variable (`op` is its sort, `value` its name), or an operation on terms."""
 
-    __slots__ = ("_hash", "args", "depth", "free", "op", "random", "size", "spelling", "value")
+    __slots__ = ("_hash", "args", "depth", "free", "op", "random", "size", "sort", "spelling", "value")
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), value: Any = None, spelling: str = "") -> Term:
         # A term that is built again is usually the same object, which makes comparing it quick. The table keeps
@@ -58,14 +61,17 @@ class Term:
         self.op = op
         self.args = args
         self.value = value
+        self.sort: str = _sort(op, args, value)
         self.spelling = spelling  # how the author typed a number; equality ignores it
         self._hash = hash((op, args, value))
         self.depth: int = 1 + max([a.depth for a in args], default=0)
         # Written out in full: each shared part is repeated, and tan(x) is sin(x)/cos(x).
         self.size: int = 1 + sum([a.size for a in args]) * (2 if op in _DOUBLING else 1)
-        self.random: bool = op not in ("P", "E") and (any(a.random for a in args) or (op == "app" and value.random))
+        self.random: bool = (op == "app" and value.random) or (
+            True in [a.random for a in args] and (op == "app" or OPERATORS[op].outcomes != "all")
+        )
         self.free: frozenset[Term]
-        if op in ("real", "int"):
+        if op in _VARIABLES:
             self.free = frozenset((self,))
         elif op in BINDERS:
             self.free = (args[0].free - {args[1]}).union(*[a.free for a in args[2:]])
@@ -92,11 +98,11 @@ class Term:
 
     @property
     def is_variable(self) -> bool:
-        return self.op in ("real", "int")
+        return self.op in _VARIABLES
 
     @property
     def is_formula(self) -> bool:
-        return self.op in _FORMULAS or (self.op == "app" and self.value.sort == "bool")
+        return self.sort == "claim"
 
     def with_args(self, args: Iterable[Term]) -> Term:
         new = tuple(args)
@@ -119,7 +125,9 @@ class Term:
         b = as_term(other)
         if self.op == b.op == "num":
             return num(self.value * b.value)
-        return ZERO if ZERO in (self, b) else b if self == ONE else self if b == ONE else Term("mul", (self, b))
+        if ZERO in (self, b):
+            return ORIGIN if "vector" in (self.sort, b.sort) else ZERO
+        return b if self == ONE else self if b == ONE else Term("mul", (self, b))
 
     def __truediv__(self, other: Operand) -> Term:
         b = as_term(other)
@@ -145,6 +153,26 @@ class Term:
 
     def __rtruediv__(self, other: int | Fraction) -> Term:
         return num(other) / self
+
+
+def _sort(op: str, args: tuple[Term, ...], value: Any) -> str:
+    if value is None:
+        if op not in OPERATORS:
+            load_theories()
+        sorts = [a.sort for a in args]
+        if op in BINDERS and len(args) > 1:
+            sorts[1] = args[1].op if args[1].is_variable else "formula"
+        if op == "converges" and args and args[0].op not in BINDERS:  # it is about a form, not about a value
+            raise SortError("Only an infinite sum or the like can converge.")
+        return result_sort(op, tuple(sorts))
+    if op != "app":
+        return TERM_SORTS[op]
+    wanted, found = ([t.sort for t in terms] for terms in (value.parameters, args))
+    if wanted != found:
+        raise SortError(
+            f"'{value.name}' takes ({', '.join(wanted[: value.arity])}), not ({', '.join(found[: value.arity])})."
+        )
+    return TERM_SORTS[value.sort]
 
 
 @dataclass(frozen=True)
@@ -186,7 +214,7 @@ def call(op: str, *args: Operand) -> Term:
 
 
 ZERO, ONE = num(0), num(1)
-PI, INFINITY = Term("pi"), Term("oo")
+PI, ORIGIN, INFINITY, MINUS_INFINITY = Term("pi"), Term("origin"), Term("oo"), Term("-oo")
 TRUE, FALSE = Term("and"), Term("or")
 
 
@@ -226,6 +254,11 @@ def disj(*formulas: Term) -> Term:
 
 def implies(condition: Term, result: Term) -> Term:
     return result if TRUE in (condition, result) else call("implies", condition, result)
+
+
+def same(a: Term, b: Term) -> Term:
+    """Equality, or for claims equivalence."""
+    return conj(implies(a, b), implies(b, a)) if a.is_formula else eq(a, b)
 
 
 def conjuncts(*formulas: Term) -> tuple[Term, ...]:
@@ -281,8 +314,8 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         body, index, *bounds = t.args
         inner = {v: values[v] for v in body.free if v in values and v != index}
         if any(v.value == index.value for new in inner.values() for v in new.free):
-            renamed = fresh(index.value, index.op, [body, *inner.values()])
-            inner[index], index = renamed, renamed
+            other = fresh(index.value, index.op, [body, *inner.values()])
+            inner[index], index = other, other
         return Term(t.op, (substitute(body, inner), index, *map(visit, bounds)))
 
     return visit(term)
@@ -293,6 +326,26 @@ def body_at(binder: Term, index: Term) -> Term:
 
 
 def in_range(binder: Term, index: Term) -> Term:
-    """The formula low <= index <= high; `high` may be absent or infinite."""
+    """The formula low <= index <= high. An end may be infinite, and `high` absent."""
     low, *high = binder.args[2:]
-    return conj(le(low, index), *(le(index, h) for h in high if h != INFINITY))
+    above = [] if low == MINUS_INFINITY else [le(low, index)]
+    return conj(*above, *(le(index, h) for h in high if h != INFINITY))
+
+
+def everywhere(_binder: Term, _variable: Term) -> Term:
+    return TRUE
+
+
+def extent(binder: Term, variable: Term) -> Term:
+    """The values of the variable at which the binder reads its body."""
+    return (OPERATORS[binder.op].binds or everywhere)(binder, variable)
+
+
+def renamed(binder: Term, variable: Term) -> Term:
+    """The same binder, with a variable that is not free in its body in place of its own."""
+    return Term(binder.op, (body_at(binder, variable), variable, *binder.args[2:]))
+
+
+def abstracted(body: Term, *parameters: Term) -> Term:
+    """The body as a function of these variables, to stand for an arbitrary function in an axiom or a step."""
+    return call("lambda", abstracted(body, *parameters[1:]), parameters[0]) if parameters else body

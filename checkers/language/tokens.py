@@ -11,16 +11,17 @@ MAX_LENGTH = 20_000
 _SPELLINGS = {
     "**": "^", "=": "==", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=",
     "−": "-", "–": "-", "‐": "-", "‑": "-", "·": "*", "⋅": "*", "∙": "*", "×": "*", "∗": "*", "÷": "/", "∕": "/",
-    "∧": "and", "∨": "or", "¬": "not", "⇒": "implies", "⟹": "implies", "∞": "oo", "π": "pi", "ln": "log",
+    "∧": "and", "∨": "or", "¬": "not", "⇒": "implies", "⟹": "implies", "⇔": "iff", "⟺": "iff",
+    "∞": "oo", "π": "pi", "ln": "log",
 }  # fmt: skip
 _NOT_LATEX = "Write plain text, not LaTeX: theta, sqrt(x), a/b, <=."
 _HINTS = {
-    "|": "Write abs(x) for |x|, 'or' between claims, and P(A and B)/P(B) for P(A | B).",
+    "|": "Write abs(x) or norm(x) for |x|, 'or' between claims, and P(A and B)/P(B) for P(A | B).",
     "!": "Write factorial(n) for n!.",
     "&": "Write 'and' between claims.",
     "\\": _NOT_LATEX,
     "√": "Write sqrt(x).",
-    "%": "Write 5/100 for 5%, and a - b*floor(a/b) for a remainder.",
+    "%": "Write 5/100 for 5%, and mod(a, b) for a remainder.",
     **dict.fromkeys(["=<", "=>"], "Write <= or >= for a relation, and 'implies' between claims."),
     **dict.fromkeys(["<>", "/="], "Write != for 'is not equal to'."),
     "//": "Write floor(a/b).",
@@ -34,6 +35,7 @@ _TOKEN = re.compile(
     r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     rf"|(?P<raised>⁻?[{_RAISED}]+)"
     rf"|(?P<name>{NAME.pattern})"
+    r"|(?P<rounding>[⌈⌉⌊⌋])"
     r"|(?P<foreign>=[<>]|<>|/[/=])"
     rf"|(?P<symbol>\*\*|[<>=!]=|[-+*/^(),<>]|[{''.join(s for s in _SPELLINGS if len(s) == 1)}])"
 )
@@ -67,6 +69,7 @@ def tokenize(text: str) -> list[Token]:
         cause = "Python reads a backslash here as a control character."
         raise pointing_at(f"{cause} {_NOT_LATEX} If a space is meant, type one.", text, escaped.start())
     tokens: list[Token] = []
+    closers: list[str] = []
     position, after_raised = 0, False
     while position < len(text):
         match = _TOKEN.match(text, position)
@@ -82,6 +85,14 @@ def tokenize(text: str) -> list[Token]:
         if match.lastgroup == "raised":
             sign = [Token("symbol", "-", position)] if word.startswith("-") else []
             tokens += [Token("symbol", "^", position), *sign, Token("number", word.lstrip("-"), position)]
+        elif match.lastgroup == "rounding":
+            opening = {"⌈": "ceil", "⌊": "floor"}.get(word)
+            if opening:
+                closers.append(chr(ord(word) + 1))
+            elif not closers or closers.pop() != word:
+                raise pointing_at("This bracket does not match the one that it closes.", text, position)
+            tokens += [Token("name", opening, position)] if opening else []
+            tokens.append(Token("symbol", "(" if opening else ")", position))
         elif match.lastgroup == "number":
             tokens.append(Token("number", word, position))
         elif match.lastgroup != "space":

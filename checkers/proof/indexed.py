@@ -1,31 +1,44 @@
-"""Rules for sums, products, maxima and forall(...) over a range of any length."""
+"""Rules for sums, products, maxima and forall(...) over a range of any length, derived from the axioms."""
 
-from checkers.kernel import sums
-from checkers.kernel.certificate import Rejected
-from checkers.kernel.lowering import integral
+import math
+
+from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError, suggestion
-from checkers.language.terms import (
-    INFINITY,
-    TRUE,
-    Term,
-    body_at,
-    call,
-    conj,
-    disj,
-    implies,
-    in_range,
-    le,
-    substitute,
-    subterms,
-    var,
-)
+from checkers.language.terms import Term, abstracted, body_at, call, renamed
+from checkers.proof.logic import rule
 from checkers.proof.reading import Written
-from checkers.proof.reasoning import Working, avoiding, for_each, rule, surely
 from checkers.proof.steps import Premise
+from checkers.proof.working import Working
 
-# For each relation, the operations that preserve it.
-_MONOTONE = ("sum", "maxof", "E", "average")
-_PRESERVING = {"le": _MONOTONE, "eq": (*_MONOTONE, "prod")}
+# For each relation, the operations that preserve it, and the axiom that says so.
+_PRESERVING = {
+    "le": {"sum": "sum_order", "maxof": "maxof_order", "E": "mean_order", "average": "average_order"},
+    "eq": {
+        **dict.fromkeys(["sum", "maxof"], "extensional"),
+        "E": "mean_equal",
+        "average": "average_equal",
+        "prod": "extensional",
+    },
+}
+
+
+def compare(w: Working, relation: str, a: Term, b: Term, depth: float = math.inf) -> bool:
+    """Add the lines that relate two terms through what is inside them, if they are built alike."""
+    axiom = _PRESERVING[relation].get(a.op) if a.op == b.op and depth else None
+    if axiom is None or (a.op == "average" and a.args[1] != b.args[1]):
+        return False
+    if a.op in ("E", "average"):
+        with w.aside():
+            compare(w, relation, a.args[0], b.args[0], depth - 1)
+        w.use(axiom, a.args[0], b.args[0], *a.args[1:])
+        return True
+    index = w.index(a, b)
+    a, b = renamed(a, index), renamed(b, index)
+    with w.each(a, index):
+        compare(w, relation, a.args[0], b.args[0], depth - 1)
+    bodies = [abstracted(t.args[0], index) for t in (a, b)]
+    w.use(axiom, *([a, b] if axiom == "extensional" else [*bodies, *a.args[2:], *b.args[2:]]))
+    return True
 
 
 def termwise(claim: Written) -> Premise:
@@ -34,43 +47,34 @@ def termwise(claim: Written) -> Premise:
     Products can be shown equal in the same way.
     """
 
-    def inside(op: str, a: Term, b: Term) -> Term:
-        if a.op != b.op or a.op not in _PRESERVING[op]:
-            return call(op, a, b)
-        if a.op in ("E", "average"):
-            return surely(inside(op, a.args[0], b.args[0])) if a.args[1:] == b.args[1:] else call(op, a, b)
-        a = avoiding(a, b)
-        ends = (call("eq", x, y) for x, y in zip(a.args[2:], b.args[2:], strict=True))
-        return conj(*ends, for_each(a, inside(op, a.args[0], body_at(b, a.args[1]))))
-
-    def work(w: Working) -> tuple[Term, list[Term]]:
+    def work(w: Working) -> None:
         relation = w.event(claim)
         if relation.op not in _PRESERVING:
             raise InputError(f"by.termwise needs one relation with <=, >= or ==, but got {relation}.")
         a = w.head(relation.args[0], *_PRESERVING[relation.op])
         b = w.head(relation.args[1], a.op)
-        w.ignores_null_sets = any(t.op == "average" for t in subterms(a))
-        return call(relation.op, a, b), [inside(relation.op, a, b)]
+        if not compare(w, relation.op, a, b):
+            w.use("restated", call(relation.op, a, b))
 
     return rule("the comparison of terms", work)
+
+
+def _bound(w: Working, largest: Term, bound: Term) -> None:
+    index = w.index(largest, bound)
+    if (term := body_at(largest, index)).op == "maxof":
+        with w.each(largest, index):
+            _bound(w, term, bound)
+    w.use("maxof_bound", abstracted(term, index), *largest.args[2:], bound)
 
 
 def bounded(claim: Written) -> Premise:
     """maxof(...) <= bound, because each term is. The maximum of no terms is 0."""
 
-    def inside(term: Term, bound: Term) -> Term:
-        if term.op != "maxof":
-            return le(term, bound)
-        term = avoiding(term, bound)
-        is_inhabited = le(term.args[2], call("floor", term.args[3]))
-        return conj(disj(is_inhabited, le(0, bound)), for_each(term, inside(term.args[0], bound)))
-
-    def work(w: Working) -> tuple[Term, list[Term]]:
+    def work(w: Working) -> None:
         relation = w.event(claim)
         if relation.op != "le":
             raise InputError(f"by.bounded needs maxof(...) <= bound, but got {relation}.")
-        largest, bound = w.head(relation.args[0], "maxof"), relation.args[1]
-        return le(largest, bound), [inside(largest, bound)]
+        _bound(w, w.head(relation.args[0], "maxof"), relation.args[1])
 
     return rule("the bound on each term", work)
 
@@ -81,31 +85,33 @@ def member(whole: Written, /, **indices: Written) -> Premise:
     Name each index, outermost first. The fact holds only where the indices are in range.
     """
 
-    def work(w: Working) -> tuple[Term, list[Term]]:
-        outer = part = w.head(w.read(whole), "maxof", "forall")
-        values: dict[Term, Term] = {}
-        guard = TRUE
+    def work(w: Working) -> None:
+        outer = part = w.head(w.read(whole), "maxof", "forall", "forall/2")
+        index = ""
         for name, written in indices.items():
-            if part.op != outer.op or part.args[1].value.rstrip("'") != name:
-                nearest = suggestion(name, [part.args[1].value]) if part.op == outer.op else ""
-                raise InputError(f"'{name}' is not the next index of {outer}.{nearest}")
-            # The index is first renamed, so that a value may mention a variable of the same name.
-            marker = var(f"#{len(values)}", "int")
-            values[marker] = w.number(written)
-            guard, part = conj(guard, integral(values[marker]), in_range(part, marker)), body_at(part, marker)
-        fact = implies(outer, part) if outer.is_formula else le(part, outer)
-        return substitute(implies(guard, fact), values), []
+            is_next = part.is_formula == outer.is_formula and part.op in ("maxof", "forall", "forall/2")
+            if not is_next or (index := part.args[1].value).rstrip("'") != name:
+                raise InputError(f"'{name}' is not the next index of {outer}.{suggestion(name, [index] * is_next)}")
+            value = w.number(written)
+            if part.is_formula:
+                w.use("specialised", part, value, is_conditional=True)
+            else:
+                w.use("maxof_member", abstracted(*part.args[:2]), *part.args[2:], value, is_conditional=True)
+            part = lower(body_at(part, value))
+            part = (
+                part.args[1]
+                if outer.op == "forall/2" and part.op == "implies" and part.args[1].op.startswith("forall")
+                else part
+            )
 
     return rule("one member", work)
 
 
-def _structure(lemmas: tuple[str, ...], total: Written, *rest: Written) -> Premise:
-    def work(w: Working) -> tuple[Term, list[Term]]:
+def _structure(axioms: tuple[str, ...], total: Written, *rest: Written) -> Premise:
+    def work(w: Working) -> None:
         terms = [w.head(w.number(total), "sum", "prod", "series"), *map(w.number, rest)]
-        try:
-            return conj(*(sums.BUILT[name](*terms) for name in lemmas)), []
-        except Rejected as error:
-            raise InputError(f"This rule does not apply to {terms[0]}: {error}.") from error
+        for name in axioms:
+            w.use(name, *terms, is_conditional=True)
 
     return rule("the parts of a sum", work)
 
@@ -138,10 +144,8 @@ def telescope(total: Written) -> Premise:
 def partial_sum(series: Written, up_to: Written) -> Premise:
     """A convergent series of nonnegative terms is at least its terms up to the index `up_to`."""
 
-    def work(w: Working) -> tuple[Term, list[Term]]:
+    def work(w: Working) -> None:
         whole = w.head(w.number(series), "series")
-        partial = call("sum", *whole.args, w.number(up_to))
-        signs = call("forall", le(0, whole.args[0]), *whole.args[1:], INFINITY)
-        return le(partial, whole), [call("converges", whole), signs]
+        w.use("partial_sum", abstracted(*whole.args[:2]), whole.args[2], w.number(up_to))
 
     return rule("the series' terms", work)

@@ -1,21 +1,28 @@
 """Rules of logic: intermediate claims and case splits."""
 
+from collections.abc import Callable
+
+from checkers.kernel.derivation import expectation_in
 from checkers.language.errors import InputError
-from checkers.language.terms import TRUE, Term, conj, disj
-from checkers.proof.names import Names
+from checkers.language.terms import conj, disj
 from checkers.proof.reading import Written
-from checkers.proof.reasoning import Working, rule
-from checkers.proof.steps import Premise, Step, Use
+from checkers.proof.steps import Premise, Step
+from checkers.proof.working import Working
+
+
+def rule(label: str, work: Callable[[Working], object]) -> Premise:
+    """The label says, in a message, what the rule's conditions are about."""
+
+    def labelled(w: Working) -> None:
+        w.label = label
+        work(w)
+
+    return Premise(labelled)
 
 
 def have(claim: Written) -> Premise:
     """Prove a claim from the premises before this one, then use it. It may be a forall(...) or P(...) == 1."""
-
-    def work(w: Working) -> tuple[Term, list[Term]]:
-        formula = w.head(w.event(claim))
-        return formula, [formula]
-
-    return rule("the intermediate claim", work)
+    return rule("the intermediate claim", lambda w: w.use("restated", w.head(w.event(claim))))
 
 
 def cases(*premises: Step | Premise) -> Premise:
@@ -23,9 +30,11 @@ def cases(*premises: Step | Premise) -> Premise:
     if not all(isinstance(p, Step | Premise) for p in premises):
         raise InputError("by.cases takes steps, one for each case.")
 
-    def resolve(names: Names) -> list[Use]:
-        each = [(p.at() if isinstance(p, Step) else p).resolve(names) for p in premises]
-        cover = disj(*(conj(*(c for use in uses for c in use.conditions)) for uses in each))
-        return [*(use.conditional() for uses in each for use in uses), Use("the cases' cover", TRUE, (cover,))]
+    def work(w: Working) -> None:
+        each = [(p.at() if isinstance(p, Step) else p).resolve(w.names, w.taken) for p in premises]
+        w.uses += (use.conditional() for uses in each for use in uses)
+        needs = ([c for use in uses for c in use.conditions if not expectation_in(c)] for uses in each)
+        with w.aside():
+            w.use("restated", disj(*(conj(*conditions) for conditions in needs)))
 
-    return Premise(resolve)
+    return rule("the cases' cover", work)

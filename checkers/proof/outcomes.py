@@ -9,11 +9,13 @@ from typing import Self, TypeVar
 
 from flint import fmpq
 
-from checkers.kernel.evaluate import Evaluator, add, connect, maximum, mul
+from checkers.kernel import lemmas
+from checkers.kernel.certificate import Lemma
+from checkers.kernel.evaluate import Evaluator, add, mul
 from checkers.kernel.intervals import Span, Undecided, Value
-from checkers.kernel.lowering import lower
-from checkers.language.terms import Symbol, Term, conj, substitute, variables
-from checkers.proof.names import Meanings
+from checkers.kernel.signature import Meanings
+from checkers.language.terms import Symbol, Term, conj, variables
+from checkers.proof.instances import CHECKED_BY
 
 Entry = tuple[Symbol, tuple[fmpq, ...]]
 Draws = Mapping[Entry, fmpq]
@@ -38,13 +40,9 @@ class World:
 
     def definition(self, symbol: Symbol) -> tuple[Term, Term]:
         if symbol not in self.bodies:
-            if symbol not in self.meanings.names.meanings:
+            if not self.meanings.is_defined(symbol()):
                 raise Undecided
-            meaning = self.meanings.names.meanings[symbol]
-            domain, body = (
-                lower(substitute(t, self.meanings.constants)) for t in (conj(*meaning.domain), meaning.body)
-            )
-            self.bodies[symbol] = domain, body
+            self.bodies[symbol] = self.meanings.domain(symbol()), self.meanings.body(symbol())
         return self.bodies[symbol]
 
 
@@ -78,9 +76,6 @@ class OutcomeEvaluator(Evaluator):
     def compute(self, term: Term) -> Value:
         if term.op == "app":
             return self._named(term)
-        if term.op == "maxof":
-            terms = [inner.value(term.args[0]) for inner in self.indices(term)]
-            return reduce(maximum, terms) if terms else fmpq(0)
         if term.op == "average":
             return self._mean(term.args[0], self.whole(self.value(term.args[1])))
         if term.op in ("P", "E"):
@@ -94,7 +89,9 @@ class OutcomeEvaluator(Evaluator):
         return super().compute(term)
 
     def _mean(self, term: Term, row: int | None = None) -> Value:
-        found = self.outcomes(lambda e: e.number(term), lambda entry: row is None or entry[1][:1] == (row,))
+        found = self.outcomes(
+            lambda e: e.number(term), lambda entry: row is None or entry[1][: entry[0].arity][:1] == (row,)
+        )
         return reduce(add, (mul(chance, x) for chance, x, _ in found))
 
     def number(self, term: Term) -> Value:
@@ -108,8 +105,11 @@ class OutcomeEvaluator(Evaluator):
     def atomic_truth(self, formula: Term) -> bool | None:
         if formula.op == "app":
             return bool(self._named(formula) == 1)
-        if formula.op == "forall":
-            return connect(False, (inner.truth(formula.args[0]) for inner in self.indices(formula)))
+        if formula.op == "integrable":
+            return self.world.meanings.is_finitary(formula.args[0]) or None
+        if formula.op in CHECKED_BY:  # where the checker does not show it, it is not taken to hold
+            terms = (formula,) if formula.op == "independent_terms" else formula.args
+            return self.truth(conj(*lemmas.parts(Lemma(CHECKED_BY[formula.op], terms), self.world.meanings).conditions))
         return super().atomic_truth(formula)
 
     def _named(self, term: Term) -> Value:
@@ -118,7 +118,7 @@ class OutcomeEvaluator(Evaluator):
         if is_exact and (symbol, args) in (known := self.draws if symbol.random else self.world.fixed):
             return known[symbol, args]
         inner = OutcomeEvaluator(dict(zip(symbol.parameters, args, strict=True)), self.world, self.draws)
-        if symbol in self.world.meanings.names.sources and is_exact:
+        if self.world.meanings.signature.kind(symbol) == "source" and is_exact:
             raise _Undrawn((symbol, args), inner._law(symbol))
         domain, body = self.world.definition(symbol)
         if not inner.truth(domain):
@@ -129,10 +129,10 @@ class OutcomeEvaluator(Evaluator):
         return result
 
     def _law(self, symbol: Symbol) -> list[tuple[fmpq, fmpq]]:
-        source = self.world.meanings.names.sources[symbol]
+        source = self.world.meanings.signature.declarations[symbol]
         if source.law == "sign":
             return [(fmpq(-1), fmpq(1, 2)), (fmpq(1), fmpq(1, 2))]
-        x = source.parameter and self.value(lower(substitute(source.parameter, self.world.meanings.constants)))
+        x = source.body and self.value(self.world.meanings.body(symbol()))
         if not isinstance(x, fmpq) or not (1 <= x <= self.world.allowance if source.law == "uniform" else 0 <= x <= 1):
             raise Undecided
         if source.law == "uniform":

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal, TypedDict, Unpack
 
-from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import is_integer, lower
-from checkers.kernel.obligations import unsettled
+from checkers.kernel.signature import LAWS, Declaration, described, well_defined
+from checkers.kernel.statements import definition_claim
 from checkers.language.errors import InputError, suggestion
 from checkers.language.parser import declare
-from checkers.language.terms import Sort, Symbol, Term, call, eq
+from checkers.language.terms import Sort, Symbol, call
 from checkers.language.tokens import tokenize
-from checkers.proof.ledger import Ledger, Using, well_defined
-from checkers.proof.names import Constant, Meaning, Names, Source
+from checkers.proof.ledger import Ledger, Using
+from checkers.proof.names import Constant, Names
 from checkers.proof.reading import Written, exact_number, several, text_of
 from checkers.proof.steps import Audit, Definition, Label, Step
 from checkers.results import Figure
@@ -81,7 +81,7 @@ class Proof:
         ends = (None if end is None else exact_number(end) for end in (low, high))
         constant = Constant(self.names.unused(name), Fraction(0), role, integer, *ends)
         self.names.constants[constant.name] = replace(constant, value=constant.checked(value))
-        self.names.terms[constant.name] = constant.term
+        self.names.declare_variable(constant.term, is_constant=True)
         return constant.name
 
     def values(self, changes: Mapping[str, Written] | None = None) -> dict[str, Fraction]:
@@ -94,10 +94,12 @@ class Proof:
         return values
 
     def variables(self, /, **sorts: str) -> None:
-        """Declare each name "real" or "int"."""
-        for name, variable in declare(sorts).items():
-            if name in self.names.constants or self.names.terms.get(name) != variable:
-                self.names.terms[self.names.unused(name)] = variable
+        """Give each name a sort, such as "real", "int", "vector", "random" or "int -> real"."""
+        for name, meant in declare(sorts).items():
+            if name in self.names.constants or meant not in (self.names.terms.get(name), self.names.symbols.get(name)):
+                self.names.declare_sorted(meant)
+                if isinstance(meant, Symbol):
+                    self._register(meant, {})
 
     def define(
         self,
@@ -111,22 +113,23 @@ class Proof:
     ) -> Definition:
         """Name a quantity or an event, on the domain `given`. Other variables that it mentions are passed along."""
         name, parameters = self.names.signature(signature)
-        if name in (token.text for token in tokenize(text_of(body)) if token.kind == "name"):
+        if name in (token.text for token in tokenize(text_of(body, self.names.scope())) if token.kind == "name"):
             raise InputError(f"'{name}' cannot be defined by itself. Use proof.quantity, and cite its recurrence.")
         term, hypotheses = self.names.read(body), tuple(map(self.names.claim, several(given)))
-        if any(h.random for h in hypotheses):
-            raise InputError(f"The domain of '{name}' cannot depend on a random quantity.")
-        sort: Sort = "bool" if term.is_formula else "int" if integer or is_integer(lower(term)) else "real"
-        symbol = self._symbol(name, sort, parameters, term.random, term, *hypotheses)
-        meanings = self.names.meanings_at()
-        assumed = meanings.assumptions(hypotheses)
-        statement = call("implies", term, symbol()) if term.is_formula else eq(symbol(), term)
-        needs = unsettled((c.formula for c in conditions(term, assumed, meanings.domain)), assumed)
-        self.names.meanings[symbol] = Meaning(term, assumed)
-        if needs or (integer and not is_integer(lower(term))):
+        self.names.require_declared_randomness(term, *hypotheses)
+        is_whole = integer or is_integer(lower(term))
+        sort: Sort = "bool" if term.is_formula else "vector" if term.sort == "vector" else "int" if is_whole else "real"
+        symbol = self.names.declare(Declaration("definition", name, parameters, sort, term.random, term, hypotheses))
+        if symbol in self.names.checked:
             label = replace(self._label({}), title=f"{name} is well defined")
-            self._ledger.add(Step(well_defined(symbol), "definition", statement, hypotheses, self.names, label), using)
-        return self._register(Definition(symbol, term, hypotheses, self._label(labels)))
+            check = Step(
+                well_defined(symbol), "definition", definition_claim(symbol, term), hypotheses, self.names, label=label
+            )
+            if self._ledger.add(check, using).almost_surely and sort == "int" and not is_integer(lower(term)):
+                raise InputError(
+                    f"'{name}' must be an integer at every outcome, but its premises hold only almost surely."
+                )
+        return self._register(symbol, labels)
 
     def source(
         self,
@@ -136,43 +139,44 @@ class Proof:
         **labels: Unpack[Labels],
     ) -> Definition:
         """Independent random entries with one law: fair signs, uniform on 1..parameter, or Bernoulli(parameter)."""
-        laws = {"sign": "fair signs", "uniform": "uniform on 1..{}", "bernoulli": "Bernoulli({})", "any": "of one law"}
-        if law not in laws:
-            raise InputError(f"There is no law '{law}'.{suggestion(law, laws)}")
+        if law not in LAWS:
+            raise InputError(f"There is no law '{law}'.{suggestion(law, LAWS)}")
         name, indices = self.names.signature(signature)
         term = None if parameter is None else self.names.expression(parameter)
-        if (term is not None) != ("{}" in laws[law]):
-            raise InputError(f"The law '{law}' takes {'a' if term is None else 'no'} parameter.")
-        if term and (
-            term.random or not term.free.isdisjoint(indices) or (law == "uniform" and not is_integer(lower(term)))
-        ):
-            raise InputError("A law's parameter cannot be random or mention an index, and a size must be an integer.")
-        symbol = self._symbol(name, "real" if law == "any" else "int", indices, True, *filter(None, [term]))
-        self.names.sources[symbol] = Source(law, term)
-        description = f"independent, {laws[law].format(term)}"
-        return self._register(Definition(symbol, symbol(), (), self._label(labels), description))
+        return self._register(
+            self.names.declare(Declaration("source", name, indices, LAWS[law].sort, True, term, law=law)), labels
+        )
 
     def function(
         self, signature: str, *, integer: bool = False, random: bool = False, **labels: Unpack[Labels]
     ) -> None:
         """An arbitrary function. A step about it holds for every function, and `at` can put one in its place."""
         name, parameters = self.names.signature(signature)
-        symbol = Symbol(name, "int" if integer else "real", parameters, random=random)
-        self.names.arbitrary.add(symbol)
-        description = f"an arbitrary {'random ' * random}function{' with integer values' * integer}"
-        self._register(Definition(symbol, symbol(), (), self._label(labels), description))
+        self._register(
+            self.names.declare(Declaration("function", name, parameters, "int" if integer else "real", random)), labels
+        )
 
     def quantity(
-        self, signature: str, description: str, sources: Sequence[Definition] = (), **labels: Unpack[Labels]
+        self,
+        signature: str,
+        description: str,
+        sources: Sequence[Definition] = (),
+        *,
+        random: bool | None = None,
+        **labels: Unpack[Labels],
     ) -> Definition:
-        """A particular real quantity that has no formula here, and is random if it reads `sources`."""
+        """A particular real quantity that has no formula here. It is random if it reads `sources`, or if `random`."""
         name, parameters = self.names.signature(signature)
-        read = tuple(getattr(source, "symbol", None) for source in several(sources))
-        if not all(source in self.names.sources for source in read):
+        if not all(isinstance(s, Definition) and self.names.kind(s.symbol) == "source" for s in several(sources)):
             raise InputError("'sources' takes what proof.source returned.")
-        symbol = Symbol(name, "real", parameters, random=bool(read))
-        self.names.reads[symbol] = tuple(filter(None, read))
-        return self._register(Definition(symbol, symbol(), (), self._label(labels), description))
+        reads = tuple(source.symbol.name for source in several(sources))
+        if reads and random is False:
+            raise InputError(f"'{name}' reads a source, so it is random.")
+        symbol = self.names.declare(
+            Declaration("quantity", name, parameters, "real", bool(random or reads), reads=reads)
+        )
+        self.names.undeclared.update([symbol] * (random is None and not reads))
+        return self._register(symbol, labels, description)
 
     def step(
         self,
@@ -213,15 +217,26 @@ class Proof:
         *,
         source: str,
         independent: Written = None,
+        requires: Sequence[Written] = (),
+        conclusion: bool = False,
         instances: Sequence[Mapping[str, Written]] = (),
         **labels: Unpack[Labels],
     ) -> Step:
-        """A claim taken from `source`. Wherever it is used, the terms of the sum `independent` must be so."""
+        """A claim taken from `source`. Wherever it is used, the terms of the sum `independent` must be so.
+
+        `requires` lists other such hypotheses, which are checked from the sources: same_law(Y, W), for one.
+        """
         total = None if independent is None else self.names.expression(independent)
-        if total is not None and lower(total).op != "sum":
+        if total is not None and (total := lower(total)).op != "sum":
             raise InputError("'independent' takes a finite sum, such as sum(Y(i), i, 1, n).")
-        step = self._draft(id, "cited", claim, given, labels, source=source, independent=total)
-        return self._ledger.add(self._with_instances(step, instances), using)
+        needs = (
+            *([call("independent_terms", *total.args)] if total else []),
+            *map(self.names.claim, several(requires)),
+        )
+        step = self._draft(id, "cited", claim, given, labels, source=source, requires=needs, is_result=conclusion)
+        step = self._ledger.add(self._with_instances(step, instances), using)
+        self.conclusions += [id] * conclusion
+        return step
 
     def test(
         self,
@@ -259,18 +274,21 @@ class Proof:
         """An illustration for the report, drawn from the constants' values."""
         self.figures.append(draw)
 
-    def _symbol(self, name: str, sort: Sort, parameters: tuple[Term, ...], random: bool, *terms: Term) -> Symbol:
-        implicit = [v for v in self.names.free_variables(*terms) if v not in parameters]
-        return Symbol(name, sort, (*parameters, *implicit), len(implicit), random)
-
-    def _register(self, definition: Definition) -> Definition:
-        self.names.symbols[definition.symbol.name] = definition.symbol
-        self._ledger.definitions[definition.symbol.name] = definition
+    def _register(self, symbol: Symbol, labels: Labels, description: str | None = None) -> Definition:
+        declared = self.names.declarations[symbol]
+        is_formula = declared.kind == "definition"
+        words = description if description is not None else "" if is_formula else described(declared)
+        statement = declared.body if is_formula and declared.body else symbol()
+        definition = self._ledger.definitions[symbol.name] = Definition(
+            symbol, statement, declared.given, self._label(labels), words
+        )
         return definition
 
     def _label(self, labels: Labels) -> Label:
         for key in labels.keys() - Labels.__annotations__.keys():
             known = [*Labels.__annotations__, "given", "using", "induction", "result", "conclusion"]
+            if key in known:
+                raise InputError(f"The option '{key}' is for proof.step, and means nothing here.")
             raise InputError(f"There is no option '{key}'.{suggestion(key, known)}")
         frame = sys._getframe()
         while frame.f_back and frame.f_globals is globals():
@@ -280,12 +298,12 @@ class Proof:
 
     def _draft(self, id: str, kind: Any, claim: Written, given: Sequence[Written], labels: Labels, **rest: Any) -> Step:
         hypotheses = tuple(map(self.names.claim, several(given)))
-        return Step(id, kind, self.names.claim(claim), hypotheses, self.names, self._label(labels), **rest)
+        return Step(id, kind, self.names.claim(claim), hypotheses, self.names, label=self._label(labels), **rest)
 
     def _with_instances(self, step: Step, instances: Sequence[Mapping[str, Written]]) -> Step:
         free = {
             v.value: Constant(v.value, Fraction(0), integer=v.op == "int")
-            for v in self.names.free_variables(*step.given, step.claim)
+            for v in self.names.free_variables(*step.written)
         }
         known = free | self.names.constants
         for instance in several(instances):

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError, suggestion
 from checkers.language.numbers import rational_text
-from checkers.language.parser import FUNCTIONS, Scope, checked_name, parse_expression
+from checkers.language.parser import RESERVED, Scope, checked_name, parse_expression
 from checkers.tex.marks import is_latex
 
 # Text, an integer, a Fraction or a sympy expression.
@@ -64,7 +64,7 @@ def _sympy_text(expression: Any) -> str:
         return f"sqrt({text_of(args[0])})"
     if kind in _INFIX:
         return f" {_INFIX[kind]} ".join(f"({text_of(a)})" for a in args)
-    if kind in _RENAMED or kind in FUNCTIONS or type(type(expression)).__name__ == "UndefinedFunction":
+    if kind in _RENAMED or kind in RESERVED or type(type(expression)).__name__ == "UndefinedFunction":
         return f"{_RENAMED.get(kind, kind)}({', '.join(map(text_of, args))})"
     raise InputError(f"sympy's {kind} has no counterpart in the claim language.")
 

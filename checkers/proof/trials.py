@@ -10,11 +10,10 @@ from flint import ctx
 
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import lower
-from checkers.kernel.obligations import Kind, Obligation, link_goals
+from checkers.kernel.signature import Meanings, symbols_in
+from checkers.language.errors import InputError
 from checkers.language.numbers import rational_text, to_flint
 from checkers.language.terms import Term, conj, substitute
-from checkers.proof.abstraction import computable
-from checkers.proof.names import Meanings, symbols_in
 from checkers.proof.outcomes import OutcomeEvaluator, World
 from checkers.proof.steps import Step
 from checkers.status import Status
@@ -49,16 +48,8 @@ def trial(step: Step, values: Mapping[str, Fraction]) -> Trial:
     return Trial(Status.CITED if is_cited else Status.TESTED, detail)
 
 
-def challenge(step: Step, values: Mapping[str, Fraction]) -> Obligation | None:
-    """A cited or tested claim as plain arithmetic, if it is that, for a search for counterexamples."""
-    meanings = step.names.meanings_at(values)
-    goals = link_goals(meanings.assumptions(step.given), substitute(step.claim, meanings.constants), meanings.domain)
-    literal = computable(goals[Kind.LINK], meanings)
-    return None if literal is None else Obligation(Kind.LINK, literal, literal)
-
-
 def _tries(step: Step, values: Mapping[str, Fraction]) -> Iterator[tuple[Mapping[str, object], bool | None]]:
-    free = step.names.free_variables(*step.given, step.claim)
+    free = step.names.free_variables(*step.written)
     for point in step.instances or _grid(step, free):
         meanings = step.names.meanings_at({**values, **point})
         world = World(meanings, MAX_OUTCOMES if step.instances else _GRID_OUTCOMES)
@@ -66,7 +57,7 @@ def _tries(step: Step, values: Mapping[str, Fraction]) -> Iterator[tuple[Mapping
         try:
             with ctx.workprec(256):
                 holds, outcome = _truth(evaluator, step, meanings)
-        except Undecided:
+        except (Undecided, InputError):
             if step.instances:
                 yield point, None
             elif world.allowance < 0:
@@ -78,7 +69,9 @@ def _tries(step: Step, values: Mapping[str, Fraction]) -> Iterator[tuple[Mapping
 
 def _grid(step: Step, free: list[Term]) -> Iterator[dict[str, Fraction]]:
     """Small values for the variables: all of them if they are few, else a seeded sample, the simplest first."""
-    if step.names.arbitrary.intersection(symbols_in(*step.given, step.claim)):
+    if any(map(step.names.is_arbitrary, symbols_in(*step.written))):
+        return
+    if any(v.op == "vector" for v in free):
         return
     axes, draw = [_GRID[v.op] for v in free], Random(0)
     ranks = list(islice(product(*(range(len(axis)) for axis in axes)), _GRID_POINTS + 1))
@@ -90,7 +83,7 @@ def _grid(step: Step, free: list[Term]) -> Iterator[dict[str, Fraction]]:
 
 def _truth(evaluator: OutcomeEvaluator, step: Step, meanings: Meanings) -> tuple[bool | None, dict[str, object]]:
     """Whether the claim holds at every outcome (None if the hypotheses hold at none), and one at which it fails."""
-    given = conj(*meanings.assumptions(step.given))
+    given = conj(*meanings.assumptions((*step.given, *step.requires)))
     if not given.random and evaluator.number(given) == 0:
         return None, {}
     claim, applies = lower(substitute(step.claim, meanings.constants)), False

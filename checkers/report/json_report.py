@@ -19,7 +19,7 @@ from checkers.results import (
 )
 from checkers.status import Status
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks `formal`, and what `assumes`, `almost_surely`, `axioms` and `depends_on` say
 
 # Fields that are stored under their own names, as text or as lists of text.
 _STEP_TEXTS = ("title", "section", "method", "source", "file")
@@ -45,6 +45,7 @@ def render(result: ProofResult) -> str:
         "conclusions": result.conclusions,
         "constants": {c.name: str(c.value) for c in result.constants},
         "constant_details": {c.name: {"declared": str(c.declared), "role": c.role} for c in result.constants},
+        "formal": result.formal,
         "sections": result.sections,
         "labels": result.labels,
         "missing_labels": overview.missing,
@@ -58,7 +59,10 @@ def render(result: ProofResult) -> str:
         },
         "steps": [step_json(step) for step in result.steps],
         "definitions": [
-            {**_heading(d), **{name: getattr(d, name) for name in (*_DEFINITION_TEXTS, "notes")}}
+            {
+                **_heading(d),
+                **{name: getattr(d, name) for name in (*_DEFINITION_TEXTS, "notes", "depends_on", "formal")},
+            }
             for d in result.definitions
         ],
         "tables": {t.name: [dict(row) for row in t.rows] for t in result.tables},
@@ -96,6 +100,7 @@ def step_json(step: StepResult) -> dict[str, Any]:
         "line": step.line,
         "links": [{"statement": k.formula.text, "status": k.status.value, "method": k.method} for k in step.links],
         **{name: getattr(step, name) for name in _STEP_LISTS},
+        **{name: getattr(step, name) for name in ("assumes", "almost_surely", "axioms", "formal")},
         "witness": dict(failure.witness) if failure and failure.witness is not None else None,
         "failure": failure and {"where": failure.where, "message": failure.message, "sides": failure.sides},
     }
@@ -165,8 +170,10 @@ def load(text: str) -> ProofResult:
         raise _damaged(f"it is not valid JSON ({error})" if text.strip() else "the file is empty") from None
     except RecursionError:
         raise _damaged("it nests too deeply") from None
-    if (found := report.get("format", int)) != FORMAT:
-        raise ValueError(f"The report has format {found}, but this version of proofsteps reads only format {FORMAT}.")
+    if (found := report.get("format", int)) not in (1, FORMAT):
+        raise ValueError(
+            f"The report has format {found}, but this version of proofsteps reads only formats 1 and {FORMAT}."
+        )
     return ProofResult(
         name=report.get("proof", str),
         title=report.get("title", str),
@@ -178,6 +185,7 @@ def load(text: str) -> ProofResult:
         sections=report.texts("sections"),
         labels=report.texts("labels"),
         conclusions=report.texts("conclusions"),
+        formal=report.get("formal", dict) if found > 1 else {},
         left_out=report.get("left_out", int) if "left_out" in report.data else 0,
     )
 
@@ -185,6 +193,9 @@ def load(text: str) -> ProofResult:
 def _step(data: _Object) -> StepResult:
     fields: dict[str, Any] = {name: data.get(name, str) for name in ("id", *_STEP_TEXTS)}
     fields |= {name: data.texts(name) for name in ("refs", *_STEP_LISTS)}
+    if "formal" in data.data:
+        fields |= {"assumes": data.texts("assumes"), "axioms": data.texts("axioms"), "formal": data.get("formal", dict)}
+        fields["almost_surely"] = None if data.get("almost_surely", object) is None else data.get("almost_surely", bool)
     return StepResult(
         statement=data.statement,
         given=data.given,
@@ -212,6 +223,8 @@ def _failure(step: _Object) -> Failure:
 def _definition(data: _Object) -> DefinitionResult:
     fields: dict[str, Any] = {name: data.get(name, str) for name in ("id", *_DEFINITION_TEXTS)}
     fields |= {name: data.texts(name) for name in ("refs", "notes")}
+    if "formal" in data.data:
+        fields |= {"depends_on": data.texts("depends_on"), "formal": data.get("formal", dict)}
     return DefinitionResult(statement=data.statement, given=data.given, **fields)
 
 

@@ -103,9 +103,9 @@ class Display:
         def visit(t: Term) -> Term:
             if t not in done:
                 done[t] = new = t.with_args(map(visit, t.args))
-                if t.op == "app" and (meaning := self.names.meanings.get(t.value)):
+                if self.names.kind(t) == "definition" and (formula := self.names.declarations[t.value].body):
                     with suppress(InputError):
-                        body = substitute(visit(meaning.body), dict(zip(t.value.parameters, new.args, strict=True)))
+                        body = substitute(visit(formula), dict(zip(t.value.parameters, new.args, strict=True)))
                         done[t] = body if body.size <= _MAX_UNFOLDED_SIZE else new
             return done[t]
 

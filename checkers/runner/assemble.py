@@ -18,8 +18,10 @@ from checkers.runner.examine import Finding
 from checkers.runner.files import INSTALLED
 
 if TYPE_CHECKING:
+    from checkers.kernel.signature import Signature
     from checkers.proof.proof import Proof
-    from checkers.runner.loading import Loaded
+from checkers.runner.formal import integers_of, judgement, name_data, sorts_of, step_data, with_assumptions
+from checkers.runner.loading import Loaded
 
 
 def no_such_step(id: str, proofs: Iterable[Proof]) -> InputError:
@@ -53,13 +55,19 @@ def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mappi
         name=loaded.name,
         title=str(proof.title),
         source=str(proof.source_text),
-        steps=linked(steps),
+        steps=finished(steps),
         constants=tuple(ConstantResult(n, values[n], c.value, c.role) for n, c in proof.names.constants.items()),
-        definitions=tuple(map(_definition, proof.definitions)),
+        definitions=tuple(_definition(d, proof.names) for d in proof.definitions),
+        formal={"variables": sorts_of(proof.names)},
         sections=tuple(proof.sections),
         labels=proof.labels,
         conclusions=tuple(proof.conclusions),
     )
+
+
+def finished(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
+    """With what each rests on, is blocked by and assumes."""
+    return with_assumptions(linked(steps))
 
 
 def narrowed(result: ProofResult, only: Iterable[str], total: int) -> ProofResult:
@@ -76,7 +84,7 @@ def step_result(step: Step, finding: Finding, root: Path = INSTALLED, is_own: bo
         statement=_formula(step.claim, is_own),
         status=finding.status,
         given=tuple(_formula(g, is_own) for g in step.given),
-        integers=tuple(v.value for v in step.names.free_variables(*step.given, step.claim) if v.op == "int"),
+        integers=integers_of(step),
         refs=label.refs,
         title=label.title,
         section=label.section,
@@ -86,15 +94,29 @@ def step_result(step: Step, finding: Finding, root: Path = INSTALLED, is_own: bo
         notes=label.notes,
         warnings=finding.warnings,
         links=tuple(LinkResult(_formula(part), *verdict) for part, verdict in zip(parts, verdicts, strict=True)),
-        uses=step.premises,
+        uses=(*step.premises, *_found_premises(step, finding)),
+        assumes=(*finding.basis.presumed, *finding.basis.assumed),
+        almost_surely=judgement(step),
+        axioms=finding.basis.axioms,
+        formal=step_data(step, step.declared, finding.basis, is_own),
         unneeded=finding.unneeded,
         constants=finding.constants,
-        obligations=tuple(record.fingerprint for record in finding.records),
+        obligations=tuple(record.fingerprint for record in finding.records if record.fingerprint),
         failure=finding.failure,
         file=_relative(Path(label.file), root),
         line=label.line,
         figure=finding.figure,
     )
+
+
+def _found_premises(step: Step, finding: Finding) -> list[str]:
+    """The steps that its proof relies on, and that are not beneath the ones that it names."""
+    found, pending = set(finding.basis.steps), list(step.premises)
+    seen = set(pending)
+    while pending and found - seen:
+        new = set(getattr(step.names.statements[pending.pop()], "premises", ())) - seen
+        seen, pending = seen | new, [*pending, *new]
+    return sorted(found - seen, key=step.names.positions.__getitem__)
 
 
 def _relative(file: Path, root: Path) -> str:
@@ -107,12 +129,21 @@ def _formula(term: Term, is_own: bool = True) -> Formula:
     return Formula(str(term), latex(term), frozenset(names))
 
 
-def _definition(definition: Definition) -> DefinitionResult:
+def _definition(definition: Definition, names: Signature) -> DefinitionResult:
     statement, label = _formula(definition.symbol()), definition.label
     if not definition.description:
         body, sign = _formula(definition.statement), r":\iff" if definition.statement.is_formula else ":="
         statement = Formula(f"{statement.text} := {body.text}", f"{statement.latex} {sign} {body.latex}", body.names)
     name, given = definition.symbol.name, tuple(map(_formula, definition.given))
     return DefinitionResult(
-        name, statement, given, label.refs, label.title, label.section, label.notes, definition.description
+        name,
+        statement,
+        given,
+        label.refs,
+        label.title,
+        label.section,
+        label.notes,
+        definition.description,
+        depends_on=tuple(p.value for p in definition.symbol.parameters),
+        formal=name_data(names.declarations[definition.symbol]),
     )

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from checkers.language.errors import InputError, suggestion
-from checkers.language.parser import Scope, declare, parse_claim
+from checkers.language.parser import declare, parse_claim
 from checkers.language.terms import variables
 from checkers.proof.names import Names
 from checkers.proof.reading import Written, text_of
@@ -36,9 +36,12 @@ class Problem:
 
 def read_claim(claim: Written, given: Iterable[Written], sorts: Mapping[str, str], is_open: bool = True) -> Step:
     """In an open claim, names that `sorts` leaves out are real."""
-    scope = Scope(declare(sorts), is_open=is_open)
+    names = Names()
+    for meant in declare(sorts).values():
+        names.declare_sorted(meant)
+    scope = replace(names.scope(), is_open=is_open)
     term, hypotheses = parse_claim(text_of(claim), scope), tuple(parse_claim(text_of(g), scope) for g in given)
-    return Step("claim", "claim", term, hypotheses, Names())
+    return Step("claim", "claim", term, hypotheses, names, almost_surely=any(t.random for t in (term, *hypotheses)))
 
 
 def unused_integers(step: Step, integers: Iterable[str]) -> tuple[str, ...]:

@@ -6,16 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from checkers.kernel.certificate import MALFORMED, Rejected
+from checkers.kernel.derivation import challenge
 from checkers.kernel.obligations import Kind, Obligation
-from checkers.kernel.verdict import Evidence, Shows, Verdict, combine, judge
-from checkers.proof.plan import Check, constants_of, plan, step_links, unneeded
+from checkers.kernel.verdict import Evidence, Shows, Verdict, carried, combine, conclude, judge
+from checkers.proof.plan import Check, about_hypotheses, constants_of, plan, step_links, unneeded
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
-from checkers.runner.failure import explain, picture, with_open_part
+from checkers.runner.failure import failure_of, picture, with_open_part
+from checkers.runner.formal import Basis
 from checkers.runner.pool import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, Lost, extend
 from checkers.runner.store import DAMAGE, Record
-from checkers.search.account import account, method
-from checkers.search.settle import settle
+from checkers.search.citations import contradiction
+from checkers.search.decide import decide
+from checkers.search.explain import explain, method
+from checkers.search.relaxation import Hints, needed_lines
 from checkers.status import Status
 
 CODE_ALLOWANCE = 3  # an audit, table or figure may take this many times as long as an obligation
@@ -55,6 +60,7 @@ class Finding:
     records: tuple[Record, ...] = ()
     queries: tuple[str, ...] = ()
     figure: Figure | None = None
+    basis: Basis = field(default_factory=Basis)
     seconds: float = 0
 
 
@@ -117,32 +123,64 @@ class _Examiner:
         self.unsent = None
 
     def finding(self) -> Finding:
-        step, checks = self.step, plan(self.step, self.job.values)
-        verdicts = [self.settled(check.obligation, later=len(checks) - i) for i, check in enumerate(checks, 1)]
+        step = self.step
+        try:
+            derivation, checks = plan(step, self.job.values)
+        except (Rejected, *MALFORMED) as error:
+            failure = Failure(str(step.claim), f"The kernel refuses the step's outline: {error}.")
+            return Finding(Status.UNKNOWN, failure, constants=constants_of(step))
+        verdicts = [self.decided(check, later=len(checks) - i) for i, check in enumerate(checks, 1)]
+        if step.citations and combine(verdicts).passes:
+            self.against_each_other(derivation.absurdity(), checks, verdicts)
         self.begin("report", self.job.seconds)
-        finding = _summed_up(step, checks, verdicts)
+        theorem = conclude(derivation, verdicts)
+        finding = _summed_up(step, theorem.status, checks, verdicts)
         if finding.status.passes and step.kind in ("cited", "tested"):
             finding = self.tried(finding)
         elif "extras" not in self.job.abandoned:
             self.begin("extras", self.job.seconds)
             finding = self.with_extras(finding, list(zip(checks, verdicts, strict=True)))
-        queries = tuple(q for verdict in verdicts for q in verdict.queries) if self.job.wants_queries else ()
-        records = tuple(self.records)
-        return replace(finding, constants=constants_of(step), records=records, queries=queries, seconds=self.spent)
+        queries = tuple(q for verdict in verdicts for q in verdict.trace.queries) if self.job.wants_queries else ()
+        records = (*Record.of_outline(step.outline), *self.records)
+        basis = Basis.of(theorem)
+        return replace(
+            finding, constants=constants_of(step), records=records, queries=queries, basis=basis, seconds=self.spent
+        )
 
-    def settled(self, obligation: Obligation, later: int = 0) -> Verdict:
-        job, key = self.job, obligation.fingerprint
+    def decided(self, check: Check, later: int = 0) -> Verdict:
+        job, obligation, key = self.job, check.obligation, check.obligation.fingerprint
+        known = self.known.get(key)
+        verdict = known and carried(known, obligation)
         if key in job.abandoned:
             verdict = judge(obligation, None, job.abandoned[key])
-        elif key in self.known:
-            verdict = self.known[key]
-        else:
+        elif not verdict or not (verdict.evidence or not obligation.context or obligation.goal == obligation.literal):
             seconds, stored = self.allowance(obligation, later), self.stored(obligation)
             self.begin(key, seconds, is_replay=stored is not None)
-            verdict = self.known[key] = settle(obligation, seconds, stored, job.effort)
-        self.records.append(Record.of(obligation, verdict.evidence))
+            verdict = self.known[key] = decide(obligation, seconds, stored, job.effort, self.hints(check))
+        if verdict.obligation is not obligation:  # search is not trusted to answer the question that was asked
+            verdict = judge(obligation, None, verdict.reason)
+        self.records.append(Record.of(verdict))
         self.unsent = self.records[-1], verdict.reason
         return verdict
+
+    def hints(self, check: Check) -> Hints:
+        is_range = check.obligation.kind == Kind.EMPTY and check.obligation.literal is None
+        return Hints(
+            check.lines,
+            self.step.unfolds,
+            tuple(use.line.lemma for use in about_hypotheses(self.step)) if is_range else (),
+        )
+
+    def against_each_other(self, obligation: Obligation, checks: list[Check], verdicts: list[Verdict]) -> None:
+        """Add a verdict if the citations that meet at this step contradict each other."""
+        step = self.step
+        if obligation.fingerprint not in self.job.abandoned:
+            self.begin(obligation.fingerprint, self.job.seconds)
+            used = [use.line.lemma for use in step.uses if use.step and use.step.id in step.citations]
+            if (verdict := contradiction(obligation, step.citations, used, self.job.seconds)).evidence:
+                checks.append(Check(obligation, "", step.claim))
+                verdicts.append(verdict)
+                self.records.append(Record.of(verdict))
 
     def allowance(self, obligation: Obligation, later: int) -> float:
         """Under a shared limit, a hard obligation leaves some time for the rest, and vacuity is always looked for."""
@@ -158,7 +196,7 @@ class _Examiner:
         same = [record for record in alike if record.fingerprint == obligation.fingerprint and record.evidence]
         for record in same[-1:] or alike[place : place + self.job.adapt]:
             with suppress(*DAMAGE):
-                evidence = Evidence.from_json(record.evidence or {})
+                evidence = record.read(self.step.names.symbols) if same else Evidence.from_json(record.evidence or {})
                 # An old counterexample may still be one, but not the simplest.
                 if same or (evidence.shows == Shows.PROOF) != (obligation.kind == Kind.EMPTY):
                     return evidence
@@ -174,12 +212,14 @@ class _Examiner:
             finding = replace(finding, figure=next(filter(None, pictures), None))
         if job.wants_open_part and finding.status == Status.UNKNOWN and finding.failure and decisive:
             seconds = job.seconds - self.spent if job.is_shared else job.seconds
-            finding = replace(finding, failure=with_open_part(finding.failure, decisive[0][0], seconds))
+            finding = replace(
+                finding, failure=with_open_part(finding.failure, decisive[0][0], seconds, self.hints(decisive[0][0]))
+            )
         return finding
 
     def tried(self, finding: Finding) -> Finding:
         """A cited or tested step whose obligations pass takes its status from instances and a search."""
-        from checkers.proof.trials import challenge, trial
+        from checkers.proof.trials import trial
 
         step, job = self.step, self.job
         if "trial" in job.abandoned:
@@ -189,10 +229,10 @@ class _Examiner:
         if not outcome.status.passes:
             return _uniform(finding, outcome.status, Failure(str(step.claim), outcome.detail, outcome.witness))
         if obligation := challenge(step, job.values):
-            verdict = self.settled(obligation)
+            verdict = self.decided(check := Check(obligation, "", step.claim))
             self.begin("report", job.seconds)
             if verdict.status == Status.REFUTED:
-                failure = explain(step, Check(obligation, "", step.claim, 0), verdict)
+                failure = failure_of(step, check, verdict)
                 return _uniform(finding, verdict.status, replace(failure, where=str(step.claim)))
             if verdict.evidence is None:
                 self.records.pop()
@@ -203,8 +243,8 @@ def _uniform(finding: Finding, status: Status, failure: Failure | None) -> Findi
     return Finding(status, failure, links=((status, ""),) * len(finding.links), warnings=finding.warnings)
 
 
-def _summed_up(step: Step, checks: Sequence[Check], verdicts: Sequence[Verdict]) -> Finding:
-    pairs, status = list(zip(checks, verdicts, strict=True)), combine(verdicts)
+def _summed_up(step: Step, status: Status, checks: Sequence[Check], verdicts: Sequence[Verdict]) -> Finding:
+    pairs = list(zip(checks, verdicts, strict=True))
     parts = [[(c, v) for c, v in pairs if c.link in (None, i)] for i in range(len(step_links(step)))]
     links = tuple((combine(v for _, v in part), _method(part)) for part in parts)
     warnings = tuple(
@@ -213,12 +253,18 @@ def _summed_up(step: Step, checks: Sequence[Check], verdicts: Sequence[Verdict])
         if check.obligation.kind == Kind.EMPTY and verdict.evidence is None
     )
     if not status.passes:
-        failure = next(explain(step, check, verdict) for check, verdict in pairs if verdict.status == status)
+        failure = next(failure_of(step, check, verdict) for check, verdict in pairs if verdict.status == status)
         if step.kind in ("cited", "tested"):
             links = ((status, ""),) * len(links)
         return Finding(status, failure, links=links, warnings=warnings)
-    spare = unneeded(step, checks, verdicts) if step.kind == "claim" else ()
-    return Finding(status, None, _method(pairs), links, warnings, spare)
+    proofs = [(c.obligation, v.evidence) for c, v in pairs if v.evidence and c.obligation.kind != Kind.EMPTY]
+    is_named = step.kind == "claim" and any(use.step for use in step.uses)
+    spare = unneeded(step, [line for proof in proofs for line in needed_lines(*proof)]) if is_named else ()
+    rules = dict.fromkeys(
+        use.line.lemma.name for use in step.uses if not use.step and use.line.lemma.name != "restated"
+    )
+    how = ", ".join(filter(None, ["induction" * bool(step.induction), *rules, _method(pairs)]))
+    return Finding(status, None, how, links, warnings, spare)
 
 
 def _method(pairs: Sequence[tuple[Check, Verdict]]) -> str:
@@ -232,6 +278,10 @@ def _method(pairs: Sequence[tuple[Check, Verdict]]) -> str:
 
 def told(finding: Finding) -> tuple[tuple[str, ...], ...]:
     """For each link that was proved, how."""
-    links = [r for r in finding.records if r.kind == Kind.LINK]
-    proofs = [(r.obligation().goal, r.evidence and Evidence.from_json(r.evidence)) for r in links]
-    return tuple(tuple(account(goal, e.certificate)) if e and e.shows == Shows.PROOF else () for goal, e in proofs)
+    return tuple(_account(record) for record in finding.records if record.kind == Kind.LINK)
+
+
+def _account(record: Record) -> tuple[str, ...]:
+    evidence = Evidence.from_json(record.evidence) if record.evidence and record.goal else None
+    is_proof = evidence and evidence.shows == Shows.PROOF
+    return tuple(explain(record.obligation().goal, evidence.certificate)) if evidence and is_proof else ()

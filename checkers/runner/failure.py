@@ -12,13 +12,14 @@ from checkers.kernel.evaluate import Evaluator, truth_at
 from checkers.kernel.intervals import Undecided, span
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
-from checkers.kernel.verdict import Evidence, Shows, Verdict
+from checkers.kernel.verdict import Evidence, Shows, Verdict, routed
 from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms
 from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.proof.plan import Check, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
 from checkers.search.budget import Budget, OutOfTime
+from checkers.search.relaxation import Hints, legend, route_to_arithmetic
 from checkers.search.strategy import open_part
 from checkers.status import Status
 
@@ -28,8 +29,10 @@ _SHORT_NAME, _MOST_VALUES = 40, 12
 _OPEN_PART_UNITS, _ESTIMATE_OPERATIONS = 1000, 100_000
 
 
-def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
+def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
     evidence = verdict.evidence
+    if check.obligation.kind == Kind.ABSURD:
+        return Failure(str(step.claim), _absurdity(step))
     if verdict.status == Status.VACUOUS:
         with_premises = check.obligation.literal != check.obligation.goal and step.uses
         message = f"No values satisfy the hypotheses{' together with the premises' if with_premises else ''}."
@@ -47,13 +50,15 @@ def explain(step: Step, check: Check, verdict: Verdict) -> Failure:
     return Failure(where, message, _witness(step, check, evidence), sides)
 
 
-def with_open_part(failure: Failure, check: Check, seconds: float) -> Failure:
+def with_open_part(failure: Failure, check: Check, seconds: float, hints: Hints) -> Failure:
     """Add the part of the range on which a link is still open, where that can be said in the author's names."""
-    part = whole = " and ".join(map(str, check.obligation.goal.hypotheses))
-    if check.legend or failure.where != str(check.formula):
+    route = route_to_arithmetic(check.obligation.goal, check.obligation.context, hints)
+    goal = routed(check.obligation, route)[0]
+    part = whole = " and ".join(map(str, goal.hypotheses))
+    if legend(check.obligation, route) or failure.where != str(check.formula):
         return failure
     with suppress(OutOfTime):
-        part = open_part(check.obligation.goal, Budget.of(seconds, _OPEN_PART_UNITS))
+        part = open_part(goal, Budget.of(seconds, _OPEN_PART_UNITS))
     return replace(failure, message=f"{failure.message} Still open: {'the whole range' if part == whole else part}.")
 
 
@@ -85,8 +90,12 @@ def _message(step: Step, kind: Kind, status: Status, need: Term) -> str:
 def _opaque_hint(step: Step, check: Check, evidence: Evidence) -> str:
     """Name the defined quantities of the step to which the witness was free to give any value."""
     written = {t.value for t in subterms(check.formula, *step.given) if t.op == "app"}
-    free = (t.value for v, t in check.legend.items() if v in evidence.witness and t.op == "app" and t.value in written)
-    names = list(dict.fromkeys(s.name for s in free if s in step.names.meanings and s not in step.unfolds))
+    free = (
+        t.value
+        for v, t in _legend(check, evidence).items()
+        if v in evidence.witness and t.op == "app" and t.value in written
+    )
+    names = list(dict.fromkeys(s.name for s in free if step.names.kind(s) == "definition" and s not in step.unfolds))
     verb, its = ("is", "its definition") if len(names) == 1 else ("are", "a definition")
     return f" {', '.join(names)} {verb} opaque here: to use the formula, add {its} to `using`." if names else ""
 
@@ -99,7 +108,23 @@ def _is_apartness(formula: Term) -> bool:
 
 def _broken_goal(check: Check, evidence: Evidence) -> Goal:
     literal = check.obligation.literal
-    return literal if literal and evidence.shows == Shows.COUNTEREXAMPLE else check.obligation.goal
+    return (
+        literal if literal and evidence.shows == Shows.COUNTEREXAMPLE else routed(check.obligation, evidence.route)[0]
+    )
+
+
+def _legend(check: Check, evidence: Evidence) -> Mapping[Term, Term]:
+    return legend(check.obligation, evidence.route)
+
+
+def _absurdity(step: Step) -> str:
+    advice = (
+        "A citation holds for every value of its variables. If a letter stands for one fixed number, declare it with "
+        "proof.quantity or proof.constant. If a quantity is random, give proof.quantity sources=[...] or random=True."
+    )
+    if step.citations == (step.id,):
+        return f"This citation contradicts itself, so it would prove anything. {advice}"
+    return f"What is cited in {', '.join(step.citations)} cannot hold here, so it would prove anything. {advice}"
 
 
 def _need(check: Check, evidence: Evidence | None) -> Term:
@@ -123,7 +148,7 @@ def _as_spoken(term: Term) -> Term:
 
 def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
     """Every variable, the named quantities in the claim, and as many of the others as are easy to read."""
-    values, legend = evidence.witness, check.legend
+    values, legend = evidence.witness, _legend(check, evidence)
     # The link that broke need not mention every variable of the step; any value will do for the rest.
     shown = {v.value: "1" for v in step.names.free_variables(*step.given, step.claim)}
     shown |= {v.value: str(value) for v, value in values.items() if v not in legend and "#" not in v.value}
@@ -131,7 +156,9 @@ def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
     for v in sorted((v for v in legend if v in values), key=lambda v: v not in in_claim):
         name = str(_as_spoken(legend[v]))
         # Indices with a # are the engine's own, and a quantifier's truth says nothing about where it fails.
-        if "#" in name or any(t.op in ("forall", "exists") for t in subterms(legend[v], enter=lambda t: t.is_formula)):
+        if "#" in name or any(
+            t.op in ("forall", "forall/2", "integrable") for t in subterms(legend[v], enter=lambda t: t.is_formula)
+        ):
             continue
         if v in in_claim or (len(name) <= _SHORT_NAME and len(shown) < _MOST_VALUES):
             is_true = truth_at(Term("lt", (-values[v], values[v])), {})[0]

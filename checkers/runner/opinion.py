@@ -80,7 +80,7 @@ def ask_mpmath(records: Iterable[tuple[str, Record]], timeout: float, jobs: int 
     steps: dict[str, list[str]] = {}
     distinct: dict[str, Record] = {}
     for step, record in records:
-        if record.evidence:
+        if record.evidence and record.goal:
             distinct[key := repr(record)] = record
             steps.setdefault(key, []).append(step)
     with Pool(None, jobs) as pool:

@@ -1,7 +1,7 @@
 """Re-checks a stored report with the kernel alone. Nothing here imports the search or runs the proof's Python.
 
-It shows that the stored goals are proved. That they say what the steps say is the work of `checkers.proof`, which
-`run_all --check` repeats.
+The statements and definitions are read from the report's own text. A report of format 1 does not say enough for
+that, so only its arithmetic goals can be confirmed.
 """
 
 from collections import deque
@@ -9,13 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from checkers.kernel.obligations import Kind
-from checkers.kernel.verdict import Evidence, Verdict, combine, judge
+from checkers.kernel.certificate import MALFORMED, Rejected, Symbols
+from checkers.kernel.derivation import Outline, challenge, derive, statement_links
+from checkers.kernel.obligations import Kind, Obligation
+from checkers.kernel.signature import Signature
+from checkers.kernel.verdict import Verdict, combine, conclude, judge
 from checkers.results import ProofResult, StepResult, linked
 from checkers.runner import store
+from checkers.runner.formal import Basis, read_signature, with_assumptions
 from checkers.runner.pool import Call, Lost, Pool, extend
 from checkers.runner.reports import read_report
-from checkers.runner.store import Record
+from checkers.runner.store import OUTLINE, Record
+from checkers.status import Status
 
 
 @dataclass(frozen=True)
@@ -39,19 +44,25 @@ def replay(
         stored = store.load(folder)
     except ValueError as error:
         return Replay(report, faults=(("", str(error)),))
+    try:
+        names = read_signature(report) if report.formal else None
+    except (Rejected, *MALFORMED) as error:
+        return Replay(report, faults=(("", f"The report's statements cannot be read: {error}"),))
     faults = list(_mismatches(report, stored))
     unchecked = {id for id, _ in faults}
     steps = [step for step in report.steps if step.id not in unchecked]
     outcomes = {}
-    with Pool(None, jobs) as pool:
-        calls = deque(Call(_replayed, (step, stored.records[step.id], timeout), timeout, step.id) for step in steps)
+    with Pool(_Reading(report, names), jobs) as pool:
+        calls = deque(Call(_replayed, (step.id, stored.records[step.id], timeout), timeout, step.id) for step in steps)
         for call, outcome in pool.run(calls):
             outcomes[call.key] = f"{outcome.reason}." if isinstance(outcome, Lost) else outcome
             if progress:
                 progress(len(outcomes), len(steps))
     faults += ((s.id, outcomes[s.id]) for s in steps if isinstance(outcomes[s.id], str))
     sound = [step.id for step in steps if not isinstance(outcomes[step.id], str)]
-    accepted = sum(record.evidence is not None for id in sound for record in stored.records[id])
+    accepted = sum(
+        record.evidence is not None and record.kind != OUTLINE for id in sound for record in stored.records[id]
+    )
     queries = tuple((id, query) for id in sound for query in outcomes[id])
     return Replay(report, accepted, tuple(faults), queries, tuple((id, r) for id in sound for r in stored.records[id]))
 
@@ -60,56 +71,125 @@ def _mismatches(report: ProofResult, stored: store.Store) -> Iterator[tuple[str,
     """Where the report and the store do not describe the same run."""
     if stored.constants != {c.name: str(c.value) for c in report.constants}:
         yield "", "The certificates were stored for other values of the constants."
+    if (stored.format > 1) != bool(report.formal):
+        yield "", "The report and the certificates have different formats."
     ids = {step.id for step in report.steps}
     yield from ((id, "It has certificates, but is not in the report.") for id in stored.records if id not in ids)
     for step in report.steps:
         if step.id not in stored.records:
             yield step.id, "Its certificates are missing."
-        elif [record.fingerprint for record in stored.records[step.id]] != list(step.obligations):
+        elif [record.fingerprint for record in stored.records[step.id] if record.kind != OUTLINE] != list(
+            step.obligations
+        ):
             yield step.id, "Its stored obligations are not those that the report lists."
         elif stored.statements[step.id] != store.statement(step):
             yield step.id, "Its claim, range, premises or status changed after its certificates were stored."
     try:
-        for step, expected in zip(report.steps, linked(report.steps), strict=True):
+        for step, expected in zip(report.steps, with_assumptions(linked(report.steps)), strict=True):
             if step != expected:
-                yield step.id, "What it rests on, or is blocked by, does not follow from its premises."
+                yield step.id, "What it rests on, is blocked by or assumes does not follow from its premises."
     except (KeyError, ValueError):
         yield "", "A step is repeated, or uses one that does not come before it."
 
 
-def _replayed(_: None, step: StepResult, records: Sequence[Record], timeout: float) -> tuple[str, ...] | str:
+@dataclass(frozen=True)
+class _Reading:
+    report: ProofResult
+    names: Signature | None  # None for format 1
+
+
+def _replayed(reading: _Reading, id: str, records: Sequence[Record], timeout: float) -> tuple[str, ...] | str:
     """The solver queries that the step relies on, or else what is wrong with it."""
+    step = reading.report.step(id)
     try:
-        verdicts = [_judged(record, timeout) for record in records]
-        _compare(step, records, verdicts)
+        if reading.names is None:
+            verdicts = _arithmetic_alone(step, records, timeout)
+        else:
+            verdicts = _from_statement(step, reading.names, reading.report, records, timeout)
+        _compare(step, verdicts)
     except _Fault as fault:
         return str(fault)
-    return tuple(query for verdict in verdicts for query in verdict.queries)
+    except (Rejected, *store.DAMAGE) as error:
+        return f"Its certificates are damaged, or do not fit it: {error}."
+    return tuple(query for verdict in verdicts for query in verdict.trace.queries)
 
 
-def _judged(record: Record, timeout: float) -> Verdict:
+def _from_statement(
+    step: StepResult, names: Signature, report: ProofResult, records: Sequence[Record], timeout: float
+) -> list[Verdict]:
+    statement, values = names.statements[step.id], {c.name: c.value for c in report.constants}
+    symbols = statement.names.symbols
+    outline = next((Outline.from_json(r.evidence or {}, symbols) for r in records if r.kind == OUTLINE), Outline())
+    records = [record for record in records if record.kind != OUTLINE]
+    if not records and step.status == Status.UNKNOWN:  # its worker was lost, and it claims nothing
+        return []
+    derivation = derive(statement, outline, values)
+    further = (
+        {o.fingerprint: o for o in (derivation.absurdity(), challenge(statement, values)) if o}
+        if len(records) > len(derivation.obligations)
+        else {}
+    )
+    obligations = [
+        *derivation.obligations,
+        *(further.get(r.fingerprint) for r in records[len(derivation.obligations) :]),
+    ]
+    if [o and o.fingerprint for o in obligations] != [record.fingerprint for record in records]:
+        raise _Fault("Its certificates are not for the statement and the definitions that the report shows.")
+    verdicts = [_judged(o, record, symbols, timeout) for o, record in zip(obligations, records, strict=True) if o]
+    if list(map(Record.of, verdicts)) != records:
+        raise _Fault("A stored goal has been altered.")
+    basis = Basis.of(conclude(derivation, verdicts))
+    if [link.formula.text for link in step.links] != list(map(str, statement_links(statement, outline))):
+        raise _Fault("Its links are not those of its claim.")
+    if step.status.passes and statement.kind not in (
+        [step.status.value] if step.status.trusted else ["claim", "definition"]
+    ):
+        raise _Fault(f"The report says {step.status}, but the step is of the kind {statement.kind}.")
+    shown = (step.axioms, *(tuple(step.formal.get(name, ())) for name in ("assumed", "presumed")))
+    if shown != (basis.axioms, basis.assumed, basis.presumed):
+        raise _Fault("The report does not list the axioms that its proof uses, or what that assumes.")
+    if missing := basis.steps - _beneath(step, report):
+        raise _Fault(f"Its proof uses {', '.join(sorted(missing))}, which the report does not say.")
+    return verdicts
+
+
+def _beneath(step: StepResult, report: ProofResult) -> set[str]:
+    found = set(step.uses)
+    for earlier in reversed(report.steps):
+        found.update(earlier.uses if earlier.id in found else ())
+    return found
+
+
+def _arithmetic_alone(step: StepResult, records: Sequence[Record], timeout: float) -> list[Verdict]:
+    for record in records:
+        if record.obligation().fingerprint != record.fingerprint:
+            raise _Fault(f"The goal of obligation {record.fingerprint} has been altered.")
+    # Only a definition is proved without a goal for each link.
+    links = sum(record.kind == Kind.LINK for record in records)
+    if step.status.proved and not step.id.startswith("define-") and links != max(1, len(step.links)):
+        raise _Fault(f"The report says {step.status}, but a link has no obligation.")
+    return [_judged(record.obligation(), record, None, timeout) for record in records]
+
+
+def _judged(obligation: Obligation, record: Record, symbols: Symbols, timeout: float) -> Verdict:
     extend(timeout)
-    try:
-        obligation = record.obligation()
-        evidence = None if record.evidence is None else Evidence.from_json(record.evidence)
-    except store.DAMAGE:
-        raise _Fault(f"Obligation {record.fingerprint} is damaged.") from None
-    if obligation.fingerprint != record.fingerprint:
-        raise _Fault(f"The goal of obligation {record.fingerprint} has been altered.")
-    verdict = judge(obligation, evidence)
-    if evidence and not verdict.evidence:
+    verdict = judge(obligation, None if record.evidence is None else record.read(symbols))
+    if record.evidence and not verdict.evidence:
         raise _Fault(f"The kernel rejects the certificate of obligation {record.fingerprint}: {verdict.reason}.")
     return verdict
 
 
-def _compare(step: StepResult, records: Sequence[Record], verdicts: Sequence[Verdict]) -> None:
-    status, links = combine(verdicts), sum(record.kind == Kind.LINK for record in records)
-    # Only a definition is proved without a goal for each link.
-    if step.status.proved and not step.id.startswith("define-") and links != max(1, len(step.links)):
-        raise _Fault(f"The report says {step.status}, but a link has no obligation.")
+def _compare(step: StepResult, verdicts: Sequence[Verdict]) -> None:
+    status, has_links = combine(verdicts), any(v.obligation.kind == Kind.LINK for v in verdicts)
     # Instances, which no certificate records, decide a cited or tested step whose obligations pass.
-    rests_on_trial = status.proved and (step.status.trusted or not (step.status.proved or links))
+    rests_on_trial = status.proved and (step.status.trusted or not (step.status.proved or has_links))
     if status != step.status and not rests_on_trial:
         raise _Fault(f"The report says {step.status}, but the certificates show {status}.")
-    if not step.warnings and any(record.kind == Kind.EMPTY and record.evidence is None for record in records):
+    for position, link in enumerate(step.links):
+        if (
+            link.status.proved
+            and not combine(v for v in verdicts if step.formal and v.obligation.link in (None, position)).proved
+        ):
+            raise _Fault(f"The report says that {link.formula.text} is proved, but the certificates do not.")
+    if not step.warnings and any(v.obligation.kind == Kind.EMPTY and v.evidence is None for v in verdicts):
         raise _Fault("The point that satisfies its hypotheses is missing.")

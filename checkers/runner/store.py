@@ -5,16 +5,18 @@ import json
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from checkers.kernel.certificate import Goal
+from checkers.kernel.certificate import Goal, Symbols, is_core
+from checkers.kernel.derivation import Outline
 from checkers.kernel.obligations import Kind, Obligation
-from checkers.kernel.verdict import Evidence
+from checkers.kernel.verdict import Evidence, Verdict, routed
 from checkers.results import ProofResult, StepResult
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no outlines or routes, and its fingerprints are those of the arithmetic goals
+OUTLINE = "outline"  # the kind of the record that holds a step's outline
 FILE_NAME = "certificates.json.gz"
 # What reading well-formed JSON of the wrong shape can raise.
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -26,16 +28,30 @@ class Record:
 
     fingerprint: str
     kind: str
-    goal: list[str]
+    goal: list[str]  # what the route leaves, if that is arithmetic
     literal: list[str] | bool  # True if it is the goal, False if there is none
     evidence: dict[str, Any] | None
+    route: list[dict[str, Any]] = field(default_factory=list)
 
     @staticmethod
-    def of(obligation: Obligation, evidence: Evidence | None) -> "Record":
-        goal, literal = obligation.goal, obligation.literal
+    def of(verdict: Verdict) -> "Record":
+        obligation, evidence = verdict.obligation, verdict.evidence
+        route = evidence.route if evidence else ()
+        goal, literal = routed(obligation, route)[0], obligation.literal
         written = literal.to_json() if literal and literal != goal else literal is not None
-        found = evidence.to_json() if evidence else None
-        return Record(obligation.fingerprint, obligation.kind.value, goal.to_json(), written, found)
+        is_arithmetic = all(map(is_core, goal.terms))
+        found = replace(evidence, route=()).to_json() if evidence else None
+        steps = [step.to_json() for step in route]
+        return Record(
+            obligation.fingerprint, obligation.kind.value, goal.to_json() * is_arithmetic, written, found, steps
+        )
+
+    @staticmethod
+    def of_outline(outline: Outline) -> list["Record"]:
+        return [Record("", OUTLINE, [], False, outline.to_json())] if outline != Outline() else []
+
+    def read(self, symbols: Symbols) -> Evidence:
+        return Evidence.from_json({**(self.evidence or {}), "route": self.route}, symbols)
 
     def obligation(self) -> Obligation:
         goal = Goal.from_json(self.goal)
@@ -51,6 +67,7 @@ class Store:
     constants: Mapping[str, str]
     statements: Mapping[str, list[Any]]
     records: Records
+    format: int
 
 
 def statement(step: StepResult) -> list[Any]:
@@ -70,15 +87,15 @@ def load(folder: Path) -> Store:
     path = folder / FILE_NAME
     try:
         data = json.loads(gzip.decompress(path.read_bytes()))
-        if (found := data["format"]) == FORMAT:
+        if (found := data["format"]) in (1, FORMAT):
             steps = data["steps"].items()
             records = {id: [Record(**record) for record in step["obligations"]] for id, step in steps}
-            return Store(data["constants"], {id: step["statement"] for id, step in steps}, records)
+            return Store(data["constants"], {id: step["statement"] for id, step in steps}, records, found)
     except FileNotFoundError:
         raise ValueError(f"{path} is missing.") from None
     except (*DAMAGE, OSError, EOFError, zlib.error) as error:
         raise ValueError(f"{path} is damaged: {error}.") from None
-    raise ValueError(f"{path} has format {found}, but this version of proofsteps reads only format {FORMAT}.")
+    raise ValueError(f"{path} has format {found}, but this version of proofsteps reads only formats 1 and {FORMAT}.")
 
 
 def cached(*folders: Path) -> Records:

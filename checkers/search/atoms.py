@@ -7,11 +7,12 @@ from functools import lru_cache
 from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Goal, Lemma, is_core
 from checkers.kernel.lowering import literal_integer, lower
+from checkers.language.operators import OPERATORS
 from checkers.language.terms import BINDERS, ONE, Operand, Term, as_term, fresh, num, substitute, subterms
 
-DISCRETE = BINDERS | {"factorial", "binomial"}
+DISCRETE = frozenset(BINDERS) | {"factorial", "binomial"}
 RELATIONS = ("lt", "le", "eq")
-_FUNCTIONS = frozenset({"exp", "log", "sin", "cos", "atan", "floor", "pi"}) | DISCRETE
+_FUNCTIONS = {name for name, entry in OPERATORS.items() if entry.enclosure} - {"abs", "min", "max"} | {"pi"} | DISCRETE
 
 Factors = dict[Term, int]
 

@@ -16,6 +16,7 @@ from checkers.kernel.evaluate import Evaluator
 from checkers.kernel.intervals import Span, Undecided
 from checkers.kernel.lowering import is_integer, literal_integer, lower
 from checkers.language.numbers import from_flint
+from checkers.language.operators import OPERATORS
 from checkers.language.terms import BINDERS, ONE, ZERO, Term, call, num
 from checkers.search.atoms import atoms, free_subterms, function_atoms, lemma
 
@@ -67,6 +68,11 @@ def first_lemmas(functions: Sequence[Term]) -> Iterator[Lemma]:
                 yield from (lemma("pow_sign", base, exponent), lemma("pow_beside_one", base, exponent))
                 if (n := _root_index(atom)) is not None:
                     yield lemma("root_power", base, n)
+            case "log" | "atan" | "factorial" | "binomial" | "pi":
+                pass
+            case _:  # a function that search knows only from the table of operators
+                heads = (head.split() for head in OPERATORS[atom.op].axioms)
+                yield from (lemma(name, *atom.args) for name, *letters in heads if len(letters) == len(atom.args))
 
 
 def sign_lemmas(*terms: Term) -> list[Lemma]:

@@ -9,7 +9,7 @@ from checkers.kernel.certificate import Rejected
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.lemmas import instance
 from checkers.kernel.rules import check
-from checkers.kernel.sums import MAX_STIRLING_ORDER
+from checkers.theories.sums import MAX_STIRLING_ORDER
 from tests.kernel.written import goal, lemma, read, z3
 
 

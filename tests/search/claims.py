@@ -3,7 +3,7 @@
 from checkers.kernel.certificate import Goal
 from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals, range_goal
 from checkers.language.parser import Scope, declare, parse_claim
-from checkers.search.settle import settle
+from checkers.search.decide import decide
 
 SCOPE = Scope(declare(dict.fromkeys("cjkmn", "int")))
 AMPLE = 600
@@ -22,7 +22,7 @@ def obligation(text, kind=Kind.LINK):
 
 
 def verdict(text, kind=Kind.LINK):
-    return settle(obligation(text, kind), AMPLE)
+    return decide(obligation(text, kind), AMPLE)
 
 
 def witness(found):

@@ -5,55 +5,55 @@ import pytest
 from checkers.kernel.certificate import Certificate
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows
-from checkers.search.account import MAX_LINES, account, method
-from checkers.search.settle import settle
+from checkers.search.explain import MAX_LINES, account, method
+from checkers.search.decide import decide
 from checkers.status import Status
 from tests.search.claims import AMPLE, goal, obligation, verdict, with_premises, witness
 
 
 def test_stored_evidence_that_holds_is_returned_without_a_search():
     stored = verdict("x >= 0; exp(x) >= 1 + x + x^2/2").evidence
-    assert settle(obligation("x >= 0; exp(x) >= 1 + x + x^2/2"), 0, stored).evidence == stored
+    assert decide(obligation("x >= 0; exp(x) >= 1 + x + x^2/2"), 0, stored).evidence == stored
 
 
 def test_stale_evidence_changes_no_verdict():
     stale = Evidence(Shows.PROOF, Certificate("smt", data=("linear", 1000)))
-    assert settle(obligation("x >= 1; x >= 2"), AMPLE, stale) == verdict("x >= 1; x >= 2")
+    assert decide(obligation("x >= 1; x >= 2"), AMPLE, stale) == verdict("x >= 1; x >= 2")
 
 
 def test_the_time_limit_gives_unknown_with_advice():
-    found = settle(obligation("x >= 0; exp(x) >= 1 + x + x^2/2"), 0)
+    found = decide(obligation("x >= 0; exp(x) >= 1 + x + x^2/2"), 0)
     assert found.status == Status.UNKNOWN
     assert "time limit" in found.reason and "Split the range" in found.reason
 
 
 def test_the_evidence_does_not_depend_on_an_ample_time_limit():
     task = obligation("0 < x < 3; 0 < y < 3; x*y*exp(-x*y - x/9) <= 0.354")
-    assert settle(task, 100) == settle(task, 1000)
-    assert settle(task, 100).status == Status.REFUTED
+    assert decide(task, 100) == decide(task, 1000)
+    assert decide(task, 100).status == Status.REFUTED
 
 
 def test_a_false_premise_does_not_hide_a_false_claim():
     task = with_premises("x >= 1; x >= 2", "x >= 3")
     proof = Evidence(Shows.PROOF, Certificate("smt", data=("linear", 1000)))
-    assert {settle(task, AMPLE, stored).status for stored in (None, proof)} == {Status.REFUTED}
+    assert {decide(task, AMPLE, stored).status for stored in (None, proof)} == {Status.REFUTED}
 
 
 def test_premises_that_fall_short_of_a_true_claim_are_a_gap():
     chain = "; ".join(f"q{i} + exp(-p) <= q{i + 1}" for i in range(12))
     task = Obligation(Kind.LINK, goal(f"p >= 1; q0 == log(2); {chain}; q12 >= 1"), goal("p >= 1; p + 1 >= 2"))
-    found = settle(task, AMPLE)
+    found = decide(task, AMPLE)
     assert (found.status, witness(found)["q0"]) == (Status.GAP, "log(2)")
 
 
 def test_a_claim_that_is_false_is_refuted_rather_than_a_gap():
     task = Obligation(Kind.LINK, goal("x >= 0; q >= x; q >= 1"), goal("x >= 0; x^2 + x >= 1"))
-    assert settle(task, AMPLE).status == Status.REFUTED
+    assert decide(task, AMPLE).status == Status.REFUTED
 
 
 def test_a_claim_too_costly_to_evaluate_does_not_hold_up_its_proof():
     literal = goal("n >= 10^12; sum(sum(1/(j + k), j, 1, n), k, 1, n) >= 0")
-    assert settle(Obligation(Kind.LINK, goal("n >= 10^12; q >= 1; q >= 0"), literal), AMPLE).status.proved
+    assert decide(Obligation(Kind.LINK, goal("n >= 10^12; q >= 1; q >= 0"), literal), AMPLE).status.proved
 
 
 @pytest.mark.parametrize(

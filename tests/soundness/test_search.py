@@ -16,7 +16,7 @@ from checkers.kernel.verdict import Evidence, Shows, judge
 from checkers.language.terms import call, conj, le, num
 from checkers.search import strategy
 from checkers.search.budget import Budget, OutOfTime
-from checkers.search.settle import settle
+from checkers.search.decide import decide
 from checkers.status import Status
 from tests.kernel.rule_uses import HONEST
 from tests.kernel.written import goal, step, z3
@@ -86,7 +86,7 @@ def test_a_true_claim_is_never_refuted_and_a_defined_one_never_undefined():
         f, g = (cases.term(rng, 2, leaves=(X, X, N)) for _ in range(2))
         claim, given = rng.choice(TRUE_FORMS)(f, g), around(rng, cases.point(rng, (X, N)))
         for kind, part in link_goals(given, claim).items():
-            verdict = settle(Obligation(kind, part, part), 0.15)
+            verdict = decide(Obligation(kind, part, part), 0.15)
             assert verdict.status not in (Status.REFUTED, Status.GAP), (given, claim)
             if verdict.status == Status.UNDEFINED:
                 values = {v: Oracle({}).value(t) for v, t in verdict.evidence.witness.items()}
@@ -102,7 +102,7 @@ def test_a_true_claim_is_never_refuted_and_a_defined_one_never_undefined():
 def proofs():
     """Goals and the evidence on them, as JSON text."""
     found = [(goal(text), Evidence(Shows.PROOF, certificate)) for text, certificate in HONEST]
-    found += [(goal(text), settle(link(goal(text)), 10).evidence) for text in TIGHT]
+    found += [(goal(text), decide(link(goal(text)), 10).evidence) for text in TIGHT]
     return [json.dumps([g.to_json(), e.to_json()]) for g, e in found if e]
 
 

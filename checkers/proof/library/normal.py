@@ -1,7 +1,5 @@
 """Facts about the standard normal law. The language has no integral, so its distribution function is a series."""
 
-from checkers.proof import rows
-from checkers.proof.library.samples import shaped
 from checkers.proof.proof import Proof
 
 
@@ -19,21 +17,18 @@ _SUM = "sum(Y(i), i, 1, m)"
 _IS_PHI = f"Phi(x) == {normal_cdf('x')}"
 _REMAINDER = "abs(a)^(2*K + 3)/(2^(K + 1)*factorial(K + 1))"
 
-berry_esseen = shaped(
-    _normal.cite(
-        "berry-esseen",
-        f"abs(P({_SUM} <= m*mu + x*sigma*sqrt(m)) - Phi(x)) <= 0.4748*rho/(sigma^3*sqrt(m))",
-        given=[
-            *("m >= 1", "sigma > 0", _IS_PHI),
-            *("E(Y(1)) == mu", "E(Y(1)^2) == mu^2 + sigma^2", "E(abs(Y(1) - mu)^3) <= rho"),
-        ],
-        independent=_SUM,
-        title="The Berry-Esseen theorem, for independent Y(i) of one law",
-        source="Shevtsova, On the absolute constants in the Berry-Esseen type inequalities for identically "
-        "distributed summands (2011)",
-    ),
-    rows.of_one_law,
-    _SUM,
+berry_esseen = _normal.cite(
+    "berry-esseen",
+    f"abs(P({_SUM} <= m*mu + x*sigma*sqrt(m)) - Phi(x)) <= 0.4748*rho/(sigma^3*sqrt(m))",
+    given=[
+        *("m >= 1", "sigma > 0", _IS_PHI),
+        *("E(Y(1)) == mu", "E(Y(1)^2) == mu^2 + sigma^2", "E(abs(Y(1) - mu)^3) <= rho"),
+    ],
+    independent=_SUM,
+    title="The Berry-Esseen theorem, for independent Y(i) of one law",
+    source="Shevtsova, On the absolute constants in the Berry-Esseen type inequalities for identically "
+    "distributed summands (2011)",
+    requires=["forall(same_law(Y(1), Y(i)), i, 1, m)"],
 )
 normal_bounds = _normal.cite(
     "normal-bounds",

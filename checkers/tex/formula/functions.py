@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from checkers.language.parser import FUNCTIONS
+from checkers.language.parser import RESERVED
 from checkers.tex.formula import enclosures, shapes, symbols
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, lone, spelling, split_at
@@ -33,7 +33,7 @@ def applied(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
         argument, end = _bare_argument(reader, nodes, at)
     is_power = not head.sup or (head.sup[0].sign not in ("-", "*") and not shapes.bracketed_script(head))
     name = v.FUNCTIONS.get(head.text) or v.RECIPROCALS[head.text]
-    is_known = name in FUNCTIONS or name == "ln" or not reader.is_scalar
+    is_known = name in RESERVED or name == "ln" or not reader.is_scalar
     if not is_power or not is_known or head.primes or spelling(head.sub) == "+" or (head.sub and name != "log"):
         return reader.quantity(nodes[at:end]), end
     value = _logarithm(reader, head, argument) if name in ("log", "ln") else call(name, argument)

@@ -5,14 +5,14 @@ from collections.abc import Set
 from dataclasses import replace
 from hashlib import sha256
 
-from checkers.language.parser import FUNCTIONS
+from checkers.language.parser import RESERVED
 from checkers.language.tokens import KEYWORDS
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.nodes import Node, Nodes, lone, spelling, walk
 
 _DIGEST_LENGTH = 6
 _LABEL_LENGTH = 16
-_RESERVED = {*FUNCTIONS, *KEYWORDS, "e", "pi", "oo", "ln"}
+_RESERVED = {*RESERVED, *KEYWORDS, "e", "pi", "oo", "ln"}
 _SIGN_WORDS = {**v.MARKS, "/": "over", ",": "", "\\le": "le", "\\ge": "ge", "<": "lt", ">": "gt", ":": "to"}
 
 

@@ -41,27 +41,20 @@ _SIDE_GOALS = {"algebra": 1, "induction": 1, "substitution": 1, "monotone": 2, "
 
 def method(certificate: Certificate) -> str:
     """A few words for a report, such as "derivative, interval enclosure, SMT"."""
-    used = {step.rule for step in _steps(certificate)}
+    used = {step.rule for step in certificate.walk()}
     return ", ".join(words for rule, words in _METHODS.items() if rule in used) or (
-        "standard fact" if any(step.lemmas for step in _steps(certificate)) else "hypothesis"
+        "standard fact" if any(step.lemmas for step in certificate.walk()) else "hypothesis"
     )
 
 
-def account(goal: Goal, certificate: Certificate) -> list[str]:
+def explain(goal: Goal, certificate: Certificate) -> list[str]:
     """The main moves of an accepted proof in their order, then how the goals that they leave were closed."""
     moves = list(dict.fromkeys(_moves(goal, certificate)))
     # A single enclosure mostly settles a sign on the way, and is worth a line only on its own.
     moves = [line for line in moves if not line.endswith(f"{_BY_INTERVALS}.")] or moves
     if len(moves) >= MAX_LINES:
         moves[MAX_LINES - 2 :] = [f"Make {len(moves) - MAX_LINES + 2} more moves of these kinds."]
-    return [*moves, *_ending(list(_steps(certificate)), bool(moves))]
-
-
-def _steps(certificate: Certificate) -> Iterator[Certificate]:
-    pending = [certificate]
-    while pending:
-        yield (step := pending.pop())
-        pending += reversed(step.children)
+    return [*moves, *_ending(list(certificate.walk()), bool(moves))]
 
 
 def _moves(goal: Goal, certificate: Certificate) -> Iterator[str]:

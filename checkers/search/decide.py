@@ -3,14 +3,16 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
-from checkers.kernel.verdict import Evidence, Shows, Verdict, judge
+from checkers.kernel.verdict import Evidence, Shows, Verdict, judge, routed
 from checkers.search import strategy
 from checkers.search.atoms import function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
+from checkers.search.relaxation import Hints, Route, route_to_arithmetic
 from checkers.search.relevance import keeping
 from checkers.search.witness.confirm import Prover
 from checkers.search.witness.finder import Finder
@@ -29,15 +31,28 @@ _ADVICE = {
     Kind.DEFINED: "Add a hypothesis that keeps it defined, or prove the condition as a step of its own",
     Kind.LINK: "Split the range into cases, add a middle term to the chain, or name a step that it follows from",
     Kind.CONDITION: "State the condition as a hypothesis, or prove it as a step of its own",
+    Kind.FINITE: "Bound the quantity",
     Kind.EMPTY: "Check that the hypotheses and premises can hold together",
 }
 
 
-def settle(obligation: Obligation, seconds: float, stored: Evidence | None = None, effort: float = 1) -> Verdict:
+def decide(
+    obligation: Obligation,
+    seconds: float,
+    stored: Evidence | None = None,
+    effort: float = 1,
+    hints: Hints | None = None,
+) -> Verdict:
     """The kernel's verdict on the best evidence, stored or found. An open verdict says why and what to try."""
-    search = _Search(obligation, seconds, effort)
+    if stored and stored.route and (replayed := judge(obligation, stored)).status.proved and replayed.evidence:
+        if obligation.literal is None:
+            return replayed
+        route, stored = stored.route, None
+    else:
+        route, replayed = route_to_arithmetic(obligation.goal, obligation.context, hints or Hints()), None
+    search = _Search(obligation, route, seconds, effort)
     try:
-        verdict = search.run(stored)
+        verdict = search.run(stored, replayed)
     except OutOfTime:
         verdict, search.trouble = search.so_far, f"The time limit of {seconds:g} s ended the search"
     return verdict or judge(obligation, None, f"{search.trouble}. {_ADVICE[obligation.kind]}.")
@@ -64,9 +79,10 @@ class _DoubtingBudget(Budget):
 
 
 class _Search:
-    def __init__(self, obligation: Obligation, seconds: float, effort: float) -> None:
+    def __init__(self, obligation: Obligation, route: Route, seconds: float, effort: float) -> None:
         self.obligation, self.budget, self.effort = obligation, Budget.of(seconds, math.inf), effort
-        goal, literal = obligation.goal, obligation.literal
+        self.route, self.goal = route, routed(obligation, route)[0]
+        goal, literal = self.goal, obligation.literal
         self.on_goal = Finder(goal, strategy.prove)
         self.on_literal = self.on_goal if literal == goal else Finder(literal, strategy.prove) if literal else None
         self.so_far: Verdict | None = None  # stands unless the claim itself turns out to be false
@@ -76,8 +92,10 @@ class _Search:
         """A share of the usual work. The shortest searches keep all of theirs."""
         return self.budget.part(max(min(units, _SHORT_SEARCH), units * self.effort))
 
-    def run(self, stored: Evidence | None) -> Verdict | None:
-        verdict = self.judged(stored) if stored else None
+    def run(self, stored: Evidence | None, verdict: Verdict | None) -> Verdict | None:
+        verdict = verdict or (self.judged(stored) if stored else None)
+        if self.obligation.kind == Kind.FINITE:
+            return verdict or self.proved(strategy.quick, self.part(_QUICK_PROOF))
         if self.obligation.kind == Kind.EMPTY:
             self.trouble = "No point that satisfies the hypotheses was found, and no contradiction"
             return verdict or next(filter(None, self.emptiness()), None)
@@ -89,13 +107,13 @@ class _Search:
             return self.broken(literal, _DEEP_SEARCH) or self.broken(self.on_goal, _DEEP_SEARCH)
         if verdict.evidence and verdict.evidence.shows == Shows.COUNTERMODEL:
             return self.broken(literal, _SHORT_SEARCH) or self.broken(literal, _LONG_SEARCH) or verdict
-        if verdict.status.proved and set(literal.goal.variables) <= set(self.obligation.goal.variables):
+        if verdict.status.proved and set(literal.goal.variables) <= set(self.goal.variables):
             # A false premise must not hide a false claim.
             return self.broken(literal, _CROSS_CHECK) or verdict
         return verdict
 
     def attempts(self) -> Iterator[Verdict | None]:
-        goal, is_alone = self.obligation.goal, self.on_literal is self.on_goal
+        goal, is_alone = self.goal, self.on_literal is self.on_goal
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.quick, _QUICK_PROOF)
         # With functions about, even a quick attempt at a proof costs more than a glance at the end points.
@@ -127,22 +145,22 @@ class _Search:
         yield self.proved(strategy.quick, self.part(_QUICK_PROOF))
         yield self.broken(self.on_goal, _EMPTY_SEARCH)
         # Among few variables, a search that finds no point is good evidence that there is none.
-        is_small = len(self.obligation.goal.variables) <= _FEW_VARIABLES
+        is_small = len(self.goal.variables) <= _FEW_VARIABLES
         yield self.proved(strategy.prove, self.part(_SMALL_EMPTY_PROOF if is_small else _EMPTY_PROOF))
 
     def judged(self, evidence: Evidence) -> Verdict | None:
-        verdict = judge(self.obligation, evidence)
+        verdict = judge(self.obligation, replace(evidence, route=self.route))
         return verdict if verdict.evidence else None
 
     def proved(self, prover: Prover, budget: Budget) -> Verdict | None:
         with suppress(*_DEAD_ENDS):
-            if certificate := prover(self.obligation.goal, budget):
+            if certificate := prover(self.goal, budget):
                 return self.judged(Evidence(Shows.PROOF, certificate))
         return None
 
     def without_premises(self, prover: Prover, units: float) -> Verdict | None:
         """Premises that the claim does not need can swamp the search for its proof."""
-        goal, literal = self.obligation.goal, self.obligation.literal
+        goal, literal = self.goal, self.obligation.literal
         if not literal or literal.claim != goal.claim or not set(literal.hypotheses) < set(goal.hypotheses):
             return None
 

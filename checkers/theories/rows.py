@@ -8,13 +8,40 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
+from checkers.kernel.lemmas import checker
 from checkers.kernel.lowering import integral
+from checkers.kernel.signature import Meanings, is_finite_range
+from checkers.kernel.statements import Instance
 from checkers.language.errors import InputError
-from checkers.language.terms import BINDERS, FALSE, TRUE, Term, body_at, call, conj, eq, implies, in_range, negate
-from checkers.proof.independence import Read, Reader
-from checkers.proof.names import Names, same
+from checkers.language.terms import (
+    BINDERS,
+    FALSE,
+    OVER_OUTCOMES,
+    TRUE,
+    Term,
+    body_at,
+    call,
+    conj,
+    eq,
+    implies,
+    le,
+    negate,
+    same,
+)
+from checkers.theories.independence import Ranges, Read, Reader, throughout
+from checkers.theories.probability import over_outcomes
 
-Ranges = tuple[tuple[Term, ...], ...]
+over_outcomes("same_law", "number number -> claim", latex=r"#1 \overset{d}{=} #2")
+over_outcomes(
+    "redrawn",
+    "number number number number -> claim",
+    latex=r"#2\text{ is }#1\text{ with row }#3\text{ of }#4\text{ drawn again}",
+)
+over_outcomes(
+    "split_at_row",
+    "number number number -> claim",
+    latex=r"#2\text{ reads only row }#3\text{, and }#1\text{ only others}",
+)
 
 
 class _Move(NamedTuple):
@@ -26,21 +53,22 @@ class _Move(NamedTuple):
     is_free: Term  # no enclosing average(...) draws this row afresh
 
 
-def _throughout(formula: Term, ranges: Ranges) -> Term:
-    for index_and_ends in reversed(ranges):
-        formula = call("forall", formula, *index_and_ends)
-    return formula
-
-
 class _Walk:
     """`needs` gathers the conditions under which the formulas walked differ in nothing but their free rows."""
 
-    def __init__(self, names: Names) -> None:
-        self.names, self.reader = names, Reader(names)
+    def __init__(self, meanings: Meanings, *terms: Term) -> None:
+        self.signature, self.reader = meanings.signature, Reader(meanings, *terms)
         self.needs: list[Term] = []
+        self.seen: set[object] = set()
+
+    def all_moves(self, a: Term, b: Term) -> list[_Move]:
+        self.seen = set()
+        return list(self.moves(a, b))
 
     def moves(self, a: Term, b: Term, ranges: Ranges = (), averaged: tuple[Term, ...] = ()) -> Iterator[_Move]:
-        if not a.random and not b.random and a.is_formula == b.is_formula:
+        if not self.reader.is_new((a, b, ranges, averaged), self.seen):
+            return
+        if not a.random and not b.random and a.sort == b.sort:
             self._agree(a, b, ranges)
         elif self._is_named(a) or self._is_named(b):
             for parts in zip(self._opened(a), self._opened(b), strict=True):
@@ -52,8 +80,8 @@ class _Walk:
         elif a.op == "average":
             self._agree(a.args[1], b.args[1], ranges)
             yield from self.moves(a.args[0], b.args[0], ranges, (*averaged, a.args[1]))
-        elif a.op in BINDERS:
-            if len(a.args) != 4:
+        elif a.op in BINDERS or a.op in OVER_OUTCOMES:
+            if a.op in OVER_OUTCOMES or not is_finite_range(a):
                 raise InputError(f"Rows cannot be renumbered inside the endless {a}.")
             for ends in zip(a.args[2:], b.args[2:], strict=True):
                 self._agree(*ends, ranges)
@@ -75,10 +103,10 @@ class _Walk:
         if a.random or b.random:
             raise InputError(f"The index or range {a if a.random else b} is random, so its rows cannot be told.")
         if a != b:
-            self.needs.append(_throughout(same(a, b), ranges))
+            self.needs.append(throughout(same(a, b), ranges))
 
     def _entry(self, a: Term, b: Term, ranges: Ranges, averaged: tuple[Term, ...]) -> _Move:
-        if a.value not in self.names.sources or not a.value.arity or a.args[0].random or b.args[0].random:
+        if self.signature.kind(a) != "source" or not a.value.arity or a.args[0].random or b.args[0].random:
             raise InputError(f"{a} is not an entry in a fixed row of a source.")
         old, new = a.args[0], b.args[0]
         for others in zip(a.args[1:], b.args[1:], strict=True):
@@ -88,52 +116,45 @@ class _Walk:
         return _Move(old, new, ranges, conj(*(negate(eq(old, row)) for row in averaged)))
 
 
-def _one_to_one(a: Term, b: Term, walk: _Walk) -> Term:
+@checker
+def renumbered(meanings: Meanings, a: Term, b: Term) -> Instance:
+    """Two quantities have the same law if one is the other with its rows renumbered one to one."""
+    walk = _Walk(meanings, a, b)
     # Two walks, so that a read inside a sum can be compared with itself at another index.
-    pairs = product(list(walk.moves(a, b)), list(walk.moves(a, b)))
     kept = [
-        _throughout(implies(conj(x.is_free, y.is_free), same(eq(x.old, y.old), eq(x.new, y.new))), x.ranges + y.ranges)
-        for x, y in pairs
+        throughout(implies(conj(x.is_free, y.is_free), same(eq(x.old, y.old), eq(x.new, y.new))), x.ranges + y.ranges)
+        for x, y in product(walk.all_moves(a, b), walk.all_moves(a, b))
     ]
-    return conj(*walk.needs, *kept)
+    return Instance((conj(*walk.needs, *kept),), call("same_law", a, b))
 
 
-def renumbered(equation: Term, names: Names) -> Term:
-    """For Y == W, a condition under which W is Y with its rows renumbered one to one."""
-    return _one_to_one(equation.args[0], equation.args[1], _Walk(names))
+@checker
+def resampled(meanings: Meanings, original: Term, changed: Term, i: Term, m: Term) -> Instance:
+    """redrawn(Y, W, i, m): Y reads only the rows 1 to m, and W is Y with row 0 in place of row i."""
+    if i.random or m.random:
+        raise InputError("The row that is drawn again, or the number of rows, is random.")
+    walk, moved = _Walk(meanings, original, changed, i, m), []
+    for old, new, ranges, is_free in walk.all_moves(original, changed):
+        is_swapped = conj(integral(old), le(1, old), le(old, m), eq(new, call("ite", eq(old, i), 0, old)))
+        moved.append(throughout(implies(is_free, is_swapped), ranges))
+    return Instance((conj(*walk.needs, *moved),), call("redrawn", original, changed, i, m))
 
 
-def of_one_law(total: Term, names: Names) -> Term:
-    """For a sum, a condition under which each term is the first with its rows renumbered one to one."""
-    walk = _Walk(names)
-    index = walk.reader.index(total.args[1])
-    return call(
-        "forall", _one_to_one(body_at(total, total.args[2]), body_at(total, index), walk), index, *total.args[2:]
-    )
-
-
-def resampled(each: Term, names: Names) -> Term:
-    """For forall(Y == W(i), i, 1, m): Y reads only the rows 1 to m, and W(i) is Y with row 0 in place of row i."""
-    walk = _Walk(names)
-    index = walk.reader.index(each.args[1])
-    original, changed = body_at(each, index).args
-    moved = []
-    for old, new, ranges, is_free in walk.moves(original, changed):
-        is_swapped = conj(integral(old), in_range(each, old), eq(new, call("ite", eq(old, index), 0, old)))
-        moved.append(_throughout(implies(is_free, is_swapped), ranges))
-    return call("forall", conj(*walk.needs, *moved), index, *each.args[2:])
-
-
-def apart_from_row(split: Term, names: Names) -> Term:
-    """For average(X, r) == Y, a condition under which X does not read row r and Y reads no other."""
-    (known, row), fresh = split.args[0].args, split.args[1]
+@checker
+def apart_from_row(meanings: Meanings, known: Term, drawn: Term, row: Term) -> Instance:
+    """split_at_row(W, Y, r): W does not read row r, and Y reads no other."""
+    if row.random:
+        raise InputError(f"The row {row} is random.")
 
     def each(reads: Iterable[Read], is_in_row: bool) -> Iterator[Term]:
         for read in reads:
             if not read.indices or (first := read.indices[0]) is None:
                 yield FALSE
             else:
-                yield _throughout(eq(first, row) if is_in_row else negate(eq(first, row)), read.ranges)
+                yield throughout(eq(first, row) if is_in_row else negate(eq(first, row)), read.ranges)
 
-    reader = Reader(names)
-    return conj(*each(reader.reads(known), False), *each(reader.reads(fresh), True))
+    reader = Reader(meanings, known, drawn, row)
+    return Instance(
+        (conj(*each(reader.reads(known), False), *each(reader.reads(drawn), True)),),
+        call("split_at_row", known, drawn, row),
+    )

@@ -1,0 +1,140 @@
+"""What a report holds for the kernel, and how `replay` reads the statements back from the report's own text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from checkers.kernel.certificate import require
+from checkers.kernel.signature import Declaration, Signature, described
+from checkers.kernel.statements import Statement
+from checkers.kernel.verdict import Theorem
+from checkers.language.parser import parse, parse_claim
+from checkers.language.terms import Symbol, var
+from checkers.results import DefinitionResult, Formula, ProofResult, StepResult
+
+Data = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What the kernel says that one step relies on, in names and words."""
+
+    steps: frozenset[str] = frozenset()
+    axioms: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
+    presumed: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, theorem: Theorem) -> Self:
+        words = (tuple(f"E({x}) is finite" for x in each) for each in (theorem.assumed, theorem.presumed))
+        return cls(theorem.steps, tuple(sorted(theorem.axioms)), *words)
+
+
+def with_assumptions(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
+    """Each step, premises first, with what it assumes itself and what those beneath it pass on."""
+    passed_on: dict[str, list[str]] = {}
+    done = []
+    for step in steps:
+        # A library's fact shows no more than any use of it has to.
+        presumed = () if step.formal.get("own_names") else step.formal.get("presumed", ())
+        beneath = (text for id in step.uses for text in passed_on[id])
+        passed_on[step.id] = list(dict.fromkeys([*step.formal.get("assumed", ()), *beneath]))
+        done.append(
+            replace(step, assumes=tuple(dict.fromkeys([*presumed, *passed_on[step.id]])))
+        )
+    return tuple(done)
+
+
+def sorts_of(names: Signature) -> dict[str, str]:
+    return {name: variable.op for name, variable in names.terms.items()}
+
+
+def name_data(declared: Declaration) -> dict[str, Any]:
+    law = {"law": declared.law, "parameter": declared.body and str(declared.body)} if declared.law else {}
+    parameters = [[p.value, p.op] for p in declared.parameters]
+    data = {"kind": declared.kind, "sort": declared.sort, "random": declared.random, "parameters": parameters}
+    return {**data, **law, **({"reads": list(declared.reads)} if declared.reads else {})}
+
+
+def step_data(step: Statement, declared: int, basis: Basis, is_own: bool) -> dict[str, Any]:
+    """`declared` counts the names that the step's text can see. A fact from a library brings its own."""
+    functions = {s.name: name_data(d) for s, d in step.names.declarations.items()} if not is_own else {}
+    data = {
+        "requires": list(map(str, step.requires)),
+        "may_be_empty": step.may_be_empty,
+        "assumed": list(basis.assumed),
+        "presumed": list(basis.presumed),
+        "own_names": not is_own and {"variables": sorts_of(step.names), "functions": functions},
+    }
+    return {"kind": step.kind, "declared": declared, **{name: value for name, value in data.items() if value}}
+
+
+def read_signature(report: ProofResult) -> Signature:
+    """The report's names and statements. Raises Rejected, or one of MALFORMED, if they do not make sense."""
+    names = _variables(report.formal["variables"], [c.name for c in report.constants])
+    pending = list(reversed(report.definitions))
+    for step in report.steps:
+        while len(names.symbols) < step.formal["declared"] and not step.formal.get("own_names"):
+            _declare(names, pending.pop())
+        names.add(_statement(step, _library(step.formal["own_names"]) if step.formal.get("own_names") else names))
+    for definition in reversed(pending):
+        _declare(names, definition)
+    return names
+
+
+def _variables(sorts: Mapping[str, str], constants: Iterable[str] = ()) -> Signature:
+    names, constants = Signature(), set(constants)
+    for name, sort in sorts.items():
+        require(sort in ("real", "int", "vector"), f"{sort!r} is no sort")
+        names.declare_variable(var(name, sort), name in constants)
+    return names
+
+
+def _library(data: Data) -> Signature:
+    names = _variables(data["variables"])
+    for name, formal in data["functions"].items():
+        require(names.is_arbitrary(_declared(names, name, formal, None, ())), "a library has a name of its own")
+    return names
+
+
+def _declared(names: Signature, name: str, data: Data, body: str | None, given: Iterable[Formula]) -> Symbol:
+    require(data["kind"] in ("definition", "source", "function", "variable", "quantity"), "no such kind of name")
+    parameters, scope = tuple(var(*pair) for pair in data["parameters"]), names.scope()
+    require(all(p.is_variable and (not body or names.terms[p.value] == p) for p in parameters), "not a parameter")
+    formula, domain = parse(body, scope) if body else None, tuple(parse_claim(g.text, scope) for g in given)
+    rest = data.get("law", ""), tuple(data.get("reads", ()))
+    return names.declare(
+        Declaration(data["kind"], name, parameters, data["sort"], bool(data["random"]), formula, domain, *rest)
+    )
+
+
+def _declare(names: Signature, shown: DefinitionResult) -> None:
+    head, _, body = shown.statement.text.partition(" := ")
+    is_formula = shown.formal["kind"] == "definition"
+    symbol = _declared(names, shown.id, shown.formal, body or shown.formal.get("parameter"), shown.given)
+    declared = names.declarations[symbol]
+    words = shown.description if declared.kind == "quantity" else "" if is_formula else described(declared)
+    is_as_shown = (head, bool(body), shown.description) == (str(symbol()), is_formula, words)
+    require(is_as_shown, f"the name {shown.id} is not what the report shows")
+
+
+def _statement(shown: StepResult, names: Signature) -> Statement:
+    data, scope = shown.formal, names.scope()
+    claim, *given = (parse_claim(formula.text, scope) for formula in (shown.statement, *shown.given))
+    requires = tuple(parse_claim(text, scope) for text in data.get("requires", ()))
+    flags = bool(shown.almost_surely), bool(data.get("may_be_empty"))
+    statement = Statement(shown.id, data["kind"], claim, tuple(given), names, requires, *flags)
+    require(shown.integers == integers_of(statement), f"the integers of {shown.id} are not those that the report shows")
+    require(shown.almost_surely == judgement(statement), f"the report does not say in what sense {shown.id} holds")
+    require(data["kind"] in ("claim", "definition", "cited", "tested"), "no such kind of step")
+    require(not requires or data["kind"] == "cited", f"{shown.id} has hypotheses that the report does not show")
+    return statement
+
+
+def integers_of(step: Statement) -> tuple[str, ...]:
+    return tuple(v.value for v in step.names.free_variables(*step.given, step.claim) if v.op == "int")
+
+
+def judgement(step: Statement) -> bool | None:
+    """Whether it holds only almost surely, or None if nothing in it is random."""
+    return step.almost_surely if any(t.random for t in step.written) else None

@@ -1,0 +1,12 @@
+"""The operators and axioms of each part of mathematics. Trusted. Importing this fills the kernel's tables."""
+
+from checkers.theories import (  # noqa: F401
+    definitions,
+    elementary,
+    independence,
+    logic,
+    probability,
+    rows,
+    sums,
+    vectors,
+)
