@@ -94,7 +94,13 @@ def function(
 ) -> None:
     """A real function of real numbers."""
     signature = f"{'number ' * arity}-> number"
-    own: dict[str, Any] = {"latex": latex, "domain": domain, "enclosure": enclosure, "derivative": derivative, "axioms": axioms}
+    own: dict[str, Any] = {
+        "latex": latex,
+        "domain": domain,
+        "enclosure": enclosure,
+        "derivative": derivative,
+        "axioms": axioms,
+    }
     declare(Operator(name=name, signature=signature, binds=None, outcomes="one", is_scalar=True, expansion=None, **own))
 
 
@@ -111,7 +117,13 @@ def form(
     enclosure: Callable[..., Any] | None,
 ) -> None:
     """Any other operator. The kernel refuses to differentiate it."""
-    own: dict[str, Any] = {"latex": latex, "binds": binds, "outcomes": outcomes, "is_scalar": is_scalar, "expansion": expansion}
+    own: dict[str, Any] = {
+        "latex": latex,
+        "binds": binds,
+        "outcomes": outcomes,
+        "is_scalar": is_scalar,
+        "expansion": expansion,
+    }
     declare(
         Operator(name=name, signature=signature, domain=domain, enclosure=enclosure, derivative=None, axioms={}, **own)
     )

@@ -39,9 +39,7 @@ def with_assumptions(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
         presumed = () if step.formal.get("own_names") else step.formal.get("presumed", ())
         beneath = (text for id in step.uses for text in passed_on[id])
         passed_on[step.id] = list(dict.fromkeys([*step.formal.get("assumed", ()), *beneath]))
-        done.append(
-            replace(step, assumes=tuple(dict.fromkeys([*presumed, *passed_on[step.id]])))
-        )
+        done.append(replace(step, assumes=tuple(dict.fromkeys([*presumed, *passed_on[step.id]]))))
     return tuple(done)
 
 

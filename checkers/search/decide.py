@@ -122,6 +122,8 @@ class _Search:
             yield self.broken(self.on_goal, _GLANCE)
         if not (is_alone and open_atoms(goal.claim)):
             yield self.proved(strategy.quick, self.part(_QUICK_PROOF))
+        if self.route and goal.claim.op == "and":
+            yield self.proved(strategy.part_by_part, self.part(2 * _QUICK_PROOF))
         if self.on_literal and not glances_first:
             yield self.broken(self.on_literal, _GLANCE)
         yield self.broken(self.on_goal, _SHORT_SEARCH)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
-from checkers.kernel.certificate import Certificate, Goal, Lemma
+from checkers.kernel.certificate import Certificate, Goal, Lemma, Trace
+from checkers.kernel.rules import apply
 from checkers.search import tuned
 from checkers.search.atoms import transcendentals
 from checkers.search.budget import Budget
 from checkers.search.inspection import by_inspection
+from checkers.search.relevance import keeping, plain_part
 
 
 def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificate | None:
@@ -17,6 +19,18 @@ def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificat
 
     is_calculus = len(goal.variables) <= 2 and len(goal.hypotheses) <= 5 and transcendentals(goal.claim)
     return by_smt(goal, budget, tuned.QUICK_ON_CALCULUS if is_calculus else tuned.QUICK, extra, lean=True)
+
+
+def part_by_part(goal: Goal, budget: Budget) -> Certificate | None:
+    """As `quick`, for a conjunction whose parts need different premises, of which some need none."""
+    proofs = []
+    for part in apply(goal, Certificate("both"), Trace()):
+        plain = plain_part(part)
+        proof = quick(plain, budget)
+        if (proof := keeping(part, plain.hypotheses, proof) if proof else quick(part, budget)) is None:
+            return None
+        proofs.append(proof)
+    return Certificate("both", children=tuple(proofs))
 
 
 def prove(goal: Goal, budget: Budget) -> Certificate | None:

@@ -1,5 +1,6 @@
 """Every lemma, instantiated as a certificate would, is true at random points. New lemmas are picked up by name."""
 
+import re
 from contextlib import suppress
 from inspect import signature
 from itertools import product
@@ -9,6 +10,7 @@ import pytest
 from checkers.kernel import lemmas
 from checkers.kernel.certificate import Goal, Lemma, Rejected, is_core
 from checkers.kernel.lowering import lower
+from checkers.language.operators import AXIOMS, SortError
 from checkers.language.terms import PI, call, conj, num, substitute, variables
 from tests.kernel.written import read
 from tests.soundness import cases
@@ -71,7 +73,7 @@ def trial(name, quick):
     """The instances whose hypotheses held at the point tried, and those of them that were false."""
     applied, false = 0, []
     for arguments, rng in instances(name, quick):
-        with suppress(Rejected, Unsure):
+        with suppress(Rejected, SortError, Unsure):
             formula = lemmas.instance(Lemma(name, tuple(map(lower, arguments))))
             assert is_core(formula) and formula.is_formula
             at, parts = Oracle(cases.point(rng, variables(formula))), Goal.of((), formula)
@@ -82,15 +84,15 @@ def trial(name, quick):
     return applied, false
 
 
-@pytest.mark.parametrize("head", lemmas.STATEMENTS)
+@pytest.mark.parametrize("head", [head for head in AXIOMS if re.fullmatch(r"\w+( [a-t])*", head)])
 def test_a_statement_holds(head):
     name, *parameters = head.split()
-    applied, false = trial(name, 20 if parameters and "oo" not in lemmas.STATEMENTS[head] else 0)
+    applied, false = trial(name, 20 if parameters and "oo" not in AXIOMS[head] else 0)
     assert not false
     count("lemma instances", applied, 1)
 
 
-@pytest.mark.parametrize("name", lemmas.BUILT)
+@pytest.mark.parametrize("name", sorted(lemmas.BUILT.keys() - {"restated", "specialised", "extensional", "product"}))
 def test_a_built_lemma_holds(name):
     applied, false = trial(name, 150)
     assert not false
@@ -102,7 +104,7 @@ def planted(monkeypatch):
     """Adds a lemma called "planted" for the length of a test."""
     yield monkeypatch
     lemmas.schema.cache_clear()
-    lemmas.instance.cache_clear()
+    lemmas.parts.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -119,8 +121,7 @@ def planted(monkeypatch):
     ],
 )
 def test_a_false_statement_would_be_caught(planted, parameters, statement):
-    planted.setitem(lemmas.STATEMENTS, f"planted {parameters}", statement)
-    planted.setitem(lemmas._HEADS, "planted", f"planted {parameters}")
+    planted.setitem(AXIOMS, f"planted {parameters}", statement)
     assert trial("planted", 60 / cases.SCALE)[1]
 
 

@@ -5,8 +5,8 @@ import pytest
 from checkers.kernel.certificate import Certificate
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows
-from checkers.search.explain import MAX_LINES, account, method
 from checkers.search.decide import decide
+from checkers.search.explain import MAX_LINES, account, method
 from checkers.status import Status
 from tests.search.claims import AMPLE, goal, obligation, verdict, with_premises, witness
 

@@ -4,13 +4,13 @@ from contextlib import suppress
 from functools import cache
 
 import pytest
+from checkers.proof.known import known
 from flint import fmpq
 
 from checkers import InputError, Proof, by, facts
 from checkers.kernel.canonical import canonical
 from checkers.kernel.lowering import lower
 from checkers.language.terms import TRUE, binds, conj, subterms
-from checkers.proof.known import known
 from checkers.proof.outcomes import OutcomeEvaluator, World
 from tests.soundness.properties import holds_on_random_cases
 
