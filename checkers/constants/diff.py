@@ -14,6 +14,7 @@ from checkers.constants.slack import nearest_working
 from checkers.report.overview import label, listed, number
 from checkers.results import DefinitionResult, ProofResult, StepResult, Table
 from checkers.runner.checker import Checker
+from checkers.runner.paper_changes import changed_displays
 from checkers.status import Status
 
 MAX_REMEDIES = 3
@@ -24,6 +25,7 @@ class Kind(StrEnum):
 
     CONSTANT = "constant"
     DEFINITION = "definition"
+    SOURCE = "source"
     BROKE = "broke"
     CLAIM = "claim"
     RANGE = "range"
@@ -78,6 +80,7 @@ def remedies(checker: Checker, stored: ProofResult | None, current: ProofResult)
 def compare(stored: ProofResult, current: ProofResult, is_partial: bool = False) -> list[Change]:
     """The differences, root causes first. A partial run says nothing about the steps that it left out."""
     changes = [*_constants(stored, current), *_definitions(stored, current), *_steps(stored, current)]
+    changes += (Change(Kind.SOURCE, *change) for change in changed_displays(stored, current))
     if not is_partial:
         ids = {step.id for step in current.steps}
         changes += (Change(Kind.VANISHED, s.id, label(s)) for s in stored.steps if s.id not in ids)

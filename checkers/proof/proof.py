@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 from checkers.kernel.lowering import is_integer, lower
@@ -17,7 +18,7 @@ from checkers.language.terms import Sort, Symbol, call
 from checkers.language.tokens import tokenize
 from checkers.proof.ledger import Ledger, Using
 from checkers.proof.names import Constant, Names
-from checkers.proof.reading import Written, exact_number, several, text_of
+from checkers.proof.reading import Written, exact_number, file_beside, several, text_of
 from checkers.proof.steps import Audit, Definition, Label, Step
 from checkers.results import Figure
 
@@ -44,10 +45,20 @@ class Proof:
     """An argument: its names, then steps that each use only earlier ones.
 
     `labels` lists all that the source numbers, for the coverage table. `sections` gives the source's order.
+    `tex` is the source's LaTeX, relative to the proof file: a step's `refs` may then be its labels.
     """
 
-    def __init__(self, title: str, source: str = "", labels: Sequence[str] = (), sections: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        title: str,
+        source: str = "",
+        labels: Sequence[str] = (),
+        sections: Sequence[str] = (),
+        *,
+        tex: str | Path | None = None,
+    ) -> None:
         self.title, self.source_text = title, source
+        self.tex = None if tex is None else file_beside(sys._getframe(1).f_code.co_filename, tex)
         self.labels, self.sections = several(labels), list(several(sections))
         self.names = Names()
         self._ledger = Ledger(self.names)

@@ -29,7 +29,7 @@ def text_of(written: Written, scope: Scope | None = None) -> str:
             return written
         from checkers.tex.formula.typed import declared_text  # slow to import
 
-        return declared_text(written, *declared_in(scope))
+        return declared_text(written, scope)
     if isinstance(written, bool) or type(written).__name__ in ("BooleanTrue", "BooleanFalse"):
         raise InputError(
             f"The formula was evaluated to {written} before it got here. Write it as text, "
@@ -42,12 +42,6 @@ def text_of(written: Written, scope: Scope | None = None) -> str:
     if not hasattr(written, "free_symbols"):
         raise InputError(f"Expected a formula as text or a sympy expression, not {type(written).__name__}.")
     return _sympy_text(written)
-
-
-def declared_in(scope: Scope) -> tuple[list[str], list[str]]:
-    """The names that stand alone, and those that take arguments."""
-    functions = [name for name, symbol in scope.symbols.items() if symbol.arity]
-    return [*scope.names, *(name for name in scope.symbols if name not in functions)], functions
 
 
 def _sympy_text(expression: Any) -> str:

@@ -14,6 +14,7 @@ from checkers.results import (
     Formula,
     LinkResult,
     ProofResult,
+    SourceDisplay,
     StepResult,
     Table,
 )
@@ -86,7 +87,13 @@ def _layout(value: Any, depth: int) -> str:
 
 
 def _heading(item: StepResult | DefinitionResult) -> dict[str, Any]:
-    return {"id": item.id, "refs": item.refs, "statement": item.statement.text, "given": [g.text for g in item.given]}
+    heading = {
+        "id": item.id,
+        "refs": item.refs,
+        "statement": item.statement.text,
+        "given": [g.text for g in item.given],
+    }
+    return heading | ({"displays": [vars(display) for display in item.displays]} if item.displays else {})
 
 
 def step_json(step: StepResult) -> dict[str, Any]:
@@ -151,6 +158,15 @@ class _Object:
     def given(self) -> tuple[Formula, ...]:
         return tuple(Formula(text, "") for text in self.texts("given"))
 
+    @property
+    def displays(self) -> tuple[SourceDisplay, ...]:
+        return self.each("displays", _display) if "displays" in self.data else ()
+
+
+def _display(data: _Object) -> SourceDisplay:
+    texts = {name: data.get(name, str) for name in ("label", "file", "agreement", "detail", "text", "environment")}
+    return SourceDisplay(line=data.get("line", int), **texts)
+
 
 def _damaged(cause: str) -> ValueError:
     return ValueError(f"The report is damaged: {cause}.")
@@ -199,6 +215,7 @@ def _step(data: _Object) -> StepResult:
     return StepResult(
         statement=data.statement,
         given=data.given,
+        displays=data.displays,
         status=data.status,
         is_result=data.get("is_result", bool),
         line=data.get("line", int),
@@ -225,7 +242,7 @@ def _definition(data: _Object) -> DefinitionResult:
     fields |= {name: data.texts(name) for name in ("refs", "notes")}
     if "formal" in data.data:
         fields |= {"depends_on": data.texts("depends_on"), "formal": data.get("formal", dict)}
-    return DefinitionResult(statement=data.statement, given=data.given, **fields)
+    return DefinitionResult(statement=data.statement, given=data.given, displays=data.displays, **fields)
 
 
 def _constant(report: _Object, name: str) -> ConstantResult:

@@ -17,7 +17,6 @@ from checkers.language.parser import parse_claim
 from checkers.language.terms import BINDERS, Term, num, substitute, subterms, var, variables
 from checkers.numeric.evaluate import Meter, Program
 from checkers.proof.names import Names
-from checkers.proof.reading import declared_in
 from checkers.tex.formula import Link, Notation, read_links
 from checkers.tex.formula.typed import declared_notation, only_reading, with_declared_names
 
@@ -60,9 +59,9 @@ class Display:
     def __init__(self, latex: str, names: Names, values: Mapping[str, Fraction], notation: Notation) -> None:
         self.names = names
         self.values = {constant.term: num(values[name]) for name, constant in names.constants.items()}
-        alone, applied = declared_in(names.scope())
-        self.declared = [*alone, *applied]
-        own = declared_notation(alone, applied)
+        scope = names.scope()
+        self.declared = [*scope.names, *scope.symbols]
+        own = declared_notation(scope)
         own = replace(own, apart=own.apart | notation.apart, log_base=notation.log_base)
         self.links = [link for link in read_links(latex, own) if not link.condition]
         self.problem = "" if self.links else "The display has no relation."

@@ -51,7 +51,7 @@ def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mappi
         for id, s in proof.steps.items()
         if id in findings
     )
-    return ProofResult(
+    result = ProofResult(
         name=loaded.name,
         title=str(proof.title),
         source=str(proof.source_text),
@@ -63,6 +63,11 @@ def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mappi
         labels=proof.labels,
         conclusions=tuple(proof.conclusions),
     )
+    if proof.tex is None:
+        return result
+    from checkers.runner.paper import beside_source  # few proofs need the document reader
+
+    return beside_source(result, proof, values)
 
 
 def finished(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:

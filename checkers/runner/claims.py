@@ -20,6 +20,7 @@ from checkers.runner.examine import Finding, Job, examine, lost_finding, retried
 from checkers.runner.files import read_text
 from checkers.runner.pool import Call, Lost, Pool
 from checkers.search.preload import preload
+from checkers.tex.marks import is_latex
 
 _FIELDS = {"claim": (str, "text"), "given": (list, "a list of texts"), "vars": (dict, 'an object, as in {"n": "int"}')}
 
@@ -36,11 +37,17 @@ class Problem:
 
 def read_claim(claim: Written, given: Iterable[Written], sorts: Mapping[str, str], is_open: bool = True) -> Step:
     """In an open claim, names that `sorts` leaves out are real."""
+    claim, *given = texts = [text_of(written) for written in (claim, *given)]
+    if any(map(is_latex, texts)):
+        from checkers.tex.formula.typed import plain_problem  # slow to import
+
+        (claim, *given), shown = plain_problem(texts, sorts)
+        sorts = shown if is_open else sorts
     names = Names()
     for meant in declare(sorts).values():
         names.declare_sorted(meant)
     scope = replace(names.scope(), is_open=is_open)
-    term, hypotheses = parse_claim(text_of(claim), scope), tuple(parse_claim(text_of(g), scope) for g in given)
+    term, hypotheses = parse_claim(claim, scope), tuple(parse_claim(g, scope) for g in given)
     return Step("claim", "claim", term, hypotheses, names, almost_surely=any(t.random for t in (term, *hypotheses)))
 
 

@@ -10,15 +10,13 @@ from weakref import WeakKeyDictionary
 from checkers.language.errors import InputError, suggestion
 from checkers.language.terms import Term, eq
 from checkers.proof.proof import Proof
-from checkers.results import DefinitionResult, ProofResult, SourceDisplay, StepResult
+from checkers.results import ProofResult, SourceDisplay
 from checkers.runner.agreement import DIFFERS, NOT_COMPARED, Display
 from checkers.tex.document import read_document
 from checkers.tex.formula import infer_notation
 from checkers.tex.formula.layout import layout
-from checkers.tex.formula.nodes import has_relation, spelling
+from checkers.tex.formula.nodes import has_relation
 from checkers.tex.structure import Block, Formula
-
-_LAYOUT = ("&", "\\\\", "\\quad", ",", ".", ";")
 
 
 def _has_relation(formula: Formula) -> bool:
@@ -112,29 +110,3 @@ def _of_statement(agreement: str, detail: str) -> tuple[str, str]:
     if agreement == DIFFERS:
         return NOT_COMPARED, "The claim is none of the formulas of the statement."
     return agreement, detail if agreement == NOT_COMPARED else "The claim is among the formulas of the statement."
-
-
-def changed_displays(stored: ProofResult, current: ProofResult) -> Iterator[tuple[str, str]]:
-    """Each label whose display is not what it was, and how. Only steps and definitions that both have count."""
-    old, new = _items(stored), _items(current)
-    changes = {}
-    for key in (key for key in new if key in old):
-        before, after = ({d.label: d for d in side[key].displays} for side in (old, new))
-        for label in before.keys() & set(new[key].refs):
-            was, now = before[label], after.get(label)
-            if now is None:
-                changes[label] = f"{label} is no longer in the source"
-            elif _ink(was.text) != _ink(now.text):
-                changes[label] = f"{label} ({now.file}:{now.line}): {was.text} -> {now.text}"
-    yield from sorted(changes.items())
-
-
-def _items(result: ProofResult) -> dict[tuple[str, str], StepResult | DefinitionResult]:
-    return {**{("step", s.id): s for s in result.steps}, **{("definition", d.id): d for d in result.definitions}}
-
-
-def _ink(latex: str) -> str:
-    try:
-        return spelling(tuple(node for node in layout(latex) if node.sign not in _LAYOUT and node.kind != "note"))
-    except InputError:
-        return latex

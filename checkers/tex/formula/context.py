@@ -123,14 +123,18 @@ class Context:
         """Under an expectation, a part is fixed only if the formula has all its symbols outside too."""
         fixed = self.own.constants | self.notation.indices | self.notation.integers
         free = (node for node in shapes.symbols_in(nodes) if self.name(node) not in self.bound)
-        return self.law is not None and not all(self.notation.has(fixed, node) for node in free)
+        return (
+            self.law is not None
+            and not self.notation.is_declared
+            and not all(self.notation.has(fixed, node) for node in free)
+        )
 
     def needs_own_name(self, nodes: Nodes) -> bool:
         """Whether this is another quantity here than elsewhere: under a named law, or in a sum over a set."""
         return bool(self.law and self.is_random(nodes)) or any(name in self.ranges for name in self.free_names(nodes))
 
     def is_vector(self, node: Node) -> bool:
-        is_bold = node.font == "bf" or "vec" in node.accents
+        is_bold = not self.notation.is_declared and (node.font == "bf" or "vec" in node.accents)
         return (is_bold and node.text[0].islower()) or self.notation.has(self.notation.vectors, node)
 
     def sort_of(self, is_vector: bool, is_random: bool) -> str:

@@ -89,7 +89,8 @@ class Reader(Context):
 
     def may_be_matrix(self, node: Node) -> bool:
         letters = shapes.symbols_in(node.inside) if node.kind == "fence" and node.text in "([" else [node]
-        return any(n.is_symbol and n.text[0].isupper() for n in letters)
+        numbers = self.notation.numbers if self.notation.is_declared else self.notation.continuous
+        return any(n.is_symbol and n.text[0].isupper() and self.name(n) not in numbers for n in letters)
 
     def is_mixed_number(self, whole: Node, fraction: Node) -> bool:
         digits = [spelling(part) for part in ((whole,), *fraction.args)]

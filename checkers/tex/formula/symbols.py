@@ -121,7 +121,8 @@ def _call(reader: "Reader", node: Node, bracket: Node) -> Value:
     is_simple = len(known) == len(arguments) and not (node.sup and not names.mark(node))
     name = function_name(reader, node)
     if is_simple and reader.notation.is_declared:
-        return reader.scripted(Value(f"{name}({', '.join(argument.text for argument in known)})"), bracket)
+        text = f"{name}({', '.join(argument.text for argument in known)})"
+        return reader.scripted(Value(text, is_vector=name in reader.notation.vectors), bracket)
     is_fixed = not (reader.is_random((node, bare)) or reader.may_be_random((node, bare))) and not set(
         reader.free_names((node,))
     ) & set(reader.bound)

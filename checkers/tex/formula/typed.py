@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from checkers.language.errors import InputError, pointing_at
+from checkers.language.parser import Scope
 from checkers.language.tokens import KEYWORDS, NAME
 from checkers.tex.formula.notation import Notation, infer_notation
 from checkers.tex.formula.readings import Reading, read_expression
@@ -65,9 +66,15 @@ def _read(latex: str, notation: Notation, is_assumed: bool = False) -> Reading:
         raise InputError(f"In the LaTeX {' '.join(latex.split())[:_SHOWN_LENGTH]}: {error}") from None
 
 
-def declared_notation(variables: Collection[str], functions: Collection[str]) -> Notation:
+def declared_notation(scope: Scope) -> Notation:
+    functions = [name for name, symbol in scope.symbols.items() if symbol.arity]
+    variables = [name for name in (*scope.names, *scope.symbols) if name not in functions]
+    sorts = {name: meant.sort for name, meant in scope.names.items()} | {
+        name: s.sort for name, s in scope.symbols.items()
+    }
+    vectors = frozenset(_spelt_out(name) for name, sort in sorts.items() if sort == "vector")
     numbers, applied = (frozenset(map(_spelt_out, group)) for group in (variables, functions))
-    return Notation(numbers=numbers, functions=applied, apart=numbers | applied, is_declared=True)
+    return Notation(numbers=numbers, functions=applied, vectors=vectors, apart=numbers | applied, is_declared=True)
 
 
 def with_declared_names(text: str, declared: Collection[str]) -> str:
@@ -80,9 +87,9 @@ def _spelt_out(name: str) -> str:
     return "".join(SYNONYMS.get(letter, letter).lstrip("\\") for letter in name)
 
 
-def declared_text(latex: str, variables: Collection[str], functions: Collection[str]) -> str:
+def declared_text(latex: str, scope: Scope) -> str:
     """LaTeX in a proof file, where the declarations say what each name is."""
-    return with_declared_names(_read(latex, declared_notation(variables, functions)).text, [*variables, *functions])
+    return with_declared_names(_read(latex, declared_notation(scope)).text, [*scope.names, *scope.symbols])
 
 
 def plain_problem(texts: Sequence[str], sorts: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
