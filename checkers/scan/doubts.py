@@ -43,6 +43,8 @@ def doubt(around: Surroundings) -> str:
     is_identity = link.relation == "=" and left == right and not _PIECEWISE.search(reading.text)
     if link.continues or link.lead in ("implies", "iff", "or") or fact.role == "goal" or " != " in reading.text:
         return "it may not be claimed by itself"
+    if around.is_confused:
+        return "the hypotheses found contradict each other, so some belong to another case"
     if link.relation == "=" and target.chain == 1 and fact.cue != "then":
         return "it may be an equation to solve"
     defined = {f.subject for f in around.ranges if f.role == "defined"}

@@ -27,6 +27,7 @@ class Surroundings:
         settled = {f: r for f in facts.values() if f.role != "goal" and (r := self._settled(f))}
         self.readings = {f: f.readings[0] for f in self._instances(list(settled))} | settled
         self.unread = [fact for fact in facts.values() if fact not in settled]
+        self.is_confused = False  # Some hypotheses contradicted the rest, so the scopes were misjudged.
         self.names = names_of(reading)
         self.ranges = self.ranges_of(self.names)
         self.bounds = [fact for fact in self.ranges if self.atoms(fact) <= self.names]
@@ -88,14 +89,29 @@ class Surroundings:
             )
             return shared * (1 + (fact.number in named) + _NEARNESS / (1 + place))
 
-        while len(chosen) < MOST_PREMISES:
+        while len(chosen) < 2 * MOST_PREMISES:
             merits = {fact: merit(place, fact) for place, fact in enumerate(rest) if fact not in chosen}
             best = max(merits, key=merits.__getitem__, default=None)
             if best is None or not merits[best]:
                 break
             chosen.append(best)
             atoms |= self.atoms(best)
-        return chosen
+        return self._useful(chosen)[:MOST_PREMISES]
+
+    def _useful(self, facts: list[Fact]) -> list[Fact]:
+        """Without those that hang on an opaque quantity that shares no symbol with the link and occurs nowhere else."""
+        uses = Counter(name for fact in (*facts, *self.ranges) for name in self.atoms(fact))
+
+        def dangles(fact: Fact) -> bool:
+            scalar = self.readings[fact].scalar
+            own = (name for name in scalar.opaque if uses[name] == 1 and name not in self.names)
+            return any(
+                self.reading.text == self.reading.scalar.text or self.names.isdisjoint(scalar.depends.get(name, ()))
+                for name in own
+            )
+
+        kept = [fact for fact in facts if not dangles(fact)]
+        return kept if len(kept) == len(facts) else self._useful(kept)
 
     def with_ranges(self, premises: Sequence[Fact]) -> list[Fact]:
         names = self.names.union(*map(self.atoms, premises))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
 
+from checkers.scan.doubts import sides_of
 from checkers.scan.problems import Hypothesis
 from checkers.tex.formula import Reading
 
@@ -70,12 +71,20 @@ def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool 
     return strong + weak
 
 
-def against(witness: Mapping[str, str], names: Sequence[str], others: Sequence[str] = ()) -> Iterator[list[Hypothesis]]:
-    """Further provisos on the names that the witness breaks: a bound by 1, an order, or that all are at least 1."""
-    values = {name: number for name in (*names, *others) for number in _numbers([witness.get(name, "")])}
-    for name in (name for name in names if name in values):
-        yield from ([_proviso(f"{name} >= 1", name)],) if values[name] < 1 else ()
-        yield from ([_proviso(f"{name} <= 1", name)],) if values[name] > 1 else ()
+def against(
+    claim: Reading, witness: Mapping[str, str], names: Sequence[str], hypotheses: Sequence[Hypothesis]
+) -> Iterator[Hypothesis]:
+    """Further provisos on the names, which the witness breaks: a bound by 1, or an order that the link suggests."""
+    values = {name: number for name in claim.sorts for number in _numbers([witness.get(name, "")])}
+    ranges, (left, right) = Ranges(hypotheses), sides_of(claim.text, values)
+    is_plain = "(" not in claim.text  # A proviso on all its names would only restate it.
+    for name in (name for name in names if name in values and not (is_plain and len(values) == 1)):
+        if values[name] < 1 and not any(end <= 1 for end in _numbers(ranges.upper[name])):
+            yield _proviso(f"{name} >= 1", name)
+        elif values[name] > 1 and not (ranges.is_large(name) or _COUNT.fullmatch(name)):
+            yield _proviso(f"{name} <= 1", name)
     for small, large in permutations(values, 2) if len(values) <= _MOST_ORDERED else ():
-        if values[small] > values[large] and (small in names or large in names):
-            yield [_proviso(f"{small} <= {large}", small, large)]
+        are_opposed = {small, large} <= left ^ right and (small in left) != (large in left)
+        is_suggested = (are_opposed and not (is_plain and len(values) == 2)) or f"{large} - {small}" in claim.text
+        if values[small] > values[large] and is_suggested and (small in names or large in names):
+            yield _proviso(f"{small} <= {large}", small, large)

@@ -13,7 +13,7 @@ from checkers.runner.store import Record
 from checkers.status import Status
 
 # Shares of the work that `prove` gives to a claim.
-GLANCE, EFFORT = 0.02, 0.15
+GLANCE, EFFORT, PERSISTENCE = 0.02, 0.12, 0.5
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def starter(scan: Scan, paper: str) -> str:
     usual = {name: sort for (name, sort), _ in Counter(p for s in steps for p in s.sorts.items()).most_common()[::-1]}
     sorts = {_name(name, sort, usual): sort for step in steps for name, sort in step.sorts.items()}
     title = "".join(part for part in scan.document.title if isinstance(part, str)).strip() or scan.document.main
-    lines = [_HEAD, f"proof = Proof({title!r}, source={paper!r})", "proof.variables(**{"]
+    lines = [_HEAD, f"proof = Proof({title!r}, tex={paper!r})", "proof.variables(**{"]
     lines += [f"    {name!r}: {sort!r}," for name, sort in sorted(sorts.items())]
     lines.append("})")
     written: dict[int, tuple[str, str, list[str]]] = {}  # the id, claim and hypotheses of each step so far

@@ -109,3 +109,10 @@ def _next_cue(current: Cue, met: Cue, word: str) -> Cue:
     if word == "inequality" and current in SUPPOSING:
         return current
     return current if word == "with" and current in ("let", "suppose", "if", "for") else met
+
+
+def alternatives(text: str) -> set[int]:
+    """The places, among a sentence's formulas, of those that "or" joins. None of them need hold."""
+    gaps = text.split(MARK)
+    joined = (i for i, gap in enumerate(gaps[1:-1]) if re.search(r"(^|,) ?or\b(?!,? equivalently| in other)", gap))
+    return {place for i in joined for place in (i, i + 1)} | {i for i, gap in enumerate(gaps[:-1]) if "either" in gap}

@@ -120,7 +120,10 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
         mentioned = " ".join(f.latex for f in formulas if not f.environment)
         facts.append(Fact(mentioned, (), "prose", (formulas or [Formula("", "", 0, 0)])[0], "let", is_hedge=True))
     is_denied, is_example, is_standing = (bool(p.search(text)) for p in (cues.DENIAL, cues.ILLUSTRATION, cues.STANDING))
+    alternatives = {formulas[i] for i in cues.alternatives(text)}
     for fact in facts:
+        if fact.formula in alternatives:
+            fact.role, fact.readings = ("goal", fact.readings) if fact.formula.environment else ("assumed", ())
         fact.general = frozenset(filter(None, quantified)) | _parameters(fact, notation)
         fact.is_local = sentence.block.kind in ("statement", "proof")
         fact.is_standing = is_standing and not is_example and fact.cue not in ("for", "if")
@@ -141,7 +144,10 @@ def _parameters(fact: Fact, notation: Notation) -> frozenset[str]:
     """The arguments of a function that is defined, and the indices in anything that is supposed."""
     if not (fact.is_supposed and fact.readings):
         return frozenset()
-    nodes = layout(fact.latex)
+    try:
+        nodes = layout(fact.latex)
+    except InputError:
+        return frozenset()
     scripts = (script for node in walk(nodes) if node.is_symbol for script in (node.sub, shapes.bracketed_script(node)))
     indices = {n.text for script in scripts for part in split_at(script, ",") if shapes.is_index(part) for n in part}
     found = indices & (_INDEX_LETTERS | {index for index in notation.indices if index.islower()})

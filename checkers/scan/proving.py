@@ -1,0 +1,141 @@
+"""Looks for a proof of one reading of a link, from as little as will do."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from checkers.scan import provisos
+from checkers.scan.doubts import sides_of
+from checkers.scan.premises import Surroundings
+from checkers.scan.problems import IS_INTEGER, Hypothesis, full_hypotheses, question, scalar_hypotheses
+from checkers.scan.questions import EFFORT, GLANCE, PERSISTENCE, Answer, Oracle
+from checkers.status import Status
+from checkers.tex.facts import Fact
+from checkers.tex.formula import Reading
+
+FALSE = (Status.REFUTED, Status.UNDEFINED, Status.GAP)
+ANYTHING = Reading("0 < 1")  # It holds if the hypotheses can hold together.
+_FEW_PREMISES = 2
+_MOST_OPEN = 6  # After this many questions that stay open, a link gets only glances.
+_MOST_GUESSES = 5  # at a proviso beyond the usual ones
+
+
+class Problem(NamedTuple):
+    claim: Reading
+    hypotheses: list[Hypothesis]
+
+    @property
+    def provisos(self) -> list[Hypothesis]:
+        return [hypothesis for hypothesis in self.hypotheses if not hypothesis.fact]
+
+    def without(self, spare: Sequence[Hypothesis]) -> "Problem":
+        return Problem(self.claim, [hypothesis for hypothesis in self.hypotheses if hypothesis not in spare])
+
+    def with_provisos(self, unranged_only: bool = False) -> "Problem":
+        return Problem(self.claim, [*self.hypotheses, *provisos.usual(self.claim, self.hypotheses, unranged_only)])
+
+
+class Prover:
+    def __init__(self, around: Surroundings, oracle: Oracle) -> None:
+        self.around, self.oracle = around, oracle
+        self.open: set[str] = set()
+        self.provisional: Problem | None = None  # Proved, but with provisos.
+        self.broken: Problem | None = None  # The most that was given and was not enough.
+        self.is_plausible = False  # With all that was given, no counterexample was found.
+
+    def known(self, problem: Problem) -> list[tuple[float, Answer]]:
+        keys = ((effort, question(*problem, effort).key) for effort in (PERSISTENCE, EFFORT, GLANCE))
+        return [(effort, self.oracle.answers[key]) for effort, key in keys if key in self.oracle.answers]
+
+    def ask(self, problem: Problem, effort: float = EFFORT) -> Answer:
+        effort = GLANCE if effort == EFFORT and len(self.open) >= _MOST_OPEN else effort
+        for spent, answer in self.known(problem):
+            if answer.is_settled or spent >= effort:
+                return answer
+        answer = self.oracle.ask(asked := question(*problem, effort))
+        self.open.update([asked.key] * (effort > GLANCE and not answer.is_settled))
+        return answer
+
+    def confirm(self, problem: Problem) -> Answer:
+        effort = next(effort for effort, answer in self.known(problem) if answer.is_settled)
+        return self.oracle.confirm(question(*problem, effort))
+
+    def problem(self, facts: Sequence[Fact], is_full: bool = False) -> Problem:
+        if is_full:
+            return Problem(self.around.reading, full_hypotheses(self.around, facts)[0])
+        return Problem(self.around.reading.scalar, scalar_hypotheses(self.around, facts))
+
+    def search(self, is_full: bool) -> Problem | None:
+        """A proof with no proviso. Many formulas can swamp the prover, and a false one can contradict the rest."""
+        around, premises = self.around, self.around.premises()
+        selections = [around.with_ranges(premises[:count]) for count in (len(premises), _FEW_PREMISES, 0)]
+        least, plausible = self.problem(around.bounds, is_full), list[Problem]()
+        for problem in (least, *(self.problem(facts, is_full) for facts in selections)):
+            first = self.ask(problem) if problem is least else None
+            if first and first.holds:
+                return problem
+            answer = self.ask(generous := problem.with_provisos())
+            if answer.status not in FALSE and self.ask(problem).holds:
+                return self.trimmed(problem)
+            if answer.holds:
+                return self.settled(generous, is_full)
+            if answer.status == Status.UNKNOWN:
+                plausible += [generous] * (
+                    problem is least or not plausible or len(problem.hypotheses) <= len(selections[1])
+                )
+            elif answer.status in FALSE:
+                self.broken = generous if problem is least or not plausible else self.broken
+                if problem is not least:
+                    break
+        self.is_plausible |= bool(plausible)
+        smallest = min(plausible, key=lambda problem: len(problem.hypotheses), default=None)
+        return self.settled(smallest, is_full) if smallest and self.ask(smallest, PERSISTENCE).holds else None
+
+    def settled(self, proved: Problem, is_full: bool = False) -> Problem | None:
+        """Tries to prove the provisos that the proof needs from the paper. If some remain, the proof is only kept."""
+        around, proved = self.around, self.trimmed(proved)
+        pool = self.problem(around.with_ranges(around.premises()), is_full).hypotheses
+        result, lemmas = proved, []
+        for proviso in (p for p in proved.provisos if not IS_INTEGER.fullmatch(p.text)):
+            near = [h for h in pool if h.fact and (h.fact in around.ranges or h.sorts.keys() & proviso.sorts.keys())]
+            if self.ask(lemma := Problem(Reading(proviso.text, proviso.sorts), near)).holds:
+                lemmas.append(lemma := self.trimmed(lemma))
+                result = Problem(
+                    proved.claim, [*dict.fromkeys([*result.without([proviso]).hypotheses, *lemma.hypotheses])]
+                )
+        if not (lemmas and self.ask(together := Problem(ANYTHING, result.hypotheses)).holds):
+            result, lemmas, together = proved, [], proved
+        for problem in (proved, together, *lemmas):
+            self.confirm(problem)
+        self.provisional = (result.provisos and self.provisional) or result
+        return None if result.provisos else result
+
+    def rescued(self, problem: Problem, names: Sequence[str]) -> Problem | None:
+        """The problem with one more proviso on these names, chosen to exclude the witness, if that gives a proof."""
+        claim, hypotheses = problem
+        one_sided = set.symmetric_difference(*sides_of(claim.text, claim.opaque))
+        if one_sided - {name for hypothesis in hypotheses if hypothesis.fact for name in hypothesis.sorts}:
+            return None
+        guesses = provisos.against(
+            claim, self.ask(problem).witness, [n for n in names if n not in one_sided], hypotheses
+        )
+        for more in islice(guesses, _MOST_GUESSES):
+            opposed = [h for h in problem.provisos if h.text.replace(" < 1", " >= 1") == more.text]
+            tried = Problem(claim, [more, *problem.without(opposed).hypotheses])
+            if self.ask(tried, GLANCE).status not in FALSE and self.ask(tried).holds:
+                return tried
+        return None
+
+    def trimmed(self, proved: Problem) -> Problem:
+        """Without the provisos and the formulas that the proof can do without, the least welcome first."""
+        self.open.clear()
+        formulas = [h for h in reversed(proved.hypotheses) if h.fact and h.fact not in self.around.bounds]
+        for spare in (proved.provisos, formulas):
+            proved = self._without(proved, spare)
+        return proved
+
+    def _without(self, proved: Problem, spare: Sequence[Hypothesis]) -> Problem:
+        if not spare or self.ask(proved.without(spare)).holds:
+            return proved.without(spare)
+        half = len(spare) // 2
+        return self._without(self._without(proved, spare[:half]), spare[half:]) if half else proved
