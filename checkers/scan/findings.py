@@ -40,7 +40,7 @@ class Given:
     line: int
     number: int
     label: str = ""
-    is_derived: bool = False
+    rests_on: tuple[int, ...] = ()  # The numbers of the claimed relations that it is, or that it joins.
 
     @property
     def place(self) -> str:

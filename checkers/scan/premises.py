@@ -25,7 +25,11 @@ class Surroundings:
         for fact in (*rows, *target.named, *target.context):
             facts.setdefault(fact.number, fact)
         settled = {f: r for f in facts.values() if f.role != "goal" and (r := self._settled(f))}
+        # Of hypotheses that say the same, the nearest will do.
+        said = {(r.text, f.conditions): f for f, r in reversed(settled.items()) if f.is_supposed}
+        repeated = {f for f in settled if f.is_supposed}.difference(said.values())
         self.readings = {f: f.readings[0] for f in self._instances(list(settled))} | settled
+        self.readings = {fact: reading for fact, reading in self.readings.items() if fact not in repeated}
         self.unread = [fact for fact in facts.values() if fact not in settled]
         self.is_confused = False  # Some hypotheses contradicted the rest, so the scopes were misjudged.
         self.names = names_of(reading)
@@ -67,10 +71,12 @@ class Surroundings:
     def ranges_of(self, names: set[str]) -> list[Fact]:
         """The hypotheses that bound or define these names, and then the names in those."""
         names, found = set(names), dict[Fact, None]()
+        bounded = Counter(fact.subject for fact in self.readings if fact.is_supposed and fact.subject)
         for _ in range(_DEFINITION_DEPTH):
             for fact in self.readings:
                 atoms = self.atoms(fact)
-                if fact.is_supposed and (fact.subject in names or (atoms and atoms <= names)):
+                is_shorthand = fact.is_local and bounded[fact.subject] > 1 and set() < atoms - {fact.subject} <= names
+                if fact.is_supposed and (fact.subject in names or (atoms and atoms <= names) or is_shorthand):
                     found[fact] = None
             names.update(name for fact in found for name in self.atoms(fact))
         return list(found)[:MOST_RANGES]

@@ -29,9 +29,10 @@ class Hypothesis:
 
     def as_given(self) -> Given:
         assert self.fact
-        formula, is_derived = self.fact.formula, self.fact.role == "derived"
+        fact, formula = self.fact, self.fact.formula
+        claimed = tuple(part.number for part in fact.links or [fact] if part.role == "derived")
         label = formula.labels[-1] if formula.labels else ""
-        return Given(self.text, self.fact.latex, formula.file, formula.line, self.fact.number, label, is_derived)
+        return Given(self.text, fact.latex, formula.file, formula.line, fact.number, label, claimed)
 
 
 def question(claim: Reading, hypotheses: Sequence[Hypothesis], effort: float = EFFORT) -> Question:

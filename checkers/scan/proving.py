@@ -16,6 +16,7 @@ from checkers.tex.formula import Reading
 FALSE = (Status.REFUTED, Status.UNDEFINED, Status.GAP)
 ANYTHING = Reading("0 < 1")  # It holds if the hypotheses can hold together.
 _FEW_PREMISES = 2
+_SHORT_BOUND = 30  # characters
 _MOST_OPEN = 6  # After this many questions that stay open, a link gets only glances.
 _MOST_GUESSES = 5  # at a proviso beyond the usual ones
 
@@ -71,14 +72,17 @@ class Prover:
         selections = [around.with_ranges(premises[:count]) for count in (len(premises), _FEW_PREMISES, 0)]
         least, plausible = self.problem(around.bounds, is_full), list[Problem]()
         for problem in (least, *(self.problem(facts, is_full) for facts in selections)):
-            first = self.ask(problem) if problem is least else None
-            if first and first.holds:
-                return problem
+            if (problem is least or self.provisional) and self.ask(problem).holds:
+                return self.trimmed(problem)
+            if self.provisional:
+                if self.ask(problem).status in FALSE and problem is not least:
+                    break
+                continue
             answer = self.ask(generous := problem.with_provisos())
             if answer.status not in FALSE and self.ask(problem).holds:
                 return self.trimmed(problem)
-            if answer.holds:
-                return self.settled(generous, is_full)
+            if answer.holds and (proved := self.settled(generous, is_full)):
+                return proved
             if answer.status == Status.UNKNOWN:
                 plausible += [generous] * (
                     problem is least or not plausible or len(problem.hypotheses) <= len(selections[1])
@@ -89,7 +93,8 @@ class Prover:
                     break
         self.is_plausible |= bool(plausible)
         smallest = min(plausible, key=lambda problem: len(problem.hypotheses), default=None)
-        return self.settled(smallest, is_full) if smallest and self.ask(smallest, PERSISTENCE).holds else None
+        is_proved = smallest and not self.provisional and self.ask(smallest, PERSISTENCE).holds
+        return self.settled(smallest, is_full) if smallest and is_proved else None
 
     def settled(self, proved: Problem, is_full: bool = False) -> Problem | None:
         """Tries to prove the provisos that the proof needs from the paper. If some remain, the proof is only kept."""
@@ -129,10 +134,15 @@ class Prover:
     def trimmed(self, proved: Problem) -> Problem:
         """Without the provisos and the formulas that the proof can do without, the least welcome first."""
         self.open.clear()
-        formulas = [h for h in reversed(proved.hypotheses) if h.fact and h.fact not in self.around.bounds]
+        formulas = [h for h in reversed(proved.hypotheses) if h.fact and not self.is_plain(h)]
         for spare in (proved.provisos, formulas):
             proved = self._without(proved, spare)
         return proved
+
+    def is_plain(self, hypothesis: Hypothesis) -> bool:
+        """A short bound on the link's own symbols is worth showing, whether or not the proof needs it."""
+        is_short = len(hypothesis.text) < _SHORT_BOUND and not hypothesis.opaque and " implies " not in hypothesis.text
+        return is_short and hypothesis.fact in self.around.bounds and not hypothesis.as_given().label
 
     def _without(self, proved: Problem, spare: Sequence[Hypothesis]) -> Problem:
         if not spare or self.ask(proved.without(spare)).holds:

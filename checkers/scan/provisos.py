@@ -12,7 +12,7 @@ from checkers.scan.problems import Hypothesis
 from checkers.tex.formula import Reading
 
 _COUNT = re.compile(r"[nmkdtijNMKT](_\w+)?'*")
-_SMALL = re.compile(r"(delta|(var)?epsilon|p|q|gamma|alpha|beta|eta|rho|theta|lambda)(_\w+)?'*")
+_SMALL = re.compile(r"(delta|(var)?epsilon|p|q|gamma|alpha|beta|eta|theta|lambda)(_\w+)?'*")
 _MOST_ORDERED = 4  # With more symbols than this, an order between two of them is a guess.
 
 
@@ -50,12 +50,20 @@ def _proviso(text: str, *names: str) -> Hypothesis:
     return Hypothesis(text, dict.fromkeys(names, "real"))
 
 
+def _scalable(claim: Reading) -> set[str]:
+    """The names that a bound by 1 may be meant for. With a name of its own on each side, any link holds for some."""
+    left, right = sides_of(claim.text, claim.sorts)
+    subtracted = {name for name in claim.sorts if f"1 - {name}" in claim.text or f"1/{name})" in claim.text}
+    return left | right if left <= right or right <= left else (left & right) | subtracted
+
+
 def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool = False) -> list[Hypothesis]:
     """The provisos on the symbols of a problem and on the link's own opaque parts, those that ask the most first."""
     items: list[Reading | Hypothesis] = [*hypotheses, claim]
     sorts = {name: sort for item in items for name, sort in item.sorts.items() if sort in ("real", "int")}
     integers = {name for item in items for name, sort in item.sorts.items() if sort == "int"}
     opaque = {name for item in items for name in item.opaque}
+    scalable = _scalable(claim)
     ranges, strong, weak = Ranges(hypotheses), [], []
     for name in sorted(sorts.keys() - (opaque - claim.opaque.keys())):
         is_count, is_free = bool(_COUNT.fullmatch(name)) and name not in opaque, not ranges.upper[name]
@@ -65,7 +73,7 @@ def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool 
             continue
         if is_count and is_free:
             strong.append(_proviso(f"{name} >= 1", name))
-        elif _SMALL.fullmatch(name) and is_free and name not in opaque:
+        elif _SMALL.fullmatch(name) and is_free and name not in opaque and name in scalable:
             strong.append(_proviso(f"{name} < 1", name))
         weak.append(_proviso(f"{name} > 0", name))
     return strong + weak
@@ -78,13 +86,18 @@ def against(
     values = {name: number for name in claim.sorts for number in _numbers([witness.get(name, "")])}
     ranges, (left, right) = Ranges(hypotheses), sides_of(claim.text, values)
     is_plain = "(" not in claim.text  # A proviso on all its names would only restate it.
-    for name in (name for name in names if name in values and not (is_plain and len(values) == 1)):
+    for name in (
+        name for name in names if name in values.keys() & _scalable(claim) and not (is_plain and len(values) == 1)
+    ):
         if values[name] < 1 and not any(end <= 1 for end in _numbers(ranges.upper[name])):
             yield _proviso(f"{name} >= 1", name)
         elif values[name] > 1 and not (ranges.is_large(name) or _COUNT.fullmatch(name)):
             yield _proviso(f"{name} <= 1", name)
     for small, large in permutations(values, 2) if len(values) <= _MOST_ORDERED else ():
         are_opposed = {small, large} <= left ^ right and (small in left) != (large in left)
-        is_suggested = (are_opposed and not (is_plain and len(values) == 2)) or f"{large} - {small}" in claim.text
+        is_suggested = (
+            are_opposed and not is_plain and bool(left & right or len(values) == 2)
+        ) or f"{large} - {small}" in claim.text
+        is_suggested &= claim.opaque.keys().isdisjoint((small, large)) or not are_opposed
         if values[small] > values[large] and is_suggested and (small in names or large in names):
             yield _proviso(f"{small} <= {large}", small, large)

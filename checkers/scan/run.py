@@ -77,15 +77,16 @@ def _with_foundations(links: dict[int, LinkFinding]) -> dict[int, LinkFinding]:
     for number, link in links.items():
         if link.outcome not in (Outcome.HOLDS, Outcome.CONDITIONAL):
             continue
-        weak: dict[int, tuple[Given, Outcome]] = {}
-        for given in (given for given in link.given if given.is_derived):
-            beneath = links.get(given.number)
+        weak: dict[tuple[str, Outcome], tuple[Given, Outcome]] = {}
+        for given, relation in ((given, relation) for given in link.given for relation in given.rests_on):
+            beneath = links.get(relation)
             # A later result may itself rest on this link.
-            is_known = beneath and (given.number < number or beneath.outcome not in _SOUND)
+            is_known = beneath and (relation < number or beneath.outcome not in _SOUND)
             outcome = beneath.outcome if beneath and is_known else Outcome.UNCHECKED
-            if outcome not in _SOUND:
-                weak[given.number] = given, outcome
-            inherited = beneath.rests_on if beneath else ()
-            weak |= {g.number: (g, o) for g, o in inherited if o == Outcome.SUSPECT or outcome in _SOUND}
+            inherited = [
+                (g, o) for g, o in (beneath.rests_on if beneath else ()) if o == Outcome.SUSPECT or outcome in _SOUND
+            ]
+            for pair in [(given, outcome)] * (outcome not in _SOUND) + inherited:
+                weak.setdefault((pair[0].place, pair[1]), pair)
         links[number] = replace(link, rests_on=tuple(weak.values()))
     return links

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal
 
 from checkers.language.errors import InputError
@@ -21,6 +22,10 @@ from checkers.tex.structure import Block, Formula, Sentence
 # A "goal" is yet to be shown, so it supports nothing. A "prose" fact is something said in words about its letters.
 Role = Literal["assumed", "defined", "derived", "goal", "prose"]
 
+_DIRECTIONS = {"=": "=", ":=": "=", "<": "<", ">": ">"} | {
+    rf"\{w}e{end}": rf"\{w}e" for w in "lg" for end in ("", "q", "qslant")
+}
+_SHORT_CHAIN = 2  # links
 _SHORT_RANGE = 70  # characters of LaTeX
 _NOT_LETTERS = re.compile(
     r"\\(?:text\w*|math(?:rm|bb|tt|sf)|operatorname\*?|mbox|label|tag\*?|\w*ref|begin|end) ?(?:\{[^{}]*\}|\w)"
@@ -54,6 +59,7 @@ class Fact:
     is_standing: bool = False
     is_hedge: bool = False
     is_instance: bool = False
+    links: tuple[Fact, ...] = ()  # If it joins the two ends of a chain, the links of that.
     is_local: bool = False  # It stands in a result or a proof.
     letters: frozenset[str] = field(init=False)
     names: frozenset[str] = field(init=False)
@@ -134,6 +140,24 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
     return facts
 
 
+def ends_of_chains(facts: Sequence[Fact], notation: Notation) -> Iterator[Fact]:
+    """What each chain says of its first and last sides, which is what later formulas use."""
+    derived = (fact for fact in facts if fact.link and fact.role != "goal" and not fact.link.condition)
+    for _, run in groupby(derived, lambda fact: (fact.formula, fact.link and fact.link.chain)):
+        chain = list(run)
+        links = [fact.link for fact in chain if fact.link]
+        relations = {_DIRECTIONS.get(link.relation, "") for link in links} - {"="}
+        strict = relations & {"<", ">"}
+        if (
+            len(chain) > _SHORT_CHAIN
+            and chain[-1].role == "derived"
+            and (relations <= {"<", r"\le"} or relations <= {">", r"\ge"})
+        ):
+            relation = min(strict or relations or "=")
+            for link in read_links(f"{links[0].left} {relation} {links[-1].right}", notation)[:1]:
+                yield replace(chain[-1], latex=link.latex, readings=link.readings, link=None, links=tuple(chain))
+
+
 def _as_family(formula: Formula) -> Formula:
     """What is said of x_1, ..., x_n is said of each x_i."""
     latex = formula.latex if formula.environment else _FAMILY.sub(r"\g<stem>_i", formula.latex)
@@ -186,13 +210,13 @@ def _with_roles(formula: Formula, links: Sequence[Link], cue: Cue, block: Block,
         is_mentioned, first = own == "" and not in_proof, firsts[link.chain]
         if link.defines:
             fact.role, fact.cue = "defined", own if own in SUPPOSING else "let"
-        elif own == "goal" or (is_special and own == ""):
+        elif own == "goal" or (is_special and own in ("", "since")):
             fact.role = "goal"
         elif first is not link and (first.relation == "=" or first.defines) and block.kind != "assumption":
             fact.cue = "then"
         elif own in SUPPOSING or block.kind in ("assumption", "definition"):
             is_case = own in ("if", "for", "suppose") or (
-                is_special and (own == "with" or not (in_proof or block.name))
+                is_special and ((own == "with" and value not in fact.names) or not (in_proof or block.name))
             )
             fact.role = "defined" if names_left and not is_case else "assumed"
             fact.cue = (

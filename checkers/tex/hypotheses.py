@@ -9,7 +9,7 @@ from itertools import groupby
 from checkers.language.errors import InputError, suggestion
 from checkers.tex import cues
 from checkers.tex.directives import Instruction, formulas_in, instruction
-from checkers.tex.facts import Fact, facts_of, last_side, typed_facts
+from checkers.tex.facts import Fact, ends_of_chains, facts_of, last_side, typed_facts
 from checkers.tex.formula import Notation, infer_notation, name_of
 from checkers.tex.structure import Block, Directive, Document, Formula, Notice, Reference, Sentence
 
@@ -103,12 +103,14 @@ class _Finder:
         cases = tuple(f for f in scope.supposed if f.cue in ("suppose", "if", "for", "with") and f.is_supposed)
         for fact in facts:
             if fact.cue not in ("if", "for", "with"):
-                near = (c for c in cases if fact.role == "derived" or (c in facts and c.cue != "suppose"))
+                near = (c for c in cases if fact.role == "derived" or (c in facts and _restricts(c, fact)))
                 fact.conditions = tuple(c for c in near if _governs(c, fact, facts))
         for display in (formula for formula in sentence.formulas if formula.environment):
             own = [fact for fact in facts if fact.formula is display and fact.link]
             self.add_targets(display, own, facts, sentence, _references(sentence, previous, following))
             scope.before = last_side(display, [fact.link for fact in own if fact.link])
+        facts += self.numbered([fact for fact in ends_of_chains(facts, self.notation_in(block)) if fact.readings])
+        self.homes.update(dict.fromkeys(facts, sentence))
         scope.derived.extend(fact for fact in facts if fact.role == "derived")
         self.record(sentence, facts)
         scope.supposed[:] = [f for f in scope.supposed if not self.ends_here(f, facts)][-RECENT_HYPOTHESES:]
@@ -335,6 +337,13 @@ class _Finder:
                         copy.conditions = fact.conditions
                     fact = copy
                 yield fact
+
+
+def _restricts(condition: Fact, supposition: Fact) -> bool:
+    """Whether a condition in the same sentence limits a supposition, and is not just one more beside it."""
+    if condition.cue == "for":
+        return condition.subject != supposition.subject and condition.subject in supposition.names
+    return condition.cue == "if" and (supposition.role == "defined" or supposition.cue in ("then", ""))
 
 
 def _governs(condition: Fact, fact: Fact, beside: Sequence[Fact]) -> bool:
