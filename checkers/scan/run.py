@@ -78,7 +78,7 @@ def _with_foundations(links: dict[int, LinkFinding]) -> dict[int, LinkFinding]:
         if link.outcome not in (Outcome.HOLDS, Outcome.CONDITIONAL):
             continue
         weak: dict[tuple[str, Outcome], tuple[Given, Outcome]] = {}
-        for given, relation in ((given, relation) for given in link.given for relation in given.rests_on):
+        for given, relation in ((g, r) for g in link.given for r in g.rests_on):
             beneath = links.get(relation)
             # A later result may itself rest on this link.
             is_known = beneath and (relation < number or beneath.outcome not in _SOUND)
