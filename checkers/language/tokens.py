@@ -66,7 +66,7 @@ def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text)} characters; the limit is {MAX_LENGTH}.")
     if escaped := _ESCAPED_LATEX.search(text):
-        cause = "Python reads a backslash here as a control character."
+        cause = "Python reads a backslash here as a control character, since the string is not raw."
         raise pointing_at(f"{cause} {_NOT_LATEX} If a space is meant, type one.", text, escaped.start())
     tokens: list[Token] = []
     closers: list[str] = []
