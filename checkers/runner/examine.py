@@ -169,6 +169,7 @@ class _Examiner:
             check.lines,
             self.step.unfolds,
             tuple(use.line.lemma for use in about_hypotheses(self.step)) if is_range else (),
+            has_premises=self.step.id in self.step.names.statements,
         )
 
     def against_each_other(self, obligation: Obligation, checks: list[Check], verdicts: list[Verdict]) -> None:

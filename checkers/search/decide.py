@@ -4,24 +4,27 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
 
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge, routed
-from checkers.search import strategy
+from checkers.search import strategy, theories
 from checkers.search.atoms import function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
 from checkers.search.relaxation import Hints, Route, route_to_arithmetic
 from checkers.search.relevance import keeping
 from checkers.search.witness.confirm import Prover
 from checkers.search.witness.finder import Finder
+from checkers.status import Status
 
 # Budgets in units of about a millisecond. They do not depend on the time limit, which is only a backstop.
 _QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 3000, 600
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
-_WORK_BEFORE_DOUBT = 250
+_FIRST_MODELS, _WORK_BEFORE_DOUBT = 60, 250
 _FEW_VARIABLES = 4
 
 # A search that meets a number or a term too large for it has merely failed.
@@ -44,18 +47,26 @@ def decide(
     hints: Hints | None = None,
 ) -> Verdict:
     """The kernel's verdict on the best evidence, stored or found. An open verdict says why and what to try."""
-    if stored and stored.route and (replayed := judge(obligation, stored)).status.proved and replayed.evidence:
-        if obligation.literal is None:
+    hints = hints or Hints()
+    replayed = judge(obligation, stored) if stored else None
+    if stored and replayed and replayed.evidence and replayed.status != Status.GAP:
+        if obligation.literal in (None, obligation.goal) or not replayed.status.proved:
             return replayed
         route, stored = stored.route, None
     else:
-        route, replayed = route_to_arithmetic(obligation.goal, obligation.context, hints or Hints()), None
-    search = _Search(obligation, route, seconds, effort)
+        route, replayed = route_to_arithmetic(obligation.goal, obligation.context, hints), None
+    search = _Search(obligation, route, seconds, effort, hints)
     try:
         verdict = search.run(stored, replayed)
     except OutOfTime:
         verdict, search.trouble = search.so_far, f"The time limit of {seconds:g} s ended the search"
+    if verdict and verdict.status == Status.GAP and not hints.has_premises:
+        verdict = None
     return verdict or judge(obligation, None, f"{search.trouble}. {_ADVICE[obligation.kind]}.")
+
+
+def _accepted(verdict: Verdict) -> Verdict | None:
+    return verdict if verdict.evidence else None
 
 
 class _Refuted(Exception):
@@ -79,13 +90,14 @@ class _DoubtingBudget(Budget):
 
 
 class _Search:
-    def __init__(self, obligation: Obligation, route: Route, seconds: float, effort: float) -> None:
+    def __init__(self, obligation: Obligation, route: Route, seconds: float, effort: float, hints: Hints) -> None:
         self.obligation, self.budget, self.effort = obligation, Budget.of(seconds, math.inf), effort
-        self.route, self.goal = route, routed(obligation, route)[0]
+        self.route, self.goal, self.hints = route, routed(obligation, route)[0], hints
         goal, literal = self.goal, obligation.literal
         self.on_goal = Finder(goal, strategy.prove)
         self.on_literal = self.on_goal if literal == goal else Finder(literal, strategy.prove) if literal else None
         self.so_far: Verdict | None = None  # stands unless the claim itself turns out to be false
+        self.has_tried_theories = False
         self.trouble = "Neither a proof nor a counterexample was found"
 
     def part(self, units: float) -> Budget:
@@ -95,11 +107,11 @@ class _Search:
     def run(self, stored: Evidence | None, verdict: Verdict | None) -> Verdict | None:
         verdict = verdict or (self.judged(stored) if stored else None)
         if self.obligation.kind == Kind.FINITE:
-            return verdict or self.proved(strategy.quick, self.part(_QUICK_PROOF))
+            return verdict or self.proved(strategy.quick, self.part(_QUICK_PROOF)) or self.by_theories(_SECOND_PROOF)
         if self.obligation.kind == Kind.EMPTY:
             self.trouble = "No point that satisfies the hypotheses was found, and no contradiction"
             return verdict or next(filter(None, self.emptiness()), None)
-        self.so_far = verdict = verdict or next(filter(None, self.attempts()), None)
+        self.so_far = verdict = verdict or self.first_verdict()
         literal = self.on_literal
         if literal is None or literal is self.on_goal:
             return verdict
@@ -111,6 +123,49 @@ class _Search:
             # A false premise must not hide a false claim.
             return self.broken(literal, _CROSS_CHECK) or verdict
         return verdict
+
+    def first_verdict(self) -> Verdict | None:
+        """A countermodel of the scalar goal only shows that arithmetic is not enough."""
+        verdict = next(filter(None, self.attempts()), None)
+        if verdict and verdict.status != Status.GAP:
+            return verdict
+        self.so_far = verdict
+        if (
+            self.on_literal is not self.on_goal
+            and self.on_literal
+            and (found := self.broken(self.on_literal, _SHORT_SEARCH))
+        ):
+            return found
+        return self.beyond_arithmetic() or self.by_model(_DEEP_SEARCH) or verdict
+
+    def beyond_arithmetic(self) -> Verdict | None:
+        """Once only, however often it is asked for."""
+        if self.has_tried_theories:
+            return None
+        self.has_tried_theories = True
+        return self.by_model(_FIRST_MODELS) or self.by_theories(_FULL_PROOF)
+
+    def by_theories(self, units: float) -> Verdict | None:
+        obligation = self.obligation
+        start = tuple(step for step in self.route if step.rule == "recall")
+        goal = routed(obligation, start)[0]
+        if not theories.present(goal.terms):
+            return None
+        from checkers.search.theories import descent
+
+        with suppress(*_DEAD_ENDS):
+            if proof := descent.prove(goal, self.part(units), obligation.context):
+                return _accepted(judge(obligation, Evidence(Shows.PROOF, proof, route=start)))
+        return None
+
+    def by_model(self, units: float) -> Verdict | None:
+        """Refute a claim about arbitrary objects by particular ones."""
+        if self.on_literal or self.obligation.kind == Kind.CONDITION or not find_spec("checkers.search.models"):
+            return None
+        with suppress(*_DEAD_ENDS):
+            if evidence := import_module("checkers.search.models").refute(self.obligation, self.part(units)):
+                return _accepted(judge(self.obligation, evidence))
+        return None
 
     def attempts(self) -> Iterator[Verdict | None]:
         goal, is_alone = self.goal, self.on_literal is self.on_goal
@@ -129,6 +184,9 @@ class _Search:
         yield self.broken(self.on_goal, _SHORT_SEARCH)
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
+        # An author who names premises has usually left only arithmetic.
+        if not any(step.rule == "recall" for step in self.route):
+            yield self.beyond_arithmetic()
         budget = _DoubtingBudget(
             self.part(_FULL_PROOF).units, self.budget.deadline, lambda: self.broken(self.on_goal, _LONG_SEARCH)
         )
@@ -151,8 +209,7 @@ class _Search:
         yield self.proved(strategy.prove, self.part(_SMALL_EMPTY_PROOF if is_small else _EMPTY_PROOF))
 
     def judged(self, evidence: Evidence) -> Verdict | None:
-        verdict = judge(self.obligation, replace(evidence, route=self.route))
-        return verdict if verdict.evidence else None
+        return _accepted(judge(self.obligation, replace(evidence, route=self.route)))
 
     def proved(self, prover: Prover, budget: Budget) -> Verdict | None:
         with suppress(*_DEAD_ENDS):

@@ -18,8 +18,11 @@ from checkers.kernel.verdict import Evidence, routed
 from checkers.language.errors import InputError
 from checkers.language.terms import TRUE, Symbol, Term, conjuncts, subterms
 from checkers.search.atoms import lemma
+from checkers.search.theories import providers
 
 Route = tuple[Certificate, ...]
+
+_MOST_ATOMS = 300  # facts about an atom may bring in further atoms for ever
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Hints:
     lines: tuple[int, ...] = ()  # of the outline
     unfolds: Collection[Symbol] = ()
     lemmas: tuple[Lemma, ...] = ()
+    has_premises: bool = True  # if none could have been named, a claim that does not follow is no gap but unknown
 
 
 def route_to_arithmetic(goal: Goal, context: Context | None, hints: Hints) -> Route:
@@ -64,7 +68,7 @@ def known_facts(
     for term in (goal.claim, *goal.hypotheses, *(lemmas.used(fact, trace).formula for fact in given)):
         seen.of(term)
     atoms: list[Term] = []
-    while new := list(islice(seen.stand_ins, len(atoms), None)):
+    while new := list(islice(seen.stand_ins, len(atoms), _MOST_ATOMS)):
         for atom in new:
             for fact in _facts_about(atom, atoms, context, unfolds):
                 with suppress(Rejected, InputError):
@@ -76,6 +80,14 @@ def known_facts(
     return found
 
 
+def accepted(facts: Iterable[Lemma], context: Context | None) -> Iterator[Lemma]:
+    """Those of which the kernel can make an instance."""
+    for fact in facts:
+        with suppress(Rejected, InputError):
+            lemmas.used(fact, Trace(context))
+            yield fact
+
+
 def _unchanged(equation: Term) -> tuple[Term, ...]:
     sides = conjuncts(equation)[0].args if equation != TRUE else ()
     return sides if len(set(sides)) == 1 else ()
@@ -84,6 +96,8 @@ def _unchanged(equation: Term) -> tuple[Term, ...]:
 def _facts_about(
     atom: Term, earlier: list[Term], context: Context | None, unfolds: Collection[Symbol]
 ) -> Iterator[Lemma]:
+    for provider in providers("facts_about", [atom]):
+        yield from provider(atom, earlier, context)
     if atom.op == "P":
         yield lemma("chance_bounds", *atom.args)
     if atom.op in ("sum", "prod", "maxof"):
