@@ -7,7 +7,7 @@ import pytest
 
 from checkers.kernel.certificate import Certificate, Rejected
 from checkers.kernel.rules import RULES, Trace, apply, check
-from checkers.language.terms import call, conj, var
+from checkers.language.codec import decode
 from tests.kernel.rule_uses import FORGED, HONEST, Z3
 from tests.kernel.written import goal, step
 from tests.soundness.properties import is_false
@@ -42,20 +42,12 @@ def test_each_goal_that_a_rule_leaves_needs_its_own_proof(children):
 
 
 @pytest.mark.parametrize(
-    "term",
-    [
-        call("exp"),
-        call("add", 1, 2, 3),
-        call("sqrt", 2),
-        call("sum", 1, var("x"), 0, 1),
-        call("neg", conj()),
-        call("mystery", 1),
-    ],
-    ids=lambda term: term.op,
+    "text",
+    ["(exp)", "(add 1 2 3)", "(sum 1 $x 0 1)", "(neg (and))", "(mystery 1)", "(add ^v 1)", "(converges 1)", "(@f 1)"],
 )
-def test_a_malformed_term_is_rejected(term):
-    with pytest.raises(Rejected, match="malformed"):
-        check(goal("1 < 2"), Certificate("split", (call("lt", term, 0),), (Z3, Z3)))
+def test_a_malformed_term_cannot_be_read(text):
+    with pytest.raises(ValueError, match=r"takes|no operator|converge|not an encoded"):
+        decode(text)
 
 
 @pytest.mark.parametrize(

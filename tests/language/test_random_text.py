@@ -14,7 +14,7 @@ from checkers.language.printer import show
 from tests.soundness import cases
 from tests.soundness.cases import SCALE, count, seeds
 
-SCOPE = Scope(declare(dict.fromkeys("jkmn", "int")), in_proof=True)
+SCOPE = Scope(declare(dict.fromkeys("jkmn", "int")))
 PIECES = [
     *"()(),,+-*/^<>=.' 0129xkneπ²⁻≤−·∞¬|!\u00a0\u0301①",
     *("**", "<=", "1e5", "oo", " and ", " or ", "not ", " implies ", "sum(", "ite(", "log(", "min(", "P(", ", k, "),

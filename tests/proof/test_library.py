@@ -11,7 +11,6 @@ from checkers.kernel.intervals import span
 from checkers.kernel.lowering import lower
 from checkers.language.terms import TRUE, call, conj
 from checkers.proof.library import normal, probability, samples
-from checkers.proof.names import Meanings
 from checkers.proof.outcomes import OutcomeEvaluator, World
 
 FACTS = {name: fact for name in facts.__all__ if isinstance(fact := getattr(facts, name), Step)}
@@ -44,7 +43,7 @@ def truncated(term):
 
 
 def evaluator():
-    return OutcomeEvaluator({}, World(Meanings(NAMES, {}), 10**6))
+    return OutcomeEvaluator({}, World(NAMES.meanings_at(), 10**6))
 
 
 def holds_surely(formula):
@@ -54,7 +53,7 @@ def holds_surely(formula):
 
 def tried(fact, values):
     """Whether the hypotheses hold at these values, and whether the claim does."""
-    [use] = fact.at(**values).resolve(NAMES)
+    use = fact.at(**values).resolve(NAMES)[-1]
     return holds_surely(conj(*use.conditions)), holds_surely(use.fact)
 
 

@@ -26,9 +26,7 @@ HOSTILE = "<script>document.title = 'run'</script> <img src=x> | *a* _b_ [c](d) 
 
 
 def formula(text):
-    return Formula(
-        text, latex(parse(text, Scope(in_proof=True))), frozenset(n for n in ("share", "q_star") if n in text)
-    )
+    return Formula(text, latex(parse(text, Scope())), frozenset(n for n in ("share", "q_star") if n in text))
 
 
 def step(name, claim, status=Status.DISCHARGED, given=(), **fields):

@@ -14,7 +14,7 @@ from checkers.report.mathml import typeset
 from checkers.results import Formula
 
 N, R = var("n", "int"), var("r")
-SCOPE = Scope({"n": N}, {"q": Symbol("q", "real", (R, N), implicit=1)}, in_proof=True)
+SCOPE = Scope({"n": N}, {"q": Symbol("q", "real", (R, N), implicit=1)})
 
 
 def mathml(text):

@@ -11,6 +11,7 @@ import checkers
 ROOT = Path(checkers.__file__).parent.parent
 MAY_IMPORT = {
     "language": set(),
+    "theories": {"language", "kernel"},
     "kernel": {"language", "status"},
     "numeric": {"language", "kernel"},
     "search": {"language", "kernel", "numeric", "status", "results"},
@@ -58,7 +59,7 @@ def test_results_import_nothing_of_ours_but_status():
     assert ours == {"status"}
 
 
-@pytest.mark.parametrize("layer", ["language", "kernel", "proof"])
+@pytest.mark.parametrize("layer", ["language", "kernel", "theories"])
 def test_trusted_code_uses_no_library_but_flint_and_z3(layer):
     libraries = {path[0] for _, path in imports(f"checkers/{layer}")} - sys.stdlib_module_names
     assert libraries <= {"checkers", "flint", "z3"}

@@ -4,14 +4,17 @@ from contextlib import suppress
 from functools import cache
 
 import pytest
-from checkers.proof.known import known
 from flint import fmpq
 
 from checkers import InputError, Proof, by, facts
+from checkers.kernel import lemmas
 from checkers.kernel.canonical import canonical
+from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
-from checkers.language.terms import TRUE, binds, conj, subterms
+from checkers.kernel.statements import Context
+from checkers.language.terms import TRUE, conj, le, var
 from checkers.proof.outcomes import OutcomeEvaluator, World
+from checkers.search.relaxation import known_facts
 from tests.soundness.properties import holds_on_random_cases
 
 
@@ -75,7 +78,9 @@ RULES = {
 
 
 def at_every_outcome(rng, measure):
-    evaluator = OutcomeEvaluator({names().terms["k"]: fmpq(rng.randint(1, 3))}, World(names().meanings_at(), 3000))
+    evaluator = OutcomeEvaluator(
+        {var("k" + "'" * n, "int"): fmpq(rng.randint(1, 3)) for n in range(4)}, World(names().meanings_at(), 3000)
+    )
     return [result for _, result, _ in evaluator.outcomes(measure)]
 
 
@@ -83,7 +88,8 @@ def at_every_outcome(rng, measure):
 def test_a_rule_gives_only_true_facts(rule):
     def check(rng):
         with suppress(InputError):
-            use = RULES[rule](rng).resolve(names())[-1]
+            uses = RULES[rule](rng).resolve(names(), [var("k", "int")])
+            use = rng.choice([use for use in uses if use.line.lemma.name != "restated"] or uses)
             needs, fact = lower(conj(*use.conditions)), lower(use.fact)
             found = at_every_outcome(rng, lambda e: e.number(fact) == 1 if e.number(needs) == 1 else None)
             assert False not in found, use
@@ -106,8 +112,9 @@ def test_what_a_step_knows_without_a_premise_is_true():
     def check(rng):
         text = rng.choice([f"E({quantity(rng)})", f"P({event(rng)})", f"sum(E({quantity(rng, 1)}), k, 1, k)"])
         term, meanings = canonical(lower(names().expression(text))), names().meanings_at()
-        atoms = subterms(term, enter=lambda t: not binds(t))
-        fact = lower(conj(*(f for atom in atoms for f in known(atom, meanings, names().meanings))))
+        defined = [symbol for symbol in names().declarations if names().kind(symbol) == "definition"]
+        found = known_facts(Goal.of((), le(term, 0)), Context(None, meanings), defined)
+        fact = lower(conj(*(lemmas.parts(lemma, meanings).formula for lemma in found)))
         assert all(at_every_outcome(rng, lambda e: e.number(fact) == 1)), (text, fact)
         return fact != TRUE
 
