@@ -57,7 +57,7 @@ def polynomial(term: Term) -> Polynomial:
         base = polynomial(args[0]) if k >= 0 else _inverse(polynomial(args[0]))
         if len(base) ** abs(k) <= _MAX_PRODUCTS and _weight(base) * abs(k) <= _MAX_WEIGHT:
             return reduce(_product, [base] * abs(k), polynomial(ONE))
-    if op in ("sum", "E", "average"):
+    if op in ("sum", "E", "average", "conditional"):
         return _by_linearity(_renamed(term) if op == "sum" else term)
     atom = _with_canonical_arguments(term)
     folded = lower(atom)  # such as the floor of what has turned out to be an integer

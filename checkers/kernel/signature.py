@@ -37,15 +37,20 @@ if TYPE_CHECKING:
 
 
 class Law(NamedTuple):
-    sort: Sort  # of its entries. Integer entries have finitely many values
+    sort: Sort  # of its entries
     words: str  # with a place for its parameter, if it has one
+    is_finite: bool  # an entry has finitely many values
 
 
 LAWS = {
-    "sign": Law("int", "fair signs"),
-    "uniform": Law("int", "uniform on 1..{}"),
-    "bernoulli": Law("int", "Bernoulli({})"),
-    "any": Law("real", "of one law"),
+    "sign": Law("int", "fair signs", True),
+    "uniform": Law("int", "uniform on 1..{}", True),
+    "bernoulli": Law("int", "Bernoulli({})", True),
+    "geometric": Law("int", "geometric on 1, 2, ... with success probability {}", False),
+    "normal": Law("real", "normal with mean 0 and variance {}", False),
+    "exponential": Law("real", "exponential with rate {}", False),
+    "laplace": Law("real", "Laplace with mean 0 and scale {}", False),
+    "any": Law("real", "of one law", False),
 }
 MAX_EXPECTATIONS = 500
 _RECENT_VALUES = 16
@@ -271,7 +276,7 @@ class Meanings:
                 term.op != "app"
                 or not term.value.random
                 or kind == "definition"
-                or (kind == "source" and term.value.sort == "int")
+                or (kind == "source" and LAWS[self.signature.declarations[term.value].law].is_finite)
             )
             is_finite = term.op not in BINDERS or is_finite_range(term)
             self._finitary[term] = is_own and is_finite and all(map(self.is_finitary, parts))

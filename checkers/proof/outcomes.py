@@ -130,6 +130,8 @@ class OutcomeEvaluator(Evaluator):
 
     def _law(self, symbol: Symbol) -> list[tuple[fmpq, fmpq]]:
         source = self.world.meanings.signature.declarations[symbol]
+        if source.law not in ("sign", "uniform", "bernoulli"):
+            raise Undecided
         if source.law == "sign":
             return [(fmpq(-1), fmpq(1, 2)), (fmpq(1), fmpq(1, 2))]
         x = source.body and self.value(self.world.meanings.body(symbol()))

@@ -145,11 +145,11 @@ class Proof:
     def source(
         self,
         signature: str,
-        law: Literal["sign", "uniform", "bernoulli", "any"] = "any",
+        law: Literal["sign", "uniform", "bernoulli", "geometric", "normal", "exponential", "laplace", "any"] = "any",
         parameter: Written = None,
         **labels: Unpack[Labels],
     ) -> Definition:
-        """Independent random entries with one law: fair signs, uniform on 1..parameter, or Bernoulli(parameter)."""
+        """Independent entries with one law, whose parameter is a size, probability, variance, rate or scale."""
         if law not in LAWS:
             raise InputError(f"There is no law '{law}'.{suggestion(law, LAWS)}")
         name, indices = self.names.signature(signature)

@@ -1,9 +1,11 @@
 """The operators and axioms of each part of mathematics. Trusted. Importing this fills the kernel's tables."""
 
 from checkers.theories import (  # noqa: F401
+    conditioning,
     definitions,
     elementary,
     independence,
+    laws,
     logic,
     probability,
     rows,

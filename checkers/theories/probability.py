@@ -17,11 +17,11 @@ over_outcomes("E", "number -> number; vector -> vector", latex=r"\mathbb{E}[#]")
 over_outcomes("Var", "number -> number", latex=r"\mathrm{Var}", expansion=lambda x: call("E", (x - call("E", x)) ** 2))
 over_outcomes("average", "number number -> number", latex=r"\mathbb{E}_{\text{row } #2}[#1]", outcomes="some")
 over_outcomes("integrable", "number|vector -> claim", latex=r"\mathbb{E}[#1]\text{ is finite}")
-_ANY = "number|vector|claim"
-over_outcomes("independent", f"{_ANY} {_ANY} {_ANY}* -> claim", latex=r"\mathrm{independent}")  # mutually
+ANY = "number|vector|claim"
+over_outcomes("independent", f"{ANY} {ANY} {ANY}* -> claim", latex=r"\mathrm{independent}")  # mutually
 over_outcomes(
     "independent_terms",
-    f"{_ANY} int number number -> claim",
+    f"{ANY} int number number -> claim",
     latex=r"#1\text{ are independent for }#3 \le #2 \le #4",
     binds=in_range,
 )
@@ -45,8 +45,29 @@ AXIOMS.update(
         "average_order X Y a": f"{_BELOW} implies average(X, a) <= average(Y, a)",
         "average_equal X Y a": "P(X == Y) == 1 implies average(X, a) == average(Y, a)",
         "integrable_bounded X a": "P(abs(X) <= a) == 1 implies integrable(X)",
+        "integrable_dominated X Y": "integrable(Y) and P(abs(X) <= abs(Y)) == 1 implies integrable(X)",
+        "integrable_abs X": "integrable(X) implies integrable(abs(X))",
+        "integrable_norm U": "integrable(U) iff integrable(norm(U))",
+        "mean_indicator A": "E(indicator(A)) == P(A)",
+        "mean_zero X": "integrable(X) and P(X >= 0) == 1 and E(X) <= 0 implies P(X == 0) == 1",
+        "mean_inner U v": "integrable(U) implies integrable(inner(U, v)) and E(inner(U, v)) == inner(E(U), v)",
+        "independent_product X(k) a b": "independent_terms(X(k), k, a, b) and forall(integrable(X(k)), k, a, b) "
+        "implies integrable(prod(X(k), k, a, b)) and E(prod(X(k), k, a, b)) == prod(E(X(k)), k, a, b)",
+        "average_tower X n": "integrable(X) implies integrable(average(X, n)) and E(average(X, n)) == E(X)",
+        "average_factor W Y n": "split_at_row(W, Y, n) and integrable(Y) implies average(W*Y, n) == W*E(Y)",
+        "same_mean X Y": "same_law(X, Y) and integrable(X) implies integrable(Y) and E(X) == E(Y)",
     }
 )
+for _suffix, _x, _y in [("", "X", "Y"), ("_vectors", "U", "V")]:
+    _total = f"sum({_x}(k), k, a, b)"
+    AXIOMS[f"mean_sum{_suffix} {_x}(k) a b"] = f"E({_total}) == sum(E({_x}(k)), k, a, b)"
+    AXIOMS[f"integrable_sum{_suffix} {_x}(k) a b"] = (
+        f"forall(integrable({_x}(k)), k, a, b) implies integrable({_total})"
+    )
+    AXIOMS[f"integrable_linear{_suffix} {_x} {_y} a b"] = (
+        f"integrable({_x}) and integrable({_y}) implies integrable(a*{_x} + b*{_y})"
+    )
+AXIOMS["mean_equal_vectors U V"] = "P(U == V) == 1 implies E(U) == E(V)"
 ALMOST_SURE.update(["certain", "average_order", "average_equal"])
 
 
@@ -58,3 +79,16 @@ def product(*parts: Term) -> Term:
     finite = [call("integrable", part) for part in parts if op == "E"]
     factors = reduce(Term.__mul__, (call(op, part) for part in parts))
     return implies(conj(call("independent", *parts), *finite), eq(call(op, joint), factors))
+
+
+def times(a: Term, b: Term) -> Term:
+    """The product or, of two vectors, the inner product."""
+    return call("inner", a, b) if a.sort == b.sort == "vector" else a * b
+
+
+@built
+def independent_factors(a: Term, b: Term) -> Term:
+    """The product of two independent numbers or vectors with finite means has the product of those as its mean."""
+    finite, both = conj(call("integrable", a), call("integrable", b)), times(a, b)
+    result = conj(call("integrable", both), eq(call("E", both), times(call("E", a), call("E", b))))
+    return implies(conj(call("independent", a, b), finite), result)
