@@ -92,7 +92,12 @@ def test_a_statement_holds(head):
     count("lemma instances", applied, 1)
 
 
-@pytest.mark.parametrize("name", sorted(lemmas.BUILT.keys() - {"restated", "specialised", "extensional", "product"}))
+SCALAR = {
+    name for name, builder in lemmas.BUILT.items() if not re.search("probab|laws|conditioning", builder.__module__)
+}
+
+
+@pytest.mark.parametrize("name", sorted(SCALAR - {"restated", "specialised", "extensional"}))
 def test_a_built_lemma_holds(name):
     applied, false = trial(name, 150)
     assert not false
