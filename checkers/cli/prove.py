@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from checkers.cli.output import complain, emit, say
 from checkers.language.errors import InputError
 from checkers.report.overview import assuming, witness_text
 from checkers.results import ClaimResult
-from checkers.runner.claims import decide, read_claim, read_problems, unused_integers
+from checkers.runner.claims import decide, read_claim, read_problems, sorts_of, unused_integers
 from checkers.runner.settings import CLAIM_TIMEOUT, check_limits
 from checkers.runner.store import Record
 
@@ -23,6 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("claim", nargs="?", metavar="CLAIM", help='such as "log(1 + x) <= x"')
     parser.add_argument("--given", action="append", default=[], metavar="TEXT", help="a hypothesis; repeatable")
     parser.add_argument("--int", action="append", default=[], metavar="NAME", help="an integer variable; repeatable")
+    parser.add_argument(
+        "--var", action="append", default=[], metavar="NAMES:SORT", help='such as "x, y: vector"; repeatable'
+    )
     parser.add_argument("--file", type=Path, metavar="F.jsonl", help="decide the problem on each line")
     options.add_limits(parser, CLAIM_TIMEOUT, "one claim")
     options.add_queries(parser)
@@ -30,16 +34,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     check_limits(arguments.timeout, arguments.jobs)
-    if arguments.file and (arguments.claim or arguments.given or arguments.int):
-        raise InputError("With --file, the claims, hypotheses and integers all come from the file.")
+    if arguments.file and (arguments.claim or arguments.given or arguments.int or arguments.var):
+        raise InputError("With --file, the claims, hypotheses and sorts all come from the file.")
     if arguments.file is None and arguments.claim is None:
         raise InputError('Give a claim, as in: prove "log(1 + x) <= x" --given "x > -1"; or a file, with --file.')
     return _file(arguments) if arguments.file else _claim(arguments)
 
 
+def _declared(texts: list[str]) -> Iterator[tuple[str, str]]:
+    for text in texts:
+        names, colon, sort = text.partition(":")
+        if not colon or ":" in sort or not names.strip(", "):
+            raise InputError(f'Give each --var some names and one sort, as in --var "x, y: vector", not {text!r}.')
+        yield from ((name, sort.strip()) for name in names.replace(",", " ").split())
+
+
 def _claim(arguments: Namespace) -> int:
     integers = [name for names in arguments.int for name in names.replace(",", " ").split()]
-    step = read_claim(arguments.claim, arguments.given, dict.fromkeys(integers, "int"))
+    step = read_claim(arguments.claim, arguments.given, sorts_of(integers, _declared(arguments.var)))
     [(result, finding)] = decide([step], arguments.timeout, wants_queries=options.wants_queries(arguments))
     result = replace(result, warnings=(*unused_integers(step, integers), *result.warnings))
     records = ((step.id, record) for record in finding.records)

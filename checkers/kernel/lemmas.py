@@ -59,7 +59,8 @@ def schema(name: str) -> Schema:
     if head is None:
         raise Rejected(f"no axiom is called {name}")
     parameters = [_parameter(*match) for match in re.findall(r" (\w+)(?:\(([^)]*)\))?", head)]
-    names = {v.value: v for p in parameters for v in (p.parameters if isinstance(p, Symbol) else [p])}
+    names = {letter: var(letter, _SORTS.get(letter, "real")) for letter in "abcuvwxyz"}  # for a quantifier to bind
+    names |= {v.value: v for p in parameters for v in (p.parameters if isinstance(p, Symbol) else [p])}
     symbols = {p.name: p for p in parameters if isinstance(p, Symbol)}
     # Left as written: lowering would use the integer parameters' sort before their terms are known.
     formula = parse_claim(AXIOMS[head], Scope(names, symbols, is_open=False))

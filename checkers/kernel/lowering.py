@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache, lru_cache
 
 from checkers.language.operators import OPERATORS, Template
@@ -35,6 +36,10 @@ def power(base: Term, exponent: Term) -> Term:
         bits = max(base.value.numerator.bit_length(), base.value.denominator.bit_length())
         if abs(k) * bits <= MAX_FOLDED_BITS:
             return num(base.value**k)
+    if base.op == "pow" and base.args[1].value == Fraction(1, 2) and (literal_integer(exponent) or 1) % 2 == 0:
+        square = base.args[0]
+        if square.op == "inner" and square.args[0] == square.args[1]:  # an even power of a norm
+            return square ** (exponent / 2)
     return base**exponent
 
 

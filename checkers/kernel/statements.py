@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from checkers.kernel.certificate import require
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, lower
 from checkers.kernel.schemas import instantiated
-from checkers.kernel.signature import Meanings, Signature, symbols_in
+from checkers.kernel.signature import Meanings, Signature, for_all, symbols_in
 from checkers.language.errors import InputError
 from checkers.language.terms import (
     BINDERS,
@@ -60,7 +61,34 @@ class Statement:
     def hypotheses(self, meanings: Meanings) -> tuple[Term, ...]:
         """A hypothesis holds where it is defined and true, and its expectations are finite."""
         finite = (f for h in self.given for f in meanings.finiteness(meanings.valued(h)))
-        return conjuncts(*meanings.assumptions((*self.given, *self.requires)), *finite, *self.presumed(meanings))
+        stated = (*self.given, *self.requires, *differentiability(self.written, self.names))
+        return conjuncts(*meanings.assumptions(stated), *finite, *self.presumed(meanings))
+
+
+def differentiability(terms: Sequence[Term], names: Signature) -> tuple[Term, ...]:
+    """Writing grad says that each arbitrary function in it is differentiable, in the arguments that vary."""
+    meanings = names.meanings_at()
+
+    @cache
+    def said(term: Term, x: Term) -> tuple[Term, ...]:
+        if x not in term.free:
+            return ()
+        if meanings.is_defined(term):
+            return said(meanings.body(term), x)
+        found = [f for arg in term.args for f in said(arg, x)]
+        if term.op == "app" and names.is_arbitrary(symbol := term.value) and symbol.sort == "real":
+            varying = (p for p, arg in zip(symbol.parameters, term.args, strict=True) if x in arg.free)
+            found += (
+                for_all(call("differentiable", symbol(), p), *symbol.parameters) for p in varying if p.op != "int"
+            )
+        return conjuncts(*found)
+
+    return conjuncts(*(f for t in names.beneath(*terms) for slope in _gradients(t) for f in said(*slope.args[:2])))
+
+
+@lru_cache(maxsize=1 << 16)
+def _gradients(term: Term) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys([*(g for arg in term.args for g in _gradients(arg)), *[term] * (term.op == "grad")]))
 
 
 def definition_claim(symbol: Symbol, body: Term) -> Term:

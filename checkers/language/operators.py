@@ -148,8 +148,14 @@ def result_sort(name: str, sorts: tuple[str, ...]) -> str:
     for takes, gives in cases:
         if matches(takes, sorts):
             return gives
-    wanted = " or ".join(f"({', '.join(takes)})".replace("*", ", ...") for takes, _ in cases)
-    raise SortError(f"'{_SIGNS.get(name, OPERATORS[name].word)}' takes {wanted}, not ({', '.join(sorts)}).")
+    wanted = " or ".join(dict.fromkeys(_listed(name, takes) for takes, _ in cases))
+    raise SortError(f"'{_SIGNS.get(name, OPERATORS[name].word)}' takes {wanted}, not {_listed(name, [*sorts])}.")
+
+
+def _listed(name: str, sorts: list[str]) -> str:
+    if "#f" in OPERATORS[name].latex and len(sorts) > 1:  # the body and its variable are written as one function
+        sorts = [f"{sorts[1]} -> {sorts[0].replace('number', 'real')}", *sorts[2:]]
+    return f"({', '.join(sorts)})".replace("*", ", ...")
 
 
 _SIGNS = {"add": "+", "sub": "-", "neg": "-", "mul": "*", "div": "/", "pow": "^"}

@@ -11,7 +11,7 @@ from typing import Any
 
 from checkers.language.errors import InputError, pointing_at, suggestion
 from checkers.language.operators import OPERATORS, SYNTAX, Operator, SortError, load_theories
-from checkers.language.terms import INFINITY, MINUS_INFINITY, ORIGIN, PI, ZERO, Symbol, Term, fresh, var
+from checkers.language.terms import INFINITY, MINUS_INFINITY, ORIGIN, PI, ZERO, Symbol, Term, fresh, var, variables
 from checkers.language.tokens import KEYWORDS, Token, is_name, normal_name, tokenize
 
 MAX_NESTING = 200
@@ -27,6 +27,7 @@ _UNWRITTEN = {*SYNTAX, "series", "infprod", "lambda"} - {"ite"}
 _SYNONYMS = {
     **dict.fromkeys(["choose", "binom", "comb"], "binomial"),
     **{"arctan": "atan", "arcsin": "asin", "arccos": "acos", "ceiling": "ceil", "Pr": "P", "dot": "inner"},
+    "minimizer": "minimiser",
 }
 _ADVICE = {
     "lg": "Authors differ on the base of 'lg'. Write log2(x) or log10(x).",
@@ -78,6 +79,8 @@ def declare(sorts: Mapping[str, str]) -> dict[str, Term | Symbol]:
 
 
 def _declared(name: str, sort: str) -> Term | Symbol:
+    if sort == "set":  # of vectors: C(x) says that x is in it
+        return Symbol(name, "bool", (var("x", "vector"),))
     *takes, gives = (" ".join(word.split()) for word in re.split("->|→|,", str(sort)))
     for word, known in [*((word, _SORTS) for word in takes), (gives, _VALUES)]:
         if word not in known:
@@ -285,6 +288,9 @@ class _Parser:
                 with suppress(SortError):
                     return Term(op, choice, symbol)
             hint = " For another base, write log(x)/log(b)." if op == "log" and len(args) == 2 else ""
+            known = {*self.scope.names, *self.bound}
+            if "vector" in str(error) and (unknown := [v.value for v in variables(*args) if v.value not in known]):
+                hint = f" '{unknown[0]}' is not declared, so it is real."
             raise self.error(f"{error}{hint}", token) from None
 
     def function(self, token: Token, operators: list[Operator]) -> Term:
@@ -304,7 +310,8 @@ class _Parser:
                 if sorts == {"int"}
                 else "(body, x, ...), with a name for the variable x"
             )
-            raise self.error(f"Write {token.text}{shape}.", token)
+            short = f", or declare a function f and write {token.text}(f, ...)" * ("#f" in operator.latex)
+            raise self.error(f"Write {token.text}{shape}{short}.", token)
         declared = self.bound.get(name := checked_name(words[1])) or self.scope.names.get(name)
         if len(sorts) > 1 and not declared and not self.scope.is_open:
             raise self.error(f"The name '{name}' is not declared, so its sort is not known.", token)

@@ -11,14 +11,24 @@ from checkers.runner.settings import CLAIM_TIMEOUT, TIMEOUT, check_limits
 
 
 def prove(
-    claim: Written, given: Sequence[Written] = (), integers: Sequence[Written] = (), timeout: float = CLAIM_TIMEOUT
+    claim: Written,
+    given: Sequence[Written] = (),
+    integers: Sequence[Written] = (),
+    timeout: float = CLAIM_TIMEOUT,
+    *,
+    variables: Mapping[str, str] | None = None,
 ) -> ClaimResult:
-    """Decide a claim for all values that satisfy `given`. Variables are real unless `integers` names them."""
-    from checkers.runner.claims import decide, read_claim, unused_integers
+    """Decide a claim for all values that satisfy `given`.
+
+    A name is real unless `integers` lists it, or `variables` gives its sort, as in {"f": "vector -> real"}.
+    """
+    from checkers.runner.claims import decide, read_claim, sorts_of, unused_integers
 
     check_limits(timeout)
+    if not isinstance(variables or {}, Mapping):
+        raise InputError('variables is a table of names and sorts, as in {"x": "vector"}.')
     names = [str(name) for name in several(integers)]
-    step = read_claim(claim, several(given), dict.fromkeys(names, "int"))
+    step = read_claim(claim, several(given), sorts_of(names, (variables or {}).items()))
     [(result, _)] = decide([step], timeout)
     return replace(result, warnings=(*unused_integers(step, names), *result.warnings))
 

@@ -51,6 +51,14 @@ def read_claim(claim: Written, given: Iterable[Written], sorts: Mapping[str, str
     return Step("claim", "claim", term, hypotheses, names, almost_surely=any(t.random for t in (term, *hypotheses)))
 
 
+def sorts_of(integers: Iterable[str], declared: Iterable[tuple[str, str]]) -> dict[str, str]:
+    sorts = dict.fromkeys(integers, "int")
+    for name, sort in declared:
+        if sorts.setdefault(name, sort) != sort:
+            raise InputError(f"'{name}' is declared as both '{sorts[name]}' and '{sort}'.")
+    return sorts
+
+
 def unused_integers(step: Step, integers: Iterable[str]) -> tuple[str, ...]:
     """A warning for each name that was declared an integer and never used, which is likely a slip."""
     used = [v.value for v in variables(step.claim, *step.given)]

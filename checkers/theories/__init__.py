@@ -2,6 +2,7 @@
 
 from checkers.theories import (  # noqa: F401
     conditioning,
+    convexity,
     definitions,
     elementary,
     independence,

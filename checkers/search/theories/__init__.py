@@ -32,7 +32,7 @@ THEORIES = (
     #
     Theory("quantifiers", "forall"),
     #
-    Theory("convexity", "convex concave strongly_convex lipschitz smooth increasing decreasing grad"),
+    Theory("convexity", "strongly_convex lipschitz smooth increasing differentiable subgradient grad subgrad"),
     #
     Theory("vectors", "vector"),
     #
