@@ -25,7 +25,7 @@ ENGINES = ("linear", "smt", "nlsat")
 _SIGNS = {"add": "+", "sub": "-", "mul": "*", "neg": "-", "lt": "<", "le": "<=", "eq": "=", "implies": "=>"}
 _INLINE_LENGTH = 160
 _MAX_EFFORT = 2**32 - 1  # z3 wraps a larger limit around, and takes 0 for no limit
-_refuted: set[bytes] = set()
+_refuted: dict[bytes, int] = {}  # with an effort that was enough
 
 
 class Query:
@@ -112,14 +112,14 @@ def _literal(value: Fraction) -> str:
 
 
 def _digest(query: Query) -> bytes:
-    return sha256(query.text.encode()).digest()
+    return sha256(f"{query.engine} {query.text}".encode()).digest()
 
 
 def solve(
-    query: Query, effort: int, seconds: float | None = None, context: z3.Context | None = None
+    query: Query, effort: int, seconds: float | None = None
 ) -> tuple[Literal["sat", "unsat", "unknown"], z3.Solver]:
     """Run z3 for at most `effort` of its own work units. A fresh context keeps the answer free of history."""
-    context = context or z3.Context()
+    context = z3.Context()
     solver = z3.Tactic("qfnra-nlsat", context).solver() if query.engine == "nlsat" else z3.SimpleSolver(ctx=context)
     solver.set("rlimit", _limit(effort))
     if seconds is not None:
@@ -130,40 +130,43 @@ def solve(
     except z3.Z3Exception:
         return "unknown", solver
     if answer == z3.unsat:
-        _refuted.add(_digest(query))
+        _refuted[_digest(query)] = effort
         return "unsat", solver
     return "sat" if answer == z3.sat else "unknown", solver
 
 
 def is_unsatisfiable(query: Query, effort: int) -> bool:
-    """As `solve`, but faster: a refuted query is not run again, and a lasting z3 gets the first try."""
-    if _digest(query) in _refuted:
-        return True
-    answer = _ask_lasting(query, effort) if query.engine == "linear" else solve(query, effort, context=z3.main_ctx())[0]
-    if answer == "unsat":
-        _refuted.add(_digest(query))
+    """As `solve`, but faster: a lasting z3 gets the first try."""
+    answer = ask_lasting(query, effort)
     return (answer if answer in ("sat", "unsat") else solve(query, effort)[0]) == "unsat"
 
 
 @cache
-def _lasting() -> z3.Context:
+def _lasting(engine: str) -> z3.Context:
     return z3.Context()
 
 
-def _ask_lasting(query: Query, effort: int) -> str:
-    """Setting up a solver costs more than most linear queries do, so these share one, each in a scope of its own."""
+def ask_lasting(query: Query, effort: int, milliseconds: int = 0) -> str:
+    """Setting up a solver costs more than most queries do, so these share one, each in a scope of its own."""
+    if _refuted.get(digest := _digest(query), effort + 1) <= effort:
+        return "unsat"
+    check = "(check-sat)"
+    if query.engine == "nlsat":
+        check = f"(check-sat-using (try-for qfnra-nlsat {milliseconds or _MAX_EFFORT}))"
     limit = "(set-option :reproducible-resource-limit {})"  # :rlimit would be set for the whole process
-    script = f"(push){query.text}{limit.format(_limit(effort))}(check-sat){limit.format(0)}(pop)"
-    context = _lasting()
-    answer = "unknown"
+    script = f"(push){query.text}{limit.format(_limit(effort))}{check}{limit.format(0)}(pop)"
+    context = _lasting(query.engine)
+    answer = "error"
     try:
         answer = str(z3.Z3_eval_smtlib2_string(context.ref(), script)).strip()
     except z3.Z3Exception:
         return answer
     finally:
         # After anything but a clean answer, the scope may not have been closed.
-        if answer not in ("sat", "unsat"):
+        if answer not in ("sat", "unsat", "unknown"):
             _lasting.cache_clear()
+    if answer == "unsat":
+        _refuted[digest] = effort
     return answer
 
 

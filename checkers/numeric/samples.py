@@ -16,6 +16,7 @@ from checkers.numeric.roots import linear_parts, roots
 PRECISION = 256
 _POINTS = 36
 _ATTEMPTS = 7
+_EXTREME = 6  # one point in so many keeps to the ends of the ranges
 _ALLOWANCE = 100  # operations that a sum may take at one point
 Point = dict[Term, arb]
 
@@ -123,13 +124,13 @@ def _levels(hypotheses: Sequence[Term], names: list[Term]) -> list[tuple[Term, l
     """An order for drawing the variables, each with the hypotheses that it completes."""
     pool, levels = [h for h in hypotheses if h.free], []
 
-    def difficulty(x: Term) -> tuple[bool, int, int]:
+    def difficulty(x: Term) -> tuple[bool, float, int]:
         mentions = [r for h in pool if x in h.free for r in relations(h) if x in r.free]
         linked = [r for r in mentions if len(r.free) > 1]
         is_defined = any(r.op == "eq" and linear_parts(difference(r), x) for r in linked) and x.op == "real"
         hard = sum(0 if linear_parts(difference(r), x) else 1 if roots(difference(r), x) else 3 for r in linked)
         unsolved = sum(r.op == "eq" and not linear_parts(difference(r), x) for r in linked)
-        return not is_defined, hard + 9 * unsolved + (x.op == "int" and bool(linked)), len(linked)
+        return not is_defined, hard + 9 * unsolved + (x.op == "int" and bool(linked)) / 2, len(linked)
 
     while names:
         x = min(reversed(names), key=difficulty)
@@ -211,6 +212,10 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
                 other = (highs, lows)[i][i]
                 room = arb(1) if other is None else abs(other - end).min(arb(1))
                 value = end + attempt * (1 - 2 * i) * room.mid() / 64
+            elif i % _EXTREME == 2 and not attempt and not fixed and chance.random() < 0.7:
+                # Some points meet many bounds at once, as the worst case often does.
+                value = chance.choice([end for end in (lows[i], highs[i], *near) if end is not None] or [value])
+                value = value.mid().ceil() if x.op == "int" and value is lows[i] else value
             if x.op == "int":
                 value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()
             trial.append({**points[i], x: value})

@@ -92,6 +92,23 @@ def replaced(term: Term, table: Mapping[Term, Term]) -> Term:
     return lower(done[term])
 
 
+def floors_of(*terms: Term) -> list[Term]:
+    """Those that vary, in the limits of sums too, innermost first."""
+    limits = [end for t in atoms(BINDERS, *terms) for end in t.args[2:]]
+    return [t for t in atoms(["floor"], *terms, *limits) if t.free]
+
+
+def named(term: Term, table: Mapping[Term, Term]) -> Term:
+    """As `replaced`, and also inside sums, for a table that gives each part a new variable."""
+    term = replaced(term, table)
+    inner = {}
+    for binder in atoms(BINDERS, term):
+        body, index, *limits = binder.args
+        outside = {part: name for part, name in table.items() if index not in part.free | name.free}
+        inner[binder] = binder.with_args([named(body, outside), index, *(named(end, table) for end in limits)])
+    return replaced(term, inner)
+
+
 def index_for(*terms: Term) -> Term:
     return fresh("k", "int", terms)
 

@@ -20,6 +20,10 @@ class Budget:
         return Budget(1000 * seconds if units is None else units, time.monotonic() + seconds)
 
     @property
+    def root(self) -> Budget:
+        return self.parent.root if self.parent else self
+
+    @property
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
 

@@ -21,10 +21,11 @@ from checkers.search.witness.finder import Finder
 from checkers.status import Status
 
 # Budgets in units of about a millisecond. They do not depend on the time limit, which is only a backstop.
-_QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 3000, 600
+_QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 5000, 1000
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
-_FIRST_MODELS, _WORK_BEFORE_DOUBT = 60, 250
+_FIRST_MODELS = 60
+_DOUBTS = ((120, _SHORT_SEARCH), (700, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _FEW_VARIABLES = 4
 
 # A search that meets a number or a term too large for it has merely failed.
@@ -75,17 +76,15 @@ class _Refuted(Exception):
 
 
 class _DoubtingBudget(Budget):
-    """Once a proof has taken some work, looks harder for a counterexample, and ends the proof if there is one."""
+    """As a proof takes more work, looks harder for a counterexample, and ends the proof if there is one."""
 
-    def __init__(self, units: float, deadline: float, refute: Callable[[], Verdict | None]) -> None:
-        super().__init__(units, deadline)
-        self.refute, self.threshold = refute, units - _WORK_BEFORE_DOUBT
+    def __init__(self, whole: Budget, refute: Callable[[float], Verdict | None]) -> None:
+        super().__init__(whole.units, whole.deadline, whole)
+        self.refute, self.doubts = refute, [(whole.units - work, units) for work, units in _DOUBTS]
 
     def spend(self, units: float) -> bool:
-        if self.units < self.threshold:
-            self.threshold = -math.inf
-            if verdict := self.refute():
-                raise _Refuted(verdict)
+        if self.doubts and self.units < self.doubts[0][0] and (verdict := self.refute(self.doubts.pop(0)[1])):
+            raise _Refuted(verdict)
         return super().spend(units)
 
 
@@ -181,19 +180,20 @@ class _Search:
             yield self.proved(strategy.part_by_part, self.part(2 * _QUICK_PROOF))
         if self.on_literal and not glances_first:
             yield self.broken(self.on_literal, _GLANCE)
-        yield self.broken(self.on_goal, _SHORT_SEARCH)
+        if not is_alone or not glances_first:
+            yield self.broken(self.on_goal, _SHORT_SEARCH)
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
         # An author who names premises has usually left only arithmetic.
         if not any(step.rule == "recall" for step in self.route):
             yield self.beyond_arithmetic()
-        budget = _DoubtingBudget(
-            self.part(_FULL_PROOF).units, self.budget.deadline, lambda: self.broken(self.on_goal, _LONG_SEARCH)
-        )
+        budget = _DoubtingBudget(self.part(_FULL_PROOF), lambda units: self.broken(self.on_goal, units))
         try:
             yield self.proved(strategy.prove, budget)
         except _Refuted as refuted:
             yield refuted.verdict
+        if is_alone and glances_first and len(budget.doubts) == len(_DOUBTS):
+            yield self.broken(self.on_goal, _SHORT_SEARCH)
         if self.obligation.kind != Kind.DEFINED:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
         if self.on_literal is None or is_alone:

@@ -3,7 +3,7 @@ goal, then with one departure from the ranking along any branch, then two, and s
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, repeat
@@ -32,7 +32,7 @@ class Laid:
     plan: Plan
     children: list[Laid] = field(default_factory=list)
     proof: Certificate | None = None
-    choices: Choices | None = None  # of a hole that names its tactic
+    choices: Choices | None = None  # of a hole, once it has been tried
 
     def holes(self) -> list[Laid]:
         return [self] if isinstance(self.plan, Hole) else [hole for child in self.children for hole in child.holes()]
@@ -48,11 +48,18 @@ class Laid:
 class Choices:
     """The plans for one goal, and those laid so far. None among them is a pause."""
 
+    goal: Goal
     plans: Iterator[Plan | None]
     laid: list[Laid | None] = field(default_factory=list)
+    seen: set[Plan] = field(default_factory=set)
     proof: Certificate | None = None
     tried: int = -1  # the largest allowance that has failed
     is_open: bool = False
+    is_drained: bool = False
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.is_drained and not self.proof and not any(self.laid)
 
 
 class Engine:
@@ -61,53 +68,70 @@ class Engine:
     def __init__(self, tactics: Sequence[Tactic], budget: Budget, context: Any = None) -> None:
         self.tactics, self.budget, self.shared = tactics, budget, Shared(budget, context)
         self.choices: dict[Goal, Choices] = {}
+        self._reserve = 0.0  # work that the present plan must leave for others
         self._sizes: dict[int, tuple[Certificate, int]] = {}
         self._left: dict[tuple[Goal, Certificate], list[Goal]] = {}
 
     def prove(self, goal: Goal, most: int = tuned.MAX_ALLOWANCE) -> Certificate | None:
         """A certificate, or None when the plans or the budget run out. A later call goes on from there."""
+        root = Laid(goal, MAIN)
         with ctx.workprec(PRECISION):
-            return next(filter(None, (self._solve(goal, allowance, 0, False) for allowance in range(most + 1))), None)
+            return next(filter(None, (self._solve(root, allowance, 0) for allowance in range(most + 1))), None)
 
-    def _solve(self, goal: Goal, allowance: int, depth: int, is_routine: bool) -> Certificate | None:
-        small = goal
-        if is_scalar(goal):
-            if proof := by_inspection(goal):
+    def _solve(self, hole: Laid, allowance: int, depth: int) -> Certificate | None:
+        goal, is_routine = hole.goal, hole.plan != MAIN
+        if hole.choices is None:
+            if is_scalar(goal) and (proof := by_inspection(goal)):
                 return proof
-            small = relevant(goal)
-            # Hypotheses that look idle may be what contradicts the rest.
-            if small != goal and not is_routine and not open_atoms(*goal.terms) and not self.shared.at(goal).samples:
-                small = goal
-        if small not in self.choices:
-            self.choices[small] = self._choices(small, [routine.propose] * is_routine + [*self.tactics])
-        choices = self.choices[small]
+            small = self._without_idle(goal, is_routine)
+            if small not in self.choices:
+                self.choices[small] = self._choices(small, [routine.propose] * is_routine + [*self.tactics])
+            hole.choices = self.choices[small]
+        choices = hole.choices
         if not choices.proof and not choices.is_open and choices.tried < allowance and depth <= tuned.MAX_DEPTH:
             choices.is_open = True
-            choices.proof = self._first_proof(small, choices, range(allowance, -1, -1), depth + 1)
-            choices.is_open, choices.tried = False, allowance
-        return choices.proof and keeping(goal, small.hypotheses, choices.proof)
+            choices.proof = self._first_proof(choices, allowance, depth + 1, cost=1)
+            choices.is_open = False
+            choices.tried = allowance if self.budget.left > self._reserve else choices.tried
+        return choices.proof and keeping(goal, choices.goal.hypotheses, choices.proof)
+
+    def _without_idle(self, goal: Goal, is_routine: bool) -> Goal:
+        small = relevant(goal) if is_scalar(goal) else goal
+        dropped = [h for h in goal.hypotheses if h.free and h not in small.hypotheses]
+        # Hypotheses that look idle may be what contradicts the rest.
+        is_case = dropped and not is_routine and not open_atoms(*goal.terms)
+        return goal if is_case and not self._looks_true(small) and not self.shared.at(goal).samples else small
 
     def _choices(self, goal: Goal, tactics: Sequence[Tactic]) -> Choices:
         def plans(tactic: Tactic) -> Iterator[Plan | None]:
             yield from tactic(goal, self.shared.at(goal))
 
-        return Choices(in_turn(*map(plans, tactics)))
+        return Choices(goal, in_turn(*map(plans, tactics)))
 
-    def _first_proof(self, goal: Goal, choices: Choices, allowances: Iterable[int], depth: int) -> Certificate | None:
-        """Try the plans in order, each with its allowance."""
-        for rank, allowance in enumerate(allowances):
-            if self.budget.left <= 0 or (rank == len(choices.laid) and not self._lay_next(goal, choices)):
-                break
+    def _first_proof(self, choices: Choices, allowance: int, depth: int, cost: int) -> Certificate | None:
+        """Try the plans in order. To pass one over costs allowance, unless it has turned out to be hopeless."""
+        rank = 0
+        while (
+            allowance >= 0
+            and self.budget.left > self._reserve
+            and (rank < len(choices.laid) or self._lay_next(choices))
+        ):
             laid = choices.laid[rank]
             if laid and self._complete(laid, allowance, depth):
                 proof = laid.certificate()
                 if self._size(proof) <= tuned.MAX_CERTIFICATE:
                     return proof
+            if laid and any(not hole.proof and hole.choices and hole.choices.is_hopeless for hole in laid.holes()):
+                del choices.laid[rank]
+            else:
+                rank, allowance = rank + 1, allowance - cost
         return None
 
     def _complete(self, laid: Laid, allowance: int, depth: int) -> bool:
         holes = sorted(_holes_beneath(laid, ()), key=lambda found: found[0].turn)
-        outer = self.shared.open_tactics
+        outer, reserve = self.shared.open_tactics, self._reserve
+        if isinstance(laid.plan, Beneath) and not outer:
+            self._reserve = (1 - tuned.NESTED_SHARE) * self.budget.left
         try:
             for hole, place, tactics in holes:
                 self.shared.open_tactics = outer + tactics
@@ -115,26 +139,28 @@ class Engine:
                 if not place.proof:
                     return False
         finally:
-            self.shared.open_tactics = outer
+            self.shared.open_tactics, self._reserve = outer, reserve
         return True
 
     def _fill(self, hole: Hole, place: Laid, allowance: int, depth: int) -> Certificate | None:
         if hole.tactic is None:
-            return self._solve(place.goal, max(allowance, int(hole != MAIN)), depth, is_routine=hole != MAIN)
+            return self._solve(place, max(allowance, int(hole != MAIN)), depth)
         # These alternatives are all part of one plan, so none is a departure from the ranking.
         place.choices = place.choices or self._choices(place.goal, [hole.tactic])
-        return self._first_proof(place.goal, place.choices, repeat(allowance), depth)
+        return self._first_proof(place.choices, allowance, depth, cost=0)
 
-    def _lay_next(self, goal: Goal, choices: Choices) -> bool:
+    def _lay_next(self, choices: Choices) -> bool:
         """Take the next plan that the kernel accepts and whose main goals look true."""
         for plan in choices.plans:
-            if plan and plan in (laid and laid.plan for laid in choices.laid):
+            if plan in choices.seen:
                 continue
+            choices.seen.update(filter(None, [plan]))
             with suppress(Rejected):
-                laid = self._lay(goal, plan) if plan else None
+                laid = self._lay(choices.goal, plan) if plan else None
                 if not laid or all(self._looks_true(hole.goal) for hole in laid.holes() if hole.plan == MAIN):
                     choices.laid.append(laid)
                     return True
+        choices.is_drained = True
         return False
 
     def _looks_true(self, goal: Goal) -> bool:

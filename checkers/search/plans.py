@@ -6,6 +6,7 @@ the engine stops at the first that succeeds. It may yield None as a pause: what 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -86,9 +87,15 @@ class Ranked(NamedTuple):
     plan: Plan | Callable[[], Plan]
 
 
-def best_first(*sources: Iterable[Ranked], enough: float = 0) -> Iterator[Plan]:
-    """The lightest few. One that is lighter than `enough` is tried before any later source is consulted."""
-    for _, plan in islice(_by_weight(sources, enough), tuned.RANKING_WIDTH):
+def best_first(*sources: Iterable[Ranked], enough: float = 0, limit: float = math.inf) -> Iterator[Plan | None]:
+    """The lightest few, with a pause before those above `limit`.
+
+    One that is lighter than `enough` is tried before any later source is consulted.
+    """
+    for weight, plan in islice(_by_weight(sources, enough), tuned.RANKING_WIDTH):
+        if weight > limit:
+            limit = math.inf
+            yield None
         with suppress(Rejected):
             yield plan() if callable(plan) else plan
 
@@ -194,11 +201,11 @@ def under(hypotheses: Sequence[Term], then: Plan = MAIN) -> Plan:
     return have(conj(*hypotheses), SIDE, only(hypotheses, then))
 
 
-def narrowed(claim: Term, hypotheses: Iterable[Term], context: Context) -> Plan:
+def narrowed(claim: Term, hypotheses: Iterable[Term], context: Context, then: Plan = MAIN) -> Plan:
     """Go on with just these hypotheses, or just the small ones, if they seem to be enough."""
     goal = Goal.of(hypotheses, claim)
     small = tuple(h for h in goal.hypotheses if h in context.hypotheses or size(h) <= tuned.SMALL_HYPOTHESIS)
-    return next((under(g.hypotheses) for g in (Goal(small, goal.claim), goal) if context.supports(g)), MAIN)
+    return next((under(g.hypotheses, then) for g in (Goal(small, goal.claim), goal) if context.supports(g)), then)
 
 
 def restate(relation: Term, lemmas: Iterable[Lemma], then: Plan) -> Plan:
@@ -217,9 +224,9 @@ def rewrite(claim: Term, relation: Term, samples: Samples, then: Plan) -> Plan:
     return restate(relation, Rewriter.over([*claim.args, *relation.args], samples).lemmas, then)
 
 
-def generalise(general: Goal, values: Mapping[Term, Term], finish: Plan) -> Plan:
+def generalise(general: Goal, values: Mapping[Term, Term], finish: Plan, proof: Plan = MAIN) -> Plan:
     """Prove a goal in new variables, and then its hypotheses at these values. `finish` may assume its claim there."""
     premise, result = (lower(substitute(f, values)) for f in (conj(*general.hypotheses), general.claim))
     pairs = [t for pair in values.items() for t in pair]
     detach = have(result, glue([premise, implies(premise, result)]), finish)
-    return Apply("instance", (general.formula, *pairs), (only(general.hypotheses, MAIN), have(premise, SIDE, detach)))
+    return Apply("instance", (general.formula, *pairs), (only(general.hypotheses, proof), have(premise, SIDE, detach)))

@@ -70,40 +70,45 @@ class Refinement:
         self.budget.spend(0.3 * (len(self.lemmas) - before))
         return len(self.lemmas) > before
 
-    def run(self, engine: str) -> tuple[solver.Answer, Query]:
-        lemmas = tuple(self.lemmas)
-        full = self.goal.assuming(*map(instance, lemmas))
+    def run(self, engine: str, wants_model: bool) -> tuple[solver.Answer, Query]:
+        """Sets `proof` if z3 refutes the negated goal."""
+        full = self.goal.assuming(*map(instance, self.lemmas))
         effort = tuned.LINEAR_EFFORT if engine == "linear" else self.effort
         query = Query(full, engine)
         self.budget.spend(0.1 * len(full.hypotheses))
-        if self.lean and engine != "nlsat" and full.hypotheses:
-            answer = solver.ask(query, effort, self.budget, for_core=True)
-            if answer.status != "unsat":
-                return answer, query
-            core = {full.hypotheses[i] for i in answer.core}
-            small = Goal(tuple(h for h in self.goal.hypotheses if h in core), self.goal.claim)
-            core -= set(small.hypotheses)
-            used = [lemma for lemma in lemmas if not core.isdisjoint(conjuncts(instance(lemma)))]
-            if proof := confirm(small, self.budget, engine, used, effort=4 * effort):
-                self.proof = keeping(self.goal, small.hypotheses, proof)
-                return answer, query
-        answer = solver.ask(query, effort, self.budget)
+        answer = solver.Answer(solver.probe(query, self.budget))
+        if answer.status not in ("sat", "unsat") or (answer.status == "sat" and wants_model):
+            answer = solver.ask(query, effort, self.budget)
+            if answer.status == "unsat" and not solver.refutes(query, effort, self.budget):
+                answer = solver.Answer("unknown")
         if answer.status == "unsat":
-            self.proof = Certificate("smt", lemmas=lemmas, data=(engine, effort))
+            proof = Certificate("smt", lemmas=tuple(self.lemmas), data=(engine, effort))
+            self.proof = (self.lean and engine != "nlsat" and self._trimmed(full, query, effort)) or proof
         return answer, query
 
-    def models(self, rounds: int) -> Iterator[dict[Term, Fraction]]:
+    def _trimmed(self, full: Goal, query: Query, effort: int) -> Certificate | None:
+        """The proof from the hypotheses that it needs."""
+        core = {full.hypotheses[i] for i in solver.needed(query, self.budget)}
+        small = Goal(tuple(h for h in self.goal.hypotheses if h in core), self.goal.claim)
+        core -= set(small.hypotheses)
+        used = [lemma for lemma in self.lemmas if not core.isdisjoint(conjuncts(instance(lemma)))]
+        proof = confirm(small, self.budget, query.engine, used, effort=4 * effort)
+        return proof and keeping(self.goal, small.hypotheses, proof)
+
+    def models(self, rounds: int, wants_all: bool = False) -> Iterator[dict[Term, Fraction]]:
         """Each spurious model in turn. Sets `proof` if it runs out of them."""
         for turn in range(rounds):
             highest = degree([*self.goal.terms, *map(instance, self.lemmas)])
             if highest > tuned.MAX_DEGREE or len(self.lemmas) > tuned.MAX_LEMMAS or self.budget.left <= 0:
                 return
+            can_refine = bool(self.atoms) or any(x.op == "int" for x in self.goal.variables)
+            wants_model = wants_all or (can_refine and turn < rounds - 1)
             is_small = len(self.atoms) + len(self.goal.variables) <= tuned.NLSAT_ATOMS
             engines = ["linear"] if highest <= 1 else ["nlsat", "smt"] if is_small else ["smt", "nlsat"]
-            answer, query = self.run(engines[0])
+            answer, query = self.run(engines[0], wants_model)
             if answer.status == "unknown" and (self.budget.left > 0 or engines[-1] == "nlsat"):
-                answer, query = self.run(engines[-1])
-            if answer.status != "sat":
+                answer, query = self.run(engines[-1], wants_model)
+            if answer.status != "sat" or not wants_model:
                 return
             model = answer.model(query)
             yield model
@@ -118,9 +123,7 @@ class Refinement:
 def by_linear(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: bool = False) -> Certificate | None:
     """Treat each product as an atom of its own."""
     refinement = Refinement(goal, budget, extra, lean, tuned.EFFORT)
-    if not lean:
-        return confirm(goal, budget, lemmas=tuple(refinement.lemmas))
-    refinement.run("linear")
+    refinement.run("linear", wants_model=False)
     return refinement.proof
 
 
@@ -137,8 +140,7 @@ def by_smt(
     extra = tuple(extra)
     small = Goal(tuple(h for h in goal.hypotheses if degree([h]) <= tuned.MAX_DEGREE), goal.claim)
     small = small if extra else relevant(small)
-    is_worthwhile = not lean or small != goal or (degree(goal.terms) > 1 and len(goal.hypotheses) > 3)
-    if linear_first and is_worthwhile and (proof := by_linear(goal, budget, extra, lean)):
+    if linear_first and (proof := by_linear(goal, budget, extra, lean)):
         return proof
     refinement = Refinement(small, budget, extra, lean, attempt.effort)
     for _ in refinement.models(attempt.rounds):
@@ -148,5 +150,5 @@ def by_smt(
 
 def candidate_points(goal: Goal, budget: Budget, rounds: int = 4) -> Iterator[dict[Term, Fraction]]:
     """Values of the variables that break a relaxation of the goal, each closer than the last. None is checked."""
-    for model in Refinement(goal, budget, (), False, tuned.EFFORT).models(rounds):
+    for model in Refinement(goal, budget, (), False, tuned.EFFORT).models(rounds, wants_all=True):
         yield {x: model.get(x, Fraction(0)) for x in goal.variables}

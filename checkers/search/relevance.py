@@ -1,10 +1,12 @@
 """Which hypotheses can bear on a claim."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from checkers.kernel.canonical import polynomial
 from checkers.kernel.certificate import Certificate, Goal
-from checkers.language.terms import Term
+from checkers.kernel.evaluate import truth_at
+from checkers.language.terms import Term, le
 from checkers.search.atoms import function_atoms
 
 
@@ -27,6 +29,8 @@ def _directions(formula: Term, x: Term) -> Iterator[int]:
     elif formula.op == "and":
         for part in formula.args:
             yield from _directions(part, x)
+    elif formula.op == "not" and formula.args[0].op == "eq":
+        yield from (0 for side in _directions(le(*formula.args[0].args), x) if not side)
     elif formula.op in ("lt", "le"):
         for monomial, coefficient in polynomial(formula.args[1] - formula.args[0]).items():
             if any(x in atom.free for atom, _ in monomial):
@@ -42,14 +46,22 @@ def _is_idle(x: Term, mentions: list[Term]) -> bool:
         return (left == x and x not in right.free) or (right == x and x not in left.free)
     if all(h.free == {x} for h in mentions):
         return True
-    return {d for h in mentions for d in _directions(h, x)} in ({1}, {-1})
+    return {d for h in mentions for d in _directions(h, x)} in ({1}, {-1}, set())
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_trivial(h: Term) -> bool:
+    """What a substitution leaves of a bound, such as 0 <= 0."""
+    if h.op in ("le", "eq") and h.args[0] == h.args[1]:
+        return True
+    return any(not part.free and truth_at(part, {}) == (True, False) for part in (h.args if h.op == "or" else [h]))
 
 
 def relevant(goal: Goal) -> Goal:
     """Drop the hypotheses that only define or bound other quantities, and those not linked to the claim."""
     if not goal.claim.free:
         return goal
-    kept = list(goal.hypotheses)
+    kept = [h for h in goal.hypotheses if not _is_trivial(h)]
     others = [x for x in goal.variables if x not in goal.claim.free]
     while True:
         before = len(kept)

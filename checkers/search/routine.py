@@ -10,8 +10,8 @@ from checkers.search.context import Context
 from checkers.search.inspection import is_evident
 from checkers.search.instances import constant_bounds
 from checkers.search.plans import SIDE, USE, Plan, done, have, only
+from checkers.search.positivity import by_signs
 from checkers.search.real.cases import connectives
-from checkers.search.real.monomials import by_signs
 from checkers.search.refine import by_smt
 from checkers.search.relevance import plain_part
 

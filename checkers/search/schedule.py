@@ -1,18 +1,28 @@
 """The tactic for scalar goals: which of the others is tried when."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from checkers.kernel.certificate import Goal
-from checkers.language.terms import conj, conjuncts
+from checkers.language.terms import ZERO, conj, conjuncts
 from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference
 from checkers.search import tuned
-from checkers.search.atoms import DISCRETE, atoms, function_atoms, is_inequality, is_scalar, open_atoms, transcendentals
+from checkers.search.atoms import (
+    DISCRETE,
+    atoms,
+    floors_of,
+    function_atoms,
+    is_inequality,
+    is_root,
+    is_scalar,
+    open_atoms,
+    transcendentals,
+)
 from checkers.search.context import Context
-from checkers.search.discrete import binomial_rows, enumeration, factorials, finite_sums
+from checkers.search.discrete import binomial_rows, enumeration, factorials, finite_sums, products
 from checkers.search.discrete.bounding import by_order
-from checkers.search.discrete.induction import by_induction
+from checkers.search.discrete.induction import by_induction, by_plain_induction
 from checkers.search.discrete.infinite_series import by_series
 from checkers.search.inspection import is_evident
 from checkers.search.instances import sign_lemmas
@@ -30,7 +40,8 @@ from checkers.search.plans import (
     in_turn,
     nested_at_most,
 )
-from checkers.search.real import approximants, cases, elimination, monomials, new_variables, signs, slopes
+from checkers.search.positivity import by_signs
+from checkers.search.real import approximants, cases, chains, elimination, monomials, new_variables, signs, slopes
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.one_variable import Line
 from checkers.search.refine import by_linear, by_smt, degree
@@ -67,38 +78,55 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
     yield from factorials.by_known_values(goal, context)
     if not own.issuperset(open_atoms(*goal.hypotheses)):
         yield Only(lambda h: own.issuperset(open_atoms(h)), MAIN)
-    if sign_lemmas(claim) or not own.isdisjoint(open_atoms(*goal.hypotheses)):
+    if (sign_lemmas(claim) and (not is_inequality(claim) or ZERO in claim.args)) or not own.isdisjoint(
+        open_atoms(*goal.hypotheses)
+    ):
         yield from done(by_smt(goal, context.budget, tuned.WITH_LEMMAS))
     yield from _each(goal, context, (by_order, 3))
+    if is_inequality(claim) and "series" not in present:
+        yield from in_turn(
+            cases.fixed_variables(goal, context),
+            enumeration.by_residues(goal, context),
+            cases.named_floors(goal, context) if floors_of(claim) else (),
+            cases.signed_bases(goal, context),
+            new_variables.named_parts(goal, context),
+            cases.branchings(goal, context) if not present & {"sum", "prod"} else (),
+        )
     if "series" in present:
         yield from _each(goal, context, (by_series, 3))
     else:
         has_sums = bool(present & {"sum", "prod"})
         tactics: list[tuple[Tactic, int]] = [(finite_sums.by_writing_out, 3), (enumeration.by_short_range, 3)]
-        tactics += [(binomial_rows.by_binomial_theorem, 2), (finite_sums.by_terms, 2)]
+        tactics += [(binomial_rows.by_binomial_theorem, 2), *[(binomial_rows.by_tilting, 1)] * has_sums]
+        tactics += [(finite_sums.by_terms, 2)]
         if present & {"factorial", "binomial"}:
-            tactics += [(factorials.by_polynomial, 3), (factorials.by_cancelling, 2)]
-        tactics += [(binomial_rows.by_tilting, 1), (by_induction, 1)]
+            tactics += [(factorials.by_polynomial, 3), *[(factorials.by_cancelling, 2)] * (not has_sums)]
+        tactics += [(products.by_telescoping, 2), *[(binomial_rows.by_tilting, 1)] * (not has_sums), (by_induction, 1)]
         if has_sums:
             tactics += [(finite_sums.by_closed_form, 2), (finite_sums.by_whole_series, 2), (finite_sums.by_integral, 2)]
+            tactics += [(products.by_sum_of_factors, 2)]
         else:
-            tactics += [(factorials.by_stirling, 1)]
+            tactics += [(factorials.by_stirling, 3)]
+        if is_inequality(claim):
+            tactics += [(chains.substitutions, 3), (cases.branchings, 2)]
+        tactics += [(by_plain_induction, 1)]
         yield from _each(goal, context, *tactics, (enumeration.by_range, 2))
     yield from _with_opaque_atoms(goal, context)
 
 
 def _with_opaque_atoms(goal: Goal, context: Context) -> Plans:
-    yield from in_turn(cases.named_atoms(goal, context, DISCRETE))
+    yield from in_turn(cases.named_atoms(goal, context))
     yield from by_solver(goal, context, tuned.ON_OPAQUE)
 
 
 def _on_integers(goal: Goal, context: Context) -> Plans:
-    """The best plan for reals goes first, and one more if the claim seems to hold between the integers too."""
+    """Tactics for reals go first, and more of them if the claim seems to hold between the integers too."""
     as_reals = _on_reals(goal, context)
     yield from islice(as_reals, 1)
-    yield from islice(as_reals, int(enumeration.holds_for_reals(goal, context)))
+    if forgetting := list(enumeration.as_reals(goal, context)):
+        yield from chain(islice(as_reals, 1), forgetting)
     tactics = [(enumeration.by_short_range, 3), (by_induction, 2), (enumeration.by_gaps, 1), (enumeration.by_range, 2)]
-    yield from _each(goal, context, *tactics)
+    yield from _each(goal, context, *tactics, (by_plain_induction, 1))
     yield from as_reals
 
 
@@ -107,10 +135,13 @@ def _on_reals(goal: Goal, context: Context) -> Plans:
     if len(left := [part for part in conjuncts(claim) if not is_evident(part, goal)]) < len(conjuncts(claim)):
         yield have(conj(*left), MAIN, USE)
         return
+    if claim.op == "and":
+        yield from done(by_signs(goal, context.budget))
+        yield from cases.connectives(goal, context, USE)
     yield from in_turn(_easy(goal, context))
     yield from cases.nearby_hypotheses(goal, context)
-    if open_atoms(*goal.hypotheses):
-        yield Only(lambda h: not open_atoms(h), MAIN)
+    if atoms(DISCRETE, *goal.hypotheses):
+        yield Only(lambda h: not atoms(DISCRETE, h), MAIN)
     if atoms(DISCRETE, *goal.terms):
         yield from factorials.by_known_values(goal, context)
         yield from _with_opaque_atoms(goal, context)
@@ -139,7 +170,7 @@ def _easy(goal: Goal, context: Context) -> Plans:
     """z3 on a small algebraic claim, or on a bound for a single function."""
     claim, hard = goal.claim, transcendentals(goal.claim)
     if not hard and (_has_few_atoms(goal) or degree(goal.terms) <= 2) and claim.op != "and":
-        yield from done(monomials.by_signs(goal, context.budget))
+        yield from done(by_signs(goal, context.budget))
         yield from by_solver(goal, context, tuned.SHORT)
     elif len(hard) == 1 and is_inequality(claim) and len(atoms_of(difference(claim))) == 1:
         yield from by_solver(goal, context, tuned.BRIEF)
@@ -157,9 +188,15 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         cases.fixed_variables(goal, context),
         cases.two_sided(goal),
         new_variables.named_bases(goal, context),
+        chains.links(goal, context),
+        chains.shares(goal, context) if len(f.free) > tuned.FEW_ATOMS else (),
+        islice(chains.substitutions(goal, context), 2),
+        new_variables.named_parts(goal, context),
+        cases.signed_bases(goal, context),
         cases.zero_bases(goal, context),
         cases.branchings(goal, context),
-        cases.named_atoms(goal, context, frozenset({"floor"})),
+        cases.floors(goal, context),
+        cases.named_floors(goal, context),
     )
     line = Line(goal, context) if len(goal.variables) == 1 and f.free else None
     if line:
@@ -175,6 +212,8 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         rivals = []
         if before > tuned.LIGHT or transcendentals(*goal.hypotheses):
             rivals.append(_lighter(signs.logarithms(goal, context), before))
+        if any(is_root(side) and side.free for side in goal.claim.args) and ZERO not in goal.claim.args:
+            rivals.append(signs.squares(goal, context, as_written=True))
         if before > tuned.HEAVY and not line:
             rivals += [approximants.root_sums(goal, context), approximations()]
         yield from best_first(factoring, *rivals)
@@ -195,7 +234,10 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         line.cuts() if line else new_variables.absorbing(goal, context),
         () if line or (before < tuned.HEAVY and len(f.free) < 3) else approximations(),
         enough=min(enough, tuned.LOCAL_WEIGHT + 1) if line else enough,
+        limit=tuned.SETBACK * max(before, 2 * tuned.HEAVY),
     )
+    if 2 < len(f.free) <= tuned.FEW_ATOMS:
+        yield from in_turn(chains.shares(goal, context))
     yield from best_first(
         slopes.turning_points(goal, context),
         approximants.estimates(goal, context),

@@ -1,89 +1,145 @@
 """Asks z3 within a budget, and reads back models and unsatisfiable cores."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import z3
 
-from checkers.kernel.smt import Query, is_unsatisfiable, solve
+from checkers.kernel.smt import Query, ask_lasting, solve
 from checkers.language.numbers import read_rational
 from checkers.language.terms import Term
+from checkers.search import tuned
 from checkers.search.budget import Budget
-
-_START_UNITS, _LINEAR_UNITS = 5, 2.5
-_CHARACTERS_PER_UNIT = 1000
-_EFFORT_PER_UNIT = {"linear": 2000, "smt": 250, "nlsat": 1000}
-_MAX_SECONDS = 1.0
-_MAX_REMEMBERED = 1 << 12
 
 
 class Answer(NamedTuple):
     status: str
-    units: float
-    values: Mapping[str, Fraction]  # after `sat`, by z3's names
+    values: Mapping[str, Fraction] = {}  # after `sat`, by z3's names
     core: Sequence[int] = ()  # after `unsat`, the positions of the hypotheses needed, if those were asked for
 
     def model(self, query: Query) -> dict[Term, Fraction]:
         return {atom: self.values[name] for atom, name in query.atoms.items() if name in self.values}
 
 
-_answers: dict[tuple[str, str, int, bool], Answer] = {}
+class _Session:
+    """z3 for one search. Its models depend on what it was asked before, so no other search may share it."""
+
+    def __init__(self) -> None:
+        self.answers: dict[tuple[str, str, int, bool], Answer] = {}
+        self._context, self._spent = z3.Context(), 0
+        self._incremental = z3.SimpleSolver(ctx=self._context)
+
+    def run(self, query: Query, effort: int, budget: Budget, for_core: bool) -> Answer:
+        switches = [f"h{i}" for i in range(len(query.assertions) - 1) if for_core]
+        text = _switched(query) if for_core else query.text
+        solver = z3.Tactic("qfnra-nlsat", self._context).solver() if query.engine == "nlsat" else self._incremental
+        solver.set("rlimit", effort, "timeout", _milliseconds(budget))
+        solver.push()
+        try:
+            solver.add(z3.parse_smt2_string(text, ctx=self._context))
+            status = str(solver.check(*(z3.Bool(switch, self._context) for switch in switches)))
+            core = [int(switch.decl().name()[1:]) for switch in solver.unsat_core()] if status == "unsat" else []
+            answer = Answer(status, _values(solver.model()) if status == "sat" else {}, sorted(core))
+        except z3.Z3Exception:
+            answer = Answer("unknown")
+        before, self._spent = self._spent, _effort(solver)
+        solver.pop()
+        used = effort if answer.status == "unknown" else self._spent - before
+        budget.spend(tuned.MODEL_UNITS + used / tuned.EFFORT_PER_UNIT[query.engine])
+        return answer
 
 
-def _answer(status: str, solver: z3.Solver, query: Query) -> Answer:
+_sessions: WeakKeyDictionary[Budget, _Session] = WeakKeyDictionary()
+
+
+def _milliseconds(budget: Budget) -> int:
+    return max(1, int(1000 * min(budget.seconds_left, tuned.MAX_QUERY_SECONDS)))
+
+
+def _effort(solver: z3.Solver) -> int:
+    """All that the solver's context has spent."""
     statistics = solver.statistics()
-    effort = statistics.get_key_value("rlimit count") if "rlimit count" in statistics.keys() else 0  # noqa: SIM118
+    return int(statistics.get_key_value("rlimit count")) if "rlimit count" in statistics.keys() else 0  # noqa: SIM118
+
+
+def _values(model: z3.ModelRef) -> dict[str, Fraction]:
     values = {}
-    if status == "sat":
-        model = solver.model()
-        for name in (d for d in model.decls() if d.name().startswith("v")):
-            value = model[name]
+    for declaration in model.decls():
+        if (name := declaration.name()).startswith("v"):
+            value = model[declaration]
             value = value.approx(20) if isinstance(value, z3.AlgebraicNumRef) else value
             if isinstance(value, z3.RatNumRef):
-                values[name.name()] = read_rational(value.as_string())
-    return Answer(status, _START_UNITS + effort / _EFFORT_PER_UNIT[query.engine], values)
-
-
-def _as_the_kernel_will(query: Query, effort: int, seconds: float) -> Answer:
-    return _answer(*solve(query, effort, seconds), query)
-
-
-def _with_switches(query: Query, effort: int, seconds: float) -> Answer:
-    *hypotheses, negated_claim = query.assertions
-    switched = [f"(declare-const h{i} Bool)(assert (=> h{i} {h}))" for i, h in enumerate(hypotheses)]
-    context = z3.Context()
-    solver = z3.SimpleSolver(ctx=context)
-    solver.set("rlimit", effort, "timeout", max(1, int(1000 * seconds)))
-    try:
-        solver.from_string("\n".join([*query.preamble, *switched, f"(assert {negated_claim})"]))
-        status = str(solver.check(*(z3.Bool(f"h{i}", context) for i in range(len(hypotheses)))))
-    except z3.Z3Exception:
-        status = "unknown"
-    core = [int(switch.decl().name()[1:]) for switch in solver.unsat_core()] if status == "unsat" else []
-    return _answer(status, solver, query)._replace(core=sorted(core))
+                values[name] = read_rational(value.as_string())
+    return values
 
 
 def ask(query: Query, effort: int, budget: Budget, for_core: bool = False) -> Answer:
-    """The kernel need not repeat a query that is refuted here, unless it was asked `for_core`."""
-    key = (query.text, query.engine, effort, for_core)
-    answer = _answers.get(key)
-    if answer is None:
-        run: Callable[[Query, int, float], Answer] = _with_switches if for_core else _as_the_kernel_will
-        answer = run(query, effort, max(0.001, min(budget.seconds_left, _MAX_SECONDS)))
-        if answer.status == "unknown":
-            answer = answer._replace(units=_START_UNITS + effort / _EFFORT_PER_UNIT[query.engine])
-        if len(_answers) >= _MAX_REMEMBERED:
-            _answers.clear()
-        if budget.seconds_left > 0:
-            _answers[key] = answer
-    budget.spend(answer.units)  # also when remembered, so that no result depends on earlier work
-    return answer
+    """With a model or, if asked for, a core. An `unsat` here is no promise that the kernel's z3 will agree."""
+    if budget.root not in _sessions:
+        _sessions[budget.root] = _Session()
+    session, key = _sessions[budget.root], (query.text, query.engine, effort, for_core)
+    if key not in session.answers:
+        session.answers[key] = session.run(query, effort, budget, for_core)
+    return session.answers[key]
+
+
+def probe(query: Query, budget: Budget) -> str:
+    """A cheap try at a status alone, with so small a share of the kernel's effort that a replay is sure to agree."""
+    is_linear = query.engine == "linear"
+    if query.engine == "smt":  # which is slow to fail
+        return "unknown"
+    budget.spend((tuned.LINEAR_UNITS if is_linear else tuned.PROBE_UNITS) + len(query.text) / tuned.CHARACTERS_PER_UNIT)
+    return ask_lasting(query, tuned.LINEAR_EFFORT if is_linear else tuned.PROBE_EFFORT, _milliseconds(budget))
 
 
 def refutes(query: Query, effort: int, budget: Budget) -> bool:
-    """For when no model is wanted. A linear query needs no time limit, and is cheaper this way."""
+    """Whether the kernel's z3 will answer `unsat`."""
+    if (status := probe(query, budget)) in ("sat", "unsat"):
+        return status == "unsat"
+    status, solver = solve(query, effort, _milliseconds(budget) / 1000)
+    used = effort if status == "unknown" else _effort(solver)
+    budget.spend(tuned.FRESH_UNITS + used / tuned.EFFORT_PER_UNIT[query.engine])
+    return status == "unsat"
+
+
+@cache
+def _for_cores() -> Callable[[str], str]:
+    context = z3.Context()
+
+    def run(script: str) -> str:
+        return str(z3.Z3_eval_smtlib2_string(context.ref(), script)).strip()
+
+    run(f"(set-option :produce-unsat-assumptions true)(set-option :reproducible-resource-limit {tuned.LINEAR_EFFORT})")
+    return run
+
+
+def needed(query: Query, budget: Budget) -> Sequence[int]:
+    """The positions of the hypotheses that a refuted query needs."""
     if query.engine != "linear":
-        return ask(query, effort, budget).status == "unsat"
-    budget.spend(_LINEAR_UNITS + len(query.text) / _CHARACTERS_PER_UNIT)
-    return is_unsatisfiable(query, effort)
+        return ask(query, tuned.EFFORT, budget, for_core=True).core
+    # Each is left out in turn, from the last. z3's cores only save checks, so its history does not show in the result.
+    budget.spend(tuned.PROBE_UNITS + len(query.text) / tuned.CHARACTERS_PER_UNIT)
+    run, kept = _for_cores(), list(range(len(query.assertions) - 1))
+    core = set(kept)
+    try:
+        run(f"(push){_switched(query)}")
+        for i in kept[::-1]:
+            fewer = [j for j in kept if j != i]
+            if i not in core:
+                kept = fewer
+            elif run(f"(check-sat-assuming ({' '.join(f'h{j}' for j in fewer)}))") == "unsat":
+                kept, core = fewer, set(map(int, re.findall(r"\d+", run("(get-unsat-assumptions)"))))
+        run("(pop)")
+    except z3.Z3Exception:
+        _for_cores.cache_clear()
+    return kept
+
+
+def _switched(query: Query) -> str:
+    *hypotheses, negated_claim = query.assertions
+    switched = (f"(declare-const h{i} Bool)(assert (=> h{i} {h}))" for i, h in enumerate(hypotheses))
+    return "\n".join([*query.preamble, *switched, f"(assert {negated_claim})"])

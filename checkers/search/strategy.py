@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from checkers.kernel.certificate import Certificate, Goal, Lemma, Trace
 from checkers.kernel.rules import apply
+from checkers.language.terms import ZERO
+from checkers.numeric.samples import relations
 from checkers.search import tuned
 from checkers.search.atoms import transcendentals
 from checkers.search.budget import Budget
@@ -15,10 +17,17 @@ def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificat
     """Only inspection, and a few rounds of z3."""
     if proof := by_inspection(goal):
         return proof
+    from checkers.search.positivity import by_signs
     from checkers.search.refine import by_smt
 
-    is_calculus = len(goal.variables) <= 2 and len(goal.hypotheses) <= 5 and transcendentals(goal.claim)
-    return by_smt(goal, budget, tuned.QUICK_ON_CALCULUS if is_calculus else tuned.QUICK, extra, lean=True)
+    is_about_signs = not extra and all(ZERO in relation.args for relation in relations(goal.claim))
+    if is_about_signs and (proof := by_signs(goal, budget, lean=True)):
+        return proof
+    return by_smt(goal, budget, tuned.ON_CALCULUS if _is_calculus(goal) else tuned.QUICK, extra, lean=True)
+
+
+def _is_calculus(goal: Goal) -> bool:
+    return len(goal.variables) <= 2 and len(goal.hypotheses) <= 5 and bool(transcendentals(goal.claim))
 
 
 def part_by_part(goal: Goal, budget: Budget) -> Certificate | None:
@@ -39,9 +48,9 @@ def prove(goal: Goal, budget: Budget) -> Certificate | None:
         return proof
     from checkers.search import schedule
     from checkers.search.engine import Engine
-    from checkers.search.refine import by_smt
+    from checkers.search.refine import by_linear
 
-    return by_smt(goal, budget, tuned.OPENING, lean=True) or Engine([schedule.propose], budget).prove(goal)
+    return by_linear(goal, budget, lean=True) or Engine([schedule.propose], budget).prove(goal)
 
 
 def open_part(goal: Goal, budget: Budget) -> str:

@@ -3,12 +3,14 @@
 Work is counted in the units of `Budget`, and z3's effort in those of its `rlimit`.
 """
 
+from fractions import Fraction
 from typing import NamedTuple
 
 # The engine
 MAX_DEPTH = 28  # goals within goals
 MAX_ALLOWANCE = 12  # departures from the ranking, along one branch
 MAX_CERTIFICATE = 3000  # rules
+NESTED_SHARE = 0.5  # of the remaining work, for one visit to the plan of a tactic that nests
 RANKING_WIDTH = 5  # plans kept from one ranking
 
 # What each piece of work is charged
@@ -17,6 +19,11 @@ GOSPER_UNITS = 30
 DOUBT_UNITS = 6  # a numerical test of a guess about sums
 
 # z3
+LINEAR_UNITS, PROBE_UNITS, MODEL_UNITS, FRESH_UNITS = 0.4, 1, 2.5, 5  # to start a query of each kind
+CHARACTERS_PER_UNIT = 1000
+EFFORT_PER_UNIT = {"linear": 2000, "smt": 250, "nlsat": 1000}
+MAX_QUERY_SECONDS = 1.0
+PROBE_EFFORT = 4000
 EFFORT = 20_000
 LINEAR_EFFORT = 400_000
 MAX_DEGREE = 24
@@ -32,8 +39,8 @@ class Attempt(NamedTuple):
     effort: int = EFFORT
 
 
-OPENING = Attempt(40, 2)
-QUICK, QUICK_ON_CALCULUS = Attempt(150, 4), Attempt(150, 2)
+QUICK = Attempt(150, 4)
+ON_CALCULUS = Attempt(20, 0)  # one linear query
 BRIEF = Attempt(20, 2)
 SHORT = Attempt(50, 3)
 ROUTINE_ON_LONG = Attempt(20, 3, EFFORT // 4)
@@ -45,7 +52,9 @@ LAST_RESORT = Attempt(600, 14, 10 * EFFORT)
 
 # What counts as small
 FEW_ATOMS = 4
+MAX_NAMED = 4  # repeated parts
 SMALL_HYPOTHESIS = 12  # subterms
+MAX_SIGN_LEMMAS = 80
 MAX_MONOMIALS = 60
 
 # Weights of goals, as `factoring.weight` guesses them
@@ -54,7 +63,13 @@ UNFACTORED_WEIGHT = 1000
 LOCAL_WEIGHT = 7  # an expansion at a point where the sides touch
 FACTORING_GAIN = 0.8  # the share of a goal's weight that factoring is taken to leave
 APPROXIMANT_GAIN = 0.6  # an approximant goes early only if it leaves less than this share
+SETBACK = 1.2  # a plan that multiplies a heavy goal's weight by more than this waits
 CLEAR_GAIN = 1 / 3  # a plan that leaves less than this share is tried before others are worked out
+
+# Numbers read off sample points
+ROUNDING = Fraction(1, 10**9)
+MAX_SHARES = 6
+SHARE_STEP = Fraction(1, 50)
 
 # Enclosures
 LINE_UNITS, BOX_UNITS = 500, 700
@@ -64,6 +79,10 @@ MAX_BOX_DEPTH = 48
 # Integers
 FEW_CASES, MAX_CASES, MAX_ENUMERATED_CASES = 8, 24, 400
 SPOT_CHECKS = 200
+MAX_SHIFT = 4  # between the factors of a telescoping product that cancel
+MAX_MODULUS = 4
+MAX_INDUCTIONS = 4  # pairs of a variable and its first value
+TILTS = (Fraction(1, 2), Fraction(1, 3), Fraction(1, 4))  # in Chernoff's bound, before the best one
 MAX_GAPS = 4
 EXTRA_BASE_CASES = (0, 1, 2, 4, 8, 16, 64)
 STIRLING_ORDERS = (0, 1, 2, 4)

@@ -67,7 +67,7 @@ def rules_of(goal):
         ("pac-count", "algebra"),
         ("cauchy", "have"),
         ("cubed-error", "have"),
-        ("ceiling-steps", "instance"),
+        ("ceiling-steps", "have"),
         ("sensitivity", "smt"),
     ],
 )

@@ -8,21 +8,24 @@ from itertools import chain
 from flint import ctx, fmpq
 
 from checkers.kernel.boxes import PLAIN, Range, evaluator_over
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.evaluate import MAX_TERMS, truth_at
 from checkers.kernel.intervals import Undecided, span
+from checkers.kernel.lowering import is_integer
 from checkers.language.numbers import rational_text
-from checkers.language.terms import Term, call, conj, fresh, le, negate, num, substitute
+from checkers.language.terms import ZERO, Term, call, conj, fresh, le, lt, negate, num, substitute, variables
 from checkers.numeric.candidates import simplest
 from checkers.numeric.evaluate import fraction
+from checkers.numeric.roots import linear_parts
 from checkers.numeric.solve import solve
 from checkers.numeric.space import closed_value
 from checkers.search import tuned
-from checkers.search.atoms import DISCRETE, atoms
+from checkers.search.atoms import DISCRETE, atoms, floors_of, named
 from checkers.search.context import Context
 from checkers.search.discrete.guesses import doubt
 from checkers.search.inspection import by_inspection
-from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, Turn, by, done, having, linear, only, split
+from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, Turn, by, done, generalise, having, linear, only, split
 from checkers.search.refine import confirm
 
 _BITS, _SIMPLE = 64, 10**9
@@ -143,11 +146,6 @@ def _as_reals(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     return Goal.of(hypotheses, claim), reals
 
 
-def holds_for_reals(goal: Goal, context: Context) -> bool:
-    """Whether the goal looks true with its integers taken as reals."""
-    return context.supports(_as_reals(goal)[0])
-
-
 def by_gaps(goal: Goal, context: Context, cuts: int = tuned.MAX_GAPS) -> Iterator[Plan]:
     """Cut out the stretches between integers where the claim fails."""
     relaxed, reals = _as_reals(goal)
@@ -166,3 +164,31 @@ def by_gaps(goal: Goal, context: Context, cuts: int = tuned.MAX_GAPS) -> Iterato
         if low is not None and goal.claim.free == {n} and cuts < tuned.MAX_GAPS:
             last += min(8 * (last - low + 1), tuned.SPOT_CHECKS)
         yield cut(n, num(last), side, side)
+
+
+def as_reals(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Forget that the variables are integers."""
+    relaxed, reals = _as_reals(goal)
+    if context.supports(relaxed):
+        yield generalise(relaxed, {x: n for n, x in reals.items()}, USE)
+
+
+def by_residues(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Name floor(n/c) as q, and take n = c*q + r for each remainder r."""
+    for atom in floors_of(goal.claim):
+        for n in (n for n in variables(atom) if n.op == "int"):
+            slope, rest = linear_parts(atom.args[0], n) or (ZERO, ZERO)
+            if slope.op == rest.op == "num" and abs(slope.value.numerator) == 1:
+                c = slope.value.denominator
+                if c <= tuned.MAX_MODULUS and is_integer(c * rest):
+                    q = fresh("q", "int", goal.terms)
+                    remainder = canonical(c * (atom.args[0] - q))
+                    *hypotheses, claim = (named(t, {atom: q}) for t in goal.terms)
+                    values = [canonical((c * (q - rest) + r) * slope.value.numerator) for r in range(c)]
+                    cases: list[Plan] = [Apply("substitution", (n, value), (linear(), MAIN)) for value in values]
+                    *earlier, proof = cases
+                    for r in reversed(range(c - 1)):
+                        proof = cut(remainder, num(r), earlier[r], proof)
+                    general = Goal.of([*hypotheses, le(0, remainder), lt(remainder, c)], claim)
+                    yield generalise(general, {q: atom}, USE, proof)
+                    return

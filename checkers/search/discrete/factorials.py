@@ -13,11 +13,22 @@ from checkers.language.terms import ONE, ZERO, Term, call, conj, conjuncts, eq, 
 from checkers.numeric.samples import difference
 from checkers.numeric.solve import solve
 from checkers.search import tuned
-from checkers.search.atoms import RELATIONS, atoms, coefficient, is_inequality, lemma, quotient, replaced
+from checkers.search.atoms import (
+    DISCRETE,
+    RELATIONS,
+    atoms,
+    coefficient,
+    is_inequality,
+    lemma,
+    open_atoms,
+    quotient,
+    replaced,
+    transcendentals,
+)
 from checkers.search.context import Context
-from checkers.search.discrete.bounding import by_value
+from checkers.search.discrete.bounding import by_bound, by_value
 from checkers.search.discrete.enumeration import bounds, cut, each_value
-from checkers.search.discrete.guesses import plausible, sign_of
+from checkers.search.discrete.guesses import direction, plausible, sign_of, suffices
 from checkers.search.discrete.neighbours import binomials, known_values, unfolded
 from checkers.search.plans import (
     MAIN,
@@ -27,7 +38,6 @@ from checkers.search.plans import (
     Plan,
     Tactic,
     by,
-    done,
     first,
     having,
     identity,
@@ -37,7 +47,8 @@ from checkers.search.plans import (
     smt,
     split,
 )
-from checkers.search.refine import by_smt, confirm
+from checkers.search.real import cases, signs
+from checkers.search.refine import confirm
 
 
 def by_known_values(goal: Goal, context: Context) -> Iterator[Plan]:
@@ -47,14 +58,15 @@ def by_known_values(goal: Goal, context: Context) -> Iterator[Plan]:
         yield restate(claim, lemmas, MAIN)
 
 
-def _inside_triangle(goal: Goal, context: Context, then: Tactic) -> Iterator[Plan | None]:
+def inside_triangle(goal: Goal, context: Context, then: Tactic) -> Iterator[Plan | None]:
     """Take cases until 0 <= k <= n in each binomial(n, k) that is left."""
-    again = by(lambda g, c: chain([linear()], _inside_triangle(g, c, then)))
+    again = by(lambda g, c: chain([linear()], inside_triangle(g, c, then)))
     for binomial in (t for t in atoms(["binomial"], goal.claim) if t.free):
         n, k = binomial.args
         for condition in (le(0, k), le(k, n)):
             if condition not in goal.hypotheses and not confirm(goal.showing(condition), context.budget):
-                vanishes = restate(replaced(goal.claim, {binomial: ZERO}), [lemma("binomial_outside", n, k)], again)
+                zero = [lemma("binomial_outside", n, k)]
+                vanishes = restate(replaced(goal.claim, {binomial: ZERO}), zero, first(again, MAIN))
                 yield split(condition, again, first(*_solved(difference(condition) + 1), vanishes))
                 return
     yield from then(goal, context)
@@ -79,36 +91,43 @@ def by_polynomial(goal: Goal, context: Context) -> Iterator[Plan]:
 def by_cancelling(goal: Goal, context: Context) -> Iterator[Plan | None]:
     """Reduce neighbouring factorials to the least, which then cancels or is just a positive number."""
     if goal.claim.op in RELATIONS:
-        yield from _inside_triangle(goal, context, _cancelled)
+        yield from inside_triangle(goal, context, _cancelled)
 
 
 def _cancelled(goal: Goal, context: Context) -> Iterator[Plan]:
     [claim], lemmas = unfolded([goal.claim])
+    # z3 gets nowhere with what is left if that holds other functions.
+    by_z3 = [] if any(t.op not in DISCRETE for t in transcendentals(claim)) else [smt()]
     if not lemmas:
-        yield from done(by_smt(goal, context.budget, tuned.WITH_LEMMAS))
+        yield from (by(_by_quotient), *by_z3)
         return
     if claim.op == "eq":
         yield identity(lemmas)
-    yield restate(claim, lemmas, first(smt(), by(_by_quotient)))
+    yield restate(claim, lemmas, first(by(_by_quotient), *by_z3))
 
 
 def _by_quotient(goal: Goal, context: Context) -> Iterator[Plan]:
     small, large = goal.claim.args
-    if not atoms(["factorial"], goal.claim):
+    if not open_atoms(goal.claim):
         yield MAIN
     elif ZERO not in (small, large) and not atoms(["factorial"], share := quotient(small, large)):
         facts = [(call(goal.claim.op, share, 1), MAIN), (eq(small, share * large), identity()), (lt(0, large), SIDE)]
         yield having(facts, nonlinear([fact for fact, _ in facts], [small, large, share]))
+    elif is_inequality(goal.claim):
+        form = context.form(difference(goal.claim))
+        if form and not any(open_atoms(f) and f.op not in DISCRETE for f, _ in form.factors):
+            yield from signs.by_factors(goal, context)
 
 
 def by_stirling(goal: Goal, context: Context) -> Iterator[Plan | None]:
     if is_inequality(goal.claim):
-        yield from _inside_triangle(goal, context, _as_factorials)
+        yield from cases.zero_bases(goal, context)
+        yield from inside_triangle(goal, context, _as_factorials)
 
 
 def _as_factorials(goal: Goal, context: Context) -> Iterator[Plan]:
     [claim], lemmas = unfolded([goal.claim], [binomials])
-    in_logs = by(lambda g, c: chain(_with_bounds(g, c, g.claim, [], []), _taking_logs(g, c)))
+    in_logs = by(lambda g, c: chain(_with_bounds(g, c, g.claim, [], []), _taking_logs(g, c), _one_by_one(g, c)))
     yield restate(claim, lemmas, in_logs) if lemmas else in_logs
 
 
@@ -142,6 +161,23 @@ def _taking_logs(goal: Goal, context: Context) -> Iterator[Plan]:
     needs = [lt(0, t) for t in positive]
     if plausible(context, conj(*needs)):
         yield from _with_bounds(goal, context, claim, lemmas, needs)
+
+
+def _one_by_one(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Where the sides are not positive products: the simplest bound for a factorial in which the claim is monotone."""
+    found = [t for t in atoms(["factorial"], goal.claim) if t.free]
+    for atom in found if len(found) == 1 else ():
+        [count], side = atom.args, direction(goal, context, atom)
+        fact = lemma("stirling", count, 0)
+        below, above = conjuncts(Goal.of((), instance(fact)).claim)
+        estimate, logarithm = above.args[1] if side > 0 else below.args[0], call("log", atom)
+        bound, positive = call("exp", estimate), context.assuming(le(1, count))
+        if side and suffices(goal, positive, atom, bound):
+            order = lemma("exp_order", *(estimate, logarithm)[::side])
+            proof = linear(fact, order, lemma("exp_log", atom))
+            plan = by_bound(goal, positive, atom, bound, side, proof)
+            yield plan if plausible(context, le(1, count)) else cut(count, ZERO, first(*_solved(count)), plan)
+            return
 
 
 def _with_bounds(goal: Goal, context: Context, claim: Term, lemmas: list[Lemma], needs: list[Term]) -> Iterator[Plan]:

@@ -1,22 +1,40 @@
 """Finite sums: binomial rows, closed forms, comparison term by term, and bounds from a longer sum."""
 
 from collections.abc import Iterator
-from itertools import product as pairs
+from fractions import Fraction
 
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, ZERO, Term, body_at, call, le
+from checkers.language.terms import ONE, ZERO, Term, body_at, call, fresh, le
 from checkers.numeric.samples import difference
 from checkers.search import tuned
 from checkers.search.atoms import RELATIONS, at, atoms, coefficient, index_for, lemma, replaced
-from checkers.search.context import Context
+from checkers.search.context import Bound, Context
 from checkers.search.discrete.antidifference import antiderivative, tail_of
-from checkers.search.discrete.bounding import by_bound, by_value, signed_terms
+from checkers.search.discrete.bounding import by_bound, by_value, signed_terms, unless_empty
 from checkers.search.discrete.guesses import direction, is_defined, plausible, suffices
 from checkers.search.discrete.neighbours import ratio, short_sums, unfolded
-from checkers.search.plans import MAIN, SIDE, Apply, Plan, first, having, identity, linear, restate, smt, split
-from checkers.search.refine import confirm
+from checkers.search.plans import (
+    MAIN,
+    SIDE,
+    USE,
+    Apply,
+    Plan,
+    by,
+    first,
+    generalise,
+    having,
+    identity,
+    linear,
+    restate,
+    rewrite,
+    smt,
+)
+from checkers.search.real.slopes import from_anchor
+
+# How far each term's cell reaches back from it; and whether the first term, or the last, is left as it is.
+_CELLS = [(Fraction(back), ends) for ends in ((0, 0), (1, 0), (0, 1)) for back in (0, 1)] + [(Fraction(1, 2), (0, 0))]
 
 
 def telescoping(term: Term, k: Term) -> Plan:
@@ -39,17 +57,9 @@ def by_closed_form(goal: Goal, context: Context) -> Iterator[Plan]:
             steps = call("sum", tail - at(tail, k, k + 1), k, low, high)
             finish = linear(lemma("sum_telescope", call("sum", tail, k, low, high), 1))
             equal = Apply("termwise", (total, steps, ONE, k), (telescoping(term, k), finish), data=("eq",))
-            yield _unless_empty(
-                goal, context, total, by_value(goal, total, at(tail, k, low) - at(tail, k, high + 1), equal)
+            yield unless_empty(
+                goal, context, total, low, by_value(goal, total, at(tail, k, low) - at(tail, k, high + 1), equal)
             )
-
-
-def _unless_empty(goal: Goal, context: Context, total: Term, plan: Plan) -> Plan:
-    """The plan needs the sum's range to end no sooner than just before it starts."""
-    in_order = le(total.args[2], total.args[3] + 1)
-    if confirm(goal.showing(in_order), context.budget):
-        return plan
-    return split(in_order, plan, by_value(goal, total, ZERO, linear(lemma("sum_empty", total))))
 
 
 def by_terms(goal: Goal, context: Context) -> Iterator[Plan]:
@@ -73,24 +83,54 @@ def by_terms(goal: Goal, context: Context) -> Iterator[Plan]:
 
 
 def by_integral(goal: Goal, context: Context) -> Iterator[Plan]:
-    """Bound a sum of powers, or of logarithms, by an integral, perhaps without its first term."""
+    """Bound each term by an integral over a cell of length 1, perhaps but for the first term or the last."""
     k = index_for(*goal.terms)
     for total in (t for t in atoms(["sum"], goal.claim) if t.free):
         (low, high), term = total.args[2:], lower(body_at(total, k))
-        area, side = antiderivative(term, k), direction(goal, context, total)
-        for peeled, back in pairs((0, 1), (0, 1)) if area and side else ():
-            start, tail = low + peeled, -at(area or ZERO, k, k - back)
+        side = direction(goal, context, total)
+        area = antiderivative(term, k) if side else None
+        for back, (head, last) in _CELLS if area else ():
+            start, end, tail = low + head, high - last, -at(area or ZERO, k, k - back)
             step = tail - at(tail, k, k + 1)
-            bound = peeled * at(term, k, low) + at(tail, k, start) - at(tail, k, high + 1)
-            each = call("le" if side > 0 else "ge", term, step)
-            inside = context.assuming(le(start, k), le(k, high))
-            if is_defined(context, bound) and plausible(inside, each) and suffices(goal, context, total, bound):
-                rest, steps, tails = (call("sum", body, k, start, high) for body in (term, step, tail))
-                finish = linear(lemma("sum_telescope", tails, 1), *[lemma("sum_first", total)] * peeled)
-                compared = Apply("termwise", (rest, steps, ONE, k), (MAIN, finish), data=(each.op,))
-                proof = having([(le(start, high + 1), SIDE)], compared)
-                yield by_bound(goal, total, bound, side, proof)
+            bound = head * at(term, k, low) + last * at(term, k, high) + at(tail, k, start) - at(tail, k, end + 1)
+            each, filled = call("le" if side > 0 else "ge", term, step), context.assuming(le(start, end + 1))
+            if (
+                is_defined(filled, bound)
+                and plausible(context.assuming(le(start, k), le(k, end)), each)
+                and suffices(goal, filled, total, bound)
+            ):
+                rest, steps, tails = (call("sum", body, k, start, end) for body in (term, step, tail))
+                ends = [lemma("sum_first", total)] * head + [lemma("sum_last", total)] * last
+                children = (
+                    over_cell(term, area or ZERO, k, back, side),
+                    linear(lemma("sum_telescope", tails, 1), *ends),
+                )
+                compared = Apply("termwise", (rest, steps, ONE, k), children, data=(each.op,))
+                plan = by_bound(goal, filled, total, bound, side, compared)
+                yield unless_empty(goal, context, total, start + last, plan)
                 break
+
+
+def over_cell(term: Term, area: Term, k: Term, back: Fraction, side: int) -> Plan:
+    """Compare the term with its integral from k - back to k - back + 1, by letting the cell grow from nothing."""
+
+    def propose(goal: Goal, context: Context) -> Iterator[Plan]:
+        width = fresh("_width", "real", goal.terms)
+        integral = at(area, k, k + (1 - back) * width) - at(area, k, k - back * width)
+        general = goal.assuming(le(0, width), le(width, 1)).showing(le(0, side * (integral - width * term)))
+        finish = rewrite(goal.claim, at(general.claim, width, ONE), context.samples, USE)
+        yield generalise(general, {width: ONE}, finish, _from_zero(width, 1 if back in (0, 1) else 2))
+
+    has_parameter = any(t.args[1].free for t in atoms(["pow"], term))
+    return by(propose) if has_parameter else MAIN
+
+
+def _from_zero(x: Term, order: int) -> Plan:
+    def propose(goal: Goal, context: Context) -> Iterator[Plan]:
+        then = _from_zero(fresh(x.value, "real", goal.terms), order - 1) if order > 1 else MAIN
+        yield from_anchor(goal, context, difference(goal.claim), ONE, x, Bound(ZERO, 1), then)
+
+    return by(propose)
 
 
 def by_whole_series(goal: Goal, context: Context) -> Iterator[Plan]:
@@ -102,4 +142,4 @@ def by_whole_series(goal: Goal, context: Context) -> Iterator[Plan]:
             rest = call("series", *total.args[:2], high + 1)
             finish = signed_terms(rest, side, linear(lemma("sum_split", series, high)))
             facts = [(le(low - 1, high), SIDE), (converges, MAIN)]
-            yield by_bound(goal, total, series, side, having(facts, finish))
+            yield by_bound(goal, context, total, series, side, having(facts, finish))

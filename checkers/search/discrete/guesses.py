@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from flint import arb
 
 from checkers.kernel.certificate import Goal
-from checkers.language.terms import Term
+from checkers.language.terms import BINDERS, Term
 from checkers.numeric.samples import difference
 from checkers.numeric.space import Witness
 from checkers.search import tuned
 from checkers.search.atoms import atoms, coefficient, is_inequality, replaced
 from checkers.search.context import Context
+from checkers.search.monotony import weakening
 from checkers.search.witness.doubt import doubtful_point, sampled
 
 
@@ -26,6 +27,12 @@ def doubt(context: Context, claim: Term) -> Witness | None:
 def plausible(context: Context, claim: Term) -> bool:
     if claim.op == "converges":  # near the edge of convergence, numbers mislead
         return sum((margin > 0) - (margin < 0) for [margin] in values(context, [claim])) >= 0
+    if (
+        claim.free <= context.names
+        and not atoms(BINDERS, claim, *context.hypotheses)
+        and not context.samples.allows(claim)
+    ):
+        return False
     return context.budget.left > 0 and doubt(context, claim) is None
 
 
@@ -46,8 +53,11 @@ def is_defined(context: Context, *terms: Term) -> bool:
 
 def direction(goal: Goal, context: Context, atom: Term) -> int:
     """1 if the inequality needs an upper bound on the atom, -1 if a lower one, 0 if that is not clear."""
-    factor = coefficient(difference(goal.claim), atom) if is_inequality(goal.claim) else None
-    return -sign_of(context, factor) if factor else 0
+    if not is_inequality(goal.claim):
+        return 0
+    if factor := coefficient(difference(goal.claim), atom):
+        return -sign_of(context, factor)
+    return next((side for side in (1, -1) if weakening(goal.claim, atom, atom, side, context.samples.sign)), 0)
 
 
 def suffices(goal: Goal, context: Context, atom: Term, bound: Term) -> bool:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer
-from checkers.language.terms import Term, call, conj, eq, le, num
-from checkers.numeric.samples import difference
+from checkers.language.terms import ZERO, Term, call, conj, eq, le, num
+from checkers.numeric.samples import difference, relations
 from checkers.numeric.solve import solve
 from checkers.search import tuned
-from checkers.search.atoms import DISCRETE, RELATIONS, at, atoms
+from checkers.search.atoms import DISCRETE, RELATIONS, at, atoms, replaced
 from checkers.search.context import Context
 from checkers.search.discrete.enumeration import bounds, cut, each_value
-from checkers.search.discrete.guesses import plausible
+from checkers.search.discrete.guesses import is_defined, plausible
 from checkers.search.discrete.neighbours import ratio, unfolded
 from checkers.search.plans import (
     MAIN,
@@ -42,14 +42,26 @@ class _Way(NamedTuple):
 
 
 def by_induction(goal: Goal, context: Context) -> Iterator[Plan]:
-    starts = [(n, start) for n in _variables(goal) for start in _starts(goal, n)][:3]
-    options = [(way, n, start) for n, start in starts for way in _ways(goal.claim, n)]
+    options = [(way, n, start) for n, start in _beginnings(goal, context) for way in _ways(goal.claim, n)]
     options.sort(key=lambda option: _difficulty(option[0].condition))
     extras = tuned.EXTRA_BASE_CASES if len(goal.claim.free) == 1 else tuned.EXTRA_BASE_CASES[:4]
     for way, n, start in options:
-        extra = next((e for e in extras if plausible(context.assuming(le(start + (e + 1), n)), way.condition)), None)
+        later = ((extra, context.assuming(le(start + (extra + 1), n))) for extra in extras)
+        sides = [difference(relation) for relation in relations(way.condition)]
+        extra = next((e for e, there in later if plausible(there, way.condition) and is_defined(there, *sides)), None)
         if extra is not None:
             yield _induction(goal, n, start, extra, way.step)
+
+
+def by_plain_induction(goal: Goal, context: Context) -> Iterator[Plan]:
+    """z3 alone on the step is the only way where neither the ratio nor the slack is monotone."""
+    for n, start in _beginnings(goal, context)[:2]:
+        if lemmas := unfolded([goal.claim, at(goal.claim, n, n - 1)]).lemmas:
+            yield _induction(goal, n, start, 0, smt(*lemmas))
+
+
+def _beginnings(goal: Goal, context: Context) -> list[tuple[Term, Term]]:
+    return [(n, start) for n in _variables(goal) for start in _starts(goal, context, n)][: tuned.MAX_INDUCTIONS]
 
 
 def _difficulty(condition: Term) -> tuple[int, int]:
@@ -66,11 +78,14 @@ def _variables(goal: Goal) -> list[Term]:
     return sorted(found, key=lambda v: -sum(v in t.args[0].free for t in atoms(["binomial"], goal.claim)))
 
 
-def _starts(goal: Goal, n: Term) -> list[Term]:
+def _starts(goal: Goal, context: Context, n: Term) -> list[Term]:
     lower_bounds = (r for h in goal.hypotheses for r in solve(h, n) if r.slope.op == "num" and r.slope.value < 0)
     moving = [r.value + int(r.relation == "lt") for r in lower_bounds if r.value.free and is_integer(r.value)]
     least = bounds(goal)[n][0]
-    return list(dict.fromkeys(map(canonical, moving))) or ([] if least is None else [num(least)])
+    found = list(dict.fromkeys(map(canonical, moving)))
+    rivals = [*found, *([] if least is None else [num(least)])]
+    tight = [start for start in found if not any(context.samples.sign(other - start) == 1 for other in rivals)]
+    return tight or rivals[len(found) :]
 
 
 def _induction(goal: Goal, n: Term, start: Term, extra: int, step: Plan) -> Plan:
@@ -82,12 +97,11 @@ def _induction(goal: Goal, n: Term, start: Term, extra: int, step: Plan) -> Plan
 
 
 def _ways(claim: Term, n: Term) -> list[_Way]:
-    lemmas = unfolded([claim, at(claim, n, n - 1)]).lemmas
-    direct = smt(*lemmas)
-    ways = [_by_difference(claim, n), _by_ratio(claim, n)] if claim.op in RELATIONS else []
-    # z3 alone is quick on small steps, and the only way where neither the ratio nor the slack is monotone.
-    ways = [way and _Way(way.condition, way.step if claim.op == "eq" else first(direct, way.step)) for way in ways]
-    return [*filter(None, ways), *([_Way(claim, direct)] if lemmas else [])]
+    ways = filter(None, [_by_difference(claim, n), _by_ratio(claim, n)] if claim.op in RELATIONS else [])
+    if claim.op == "eq":
+        return list(ways)
+    direct = smt(*unfolded([claim, at(claim, n, n - 1)]).lemmas)
+    return [_Way(way.condition, first(way.step, direct)) for way in ways]
 
 
 def _by_difference(claim: Term, n: Term) -> _Way | None:
@@ -95,10 +109,13 @@ def _by_difference(claim: Term, n: Term) -> _Way | None:
     op = "eq" if claim.op == "eq" else "le"
     growth = call(op, difference(at(claim, n, n - 1)), difference(claim))
     [plain], lemmas = unfolded([growth])
-    if atoms(["sum", "prod"], *growth.args) or not atoms(["factorial", "binomial"], claim):
-        plain = call(op, 0, canonical(difference(plain)))
-    if atoms(["sum", "prod"], plain):
+    expanded = canonical(difference(plain))
+    if atoms(["sum", "prod"], expanded):
         return None
+    if atoms(["factorial", "binomial"], claim):  # expanding would hide the common factor
+        plain = replaced(plain, dict.fromkeys(atoms(["sum", "prod"], plain), ZERO))
+    else:
+        plain = call(op, 0, expanded)
     grows = restate(plain, lemmas, Only(lambda h: h != at(claim, n, n - 1), MAIN))
     return _Way(plain, having([(growth, first(identity(lemmas), grows) if op == "eq" else first(grows))], linear()))
 

@@ -99,7 +99,7 @@ class Series(Tails):
         if not side:
             return self._enclosed()
         good = ((b, proof) for b, proof in self._bounds(side) if suffices(goal, self.context, self.series, b))
-        return (by_bound(goal, self.series, b, side, proof) for b, proof in islice(good, 2))
+        return (by_bound(goal, self.context, self.series, b, side, proof) for b, proof in islice(good, 2))
 
     def _bounds(self, side: int) -> Iterator[tuple[Term, Plan]]:
         can_drop_rest = plausible(self.beyond(self.low), le(side * self.term, 0))

@@ -19,6 +19,7 @@ from checkers.search.atoms import at, atoms, factors, function_atoms, index_for,
 from checkers.search.context import Context
 from checkers.search.discrete.antidifference import antiderivative
 from checkers.search.discrete.enumeration import EASY, by_one_box, least
+from checkers.search.discrete.finite_sums import over_cell
 from checkers.search.discrete.guesses import is_defined, plausible, values
 from checkers.search.discrete.neighbours import ratio
 from checkers.search.inspection import by_inspection
@@ -68,14 +69,20 @@ class Tails:
         yield from self._integral(start)
 
     def _integral(self, start: Term) -> Iterator[Tail]:
-        """For a power whose exponent is a variable."""
+        """For a power whose exponent is a variable, and for terms with a logarithm."""
         k, area = self.k, antiderivative(self.term, self.k)
-        if area is None or not any(t.args[1].free for t in atoms(["pow"], area)):
+        if area is None or not any(t.op == "log" or t.args[1].free for t in atoms(["pow", "log"], self.term)):
             return
         bound = -at(area, k, k - 1)
         needs = [le(0, bound), le(0, self.term), le(self.term, bound - at(bound, k, k + 1))]
         if is_defined(self.context, at(bound, k, start)) and plausible(self.beyond(start), conj(*needs)):
-            yield Tail(start, bound, having([(f, MAIN) for f in needs], linear()))
+            yield Tail(
+                start,
+                bound,
+                having(
+                    list(zip(needs, (MAIN, MAIN, over_cell(self.term, area, k, Fraction(1), 1)), strict=True)), linear()
+                ),
+            )
 
     def _geometric(self, start: Term, is_tight: bool) -> Iterator[Tail]:
         """The ratio test."""
@@ -84,7 +91,7 @@ class Tails:
         for parts, limits in self._ratio_bounds(growth, start, is_tight):
             rho = reduce(mul, limits)
             each = [le(call("abs", part), limit) for part, limit in zip(parts, limits, strict=True)]
-            if plausible(self.beyond(start), conj(*each, lt(rho, 1))):
+            if plausible(self.beyond(start), conj(*each, lt(rho, 1))) and is_defined(self.context, rho):
                 following = at(term, k, k + 1)
                 magnitude = self._size(term, self.beyond(start)) if is_tight else call("abs", term)
                 facts: list[tuple[Term, Plan]] = [

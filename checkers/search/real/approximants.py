@@ -1,8 +1,8 @@
 """Replaces a function by a Taylor or Padé approximant that bounds it. The bound is proved like any other goal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
-from itertools import accumulate, combinations
+from itertools import accumulate
 
 from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Goal
@@ -13,11 +13,12 @@ from checkers.numeric.roots import coefficients
 from checkers.numeric.samples import difference
 from checkers.search.atoms import free_subterms, function_atoms, is_function, lemma, replaced
 from checkers.search.context import Context
+from checkers.search.monotony import weakening
 from checkers.search.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
 
 _U, _V = var("u"), var("v")
 _APPROXIMANTS = {
-    "exp": "1; 1 + u; 1/(1 - u); 1 + u + u^2/2; 1 + u + u^2; (2 + u)/(2 - u); 1 + u + u^2/2 + u^3/6",
+    "exp": "0; 1; 1 + u; 1/(1 - u); 1 + u + u^2/2; 1 + u + u^2; (2 + u)/(2 - u); 1 + u + u^2/2 + u^3/6",
     "log": "0; u - 1; 1 - 1/u; 2*(u - 1)/(u + 1); (u - 1/u)/2; (u - 1)*(3 - u)/2; (u - 1)*(u + 5)/(4*u + 2)",
     "sin": "u; u - u^3/6",
     "cos": "1 - u^2/2; 1 - u^2/2 + u^4/24",
@@ -25,7 +26,7 @@ _APPROXIMANTS = {
     "pow": "1; u; 1 + v*(u - 1); exp(v*(u - 1))",
 }
 _CONDITIONS = {
-    "exp": "u >= 0; u <= 0; u < 1; u <= 1; u < 2",
+    "exp": "u < 2; u <= 1; u < 1; u <= 0; u >= 0",
     "log": "u > 0; u >= 1; u <= 1",
     **dict.fromkeys(["sin", "cos", "atan"], "u >= 0; u <= 0"),
     "pow": "u > 0; u >= 0; u >= 1; u <= 1; v >= 0; v <= 0; v >= 1; v <= 1",
@@ -49,15 +50,16 @@ def _with_bound(goal: Goal, context: Context, atom: Term, template: Term, side: 
         for c in _terms(_CONDITIONS[atom.op])
         if c.free <= set(moving) and context.samples.allows(substitute(c, moving))
     ]
-    choices = [valid] if atom.op == "pow" else [c for size in range(3) for c in combinations(valid, size)]
-    for conditions in choices:
-        general = Goal.of([substitute(c, renaming) for c in conditions], bound)
-        if context.supports(general):
-            break
-    finish = _substituted(
-        goal, atom, lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False)))), -side, weaker
-    )
-    return have(weaker, MAIN, generalise(general, {names[v]: arg for v, arg in moving.items()}, finish))
+
+    def general(conditions: Iterable[Term]) -> Goal:
+        return Goal.of([substitute(c, renaming) for c in conditions], bound)
+
+    for condition in valid[::-1]:
+        if context.supports(general(fewer := [c for c in valid if c != condition])):
+            valid = fewer
+    estimate = lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False))))
+    finish = _substituted(goal, context, atom, estimate, -side, weaker)
+    return have(weaker, MAIN, generalise(general(valid), {names[v]: arg for v, arg in moving.items()}, finish))
 
 
 def root_sums(goal: Goal, context: Context) -> Iterator[Ranked]:
@@ -74,15 +76,16 @@ def root_sums(goal: Goal, context: Context) -> Iterator[Ranked]:
         if samples.sign(difference(goal.claim) - difference(weaker)) == 1 and samples.allows(weaker):
             lemmas = [lemma("root_subadditive", a, b, c) for a, b in zip(accumulate(parts), parts[1:], strict=False)]
             bound = have(conj(*facts), SIDE, glue(facts, lemmas))
-            plan = have(weaker, MAIN, have(le(atom, total), bound, _substituted(goal, atom, total, 1, weaker)))
+            plan = have(weaker, MAIN, have(le(atom, total), bound, _substituted(goal, context, atom, total, 1, weaker)))
             yield Ranked(0.4 * context.weight(difference(weaker)), plan)
 
 
-def _substituted(goal: Goal, atom: Term, estimate: Term, side: int, weaker: Term) -> Plan:
+def _substituted(goal: Goal, context: Context, atom: Term, estimate: Term, side: int, weaker: Term) -> Plan:
     """The claim, from its weaker form and that the estimate lies on this side of the atom."""
     parts = coefficients(difference(goal.claim), canonical(atom))
     if parts.keys() - {0, 1} or 1 not in parts or any(canonical(atom) in function_atoms([p]) for p in parts.values()):
-        return USE
+        comparison = weakening(goal.claim, atom, estimate, side, context.samples.sign)
+        return comparison.transfer(weaker, USE) if comparison else USE
     scale, gap = lower(-side * parts[1]), side * (estimate - atom)
     facts = [weaker, le(*(atom, estimate)[::side]), le(0, scale)]
     return have(facts[-1], SIDE, glue(facts, [lemma("product_sign", scale, gap)]))
@@ -100,5 +103,6 @@ def estimates(goal: Goal, context: Context) -> Iterator[Ranked]:
                 is_weaker = samples.sign(difference(goal.claim) - difference(weaker)) == 1
                 if is_weaker and samples.allows(weaker) and samples.is_finite(difference(weaker)):
                     plan = partial(_with_bound, goal, context, atom, template, side, weaker)
-                    yield Ranked(context.weight(difference(weaker)) + 3, plan)
+                    is_dropped = template == ZERO and atom.op == "exp"
+                    yield Ranked((context.weight(difference(weaker)) + 3) / (1 + is_dropped), plan)
                     break

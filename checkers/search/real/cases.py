@@ -1,14 +1,27 @@
 """Moves of logic: connectives, equations, and case splits that remove abs, min, max, floor and zero bases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from checkers.kernel.certificate import Goal
-from checkers.kernel.lowering import is_integer
-from checkers.language.terms import FALSE, ZERO, Term, call, conj, fresh, le, lt, negate
+from checkers.kernel.lowering import is_integer, lower
+from checkers.language.terms import FALSE, ONE, ZERO, Term, call, conj, fresh, le, lt, negate
+from checkers.numeric.roots import linear_parts
 from checkers.numeric.samples import Samples, difference
-from checkers.search.atoms import free_subterms, function_atoms, is_inequality, is_root, replaced
+from checkers.search.atoms import (
+    DISCRETE,
+    atoms,
+    floors_of,
+    free_subterms,
+    function_atoms,
+    is_inequality,
+    is_root,
+    lemma,
+    named,
+    replaced,
+)
 from checkers.search.context import Context
-from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, generalise, glue, have, only, restate, split
+from checkers.search.monotony import weakening
+from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, generalise, glue, have, linear, only, restate, split
 from checkers.search.real.factoring import weight
 from checkers.search.real.rewriting import branch_lemmas, branches
 
@@ -52,11 +65,33 @@ def contraposed(goal: Goal, context: Context) -> Iterator[Plan]:
 
 
 def fixed_variables(goal: Goal, context: Context) -> Iterator[Plan]:
-    """Replace a variable that can have only one value."""
+    """Replace a variable that can have only one value, and first one that an equation gives outright."""
+    for h in (h for h in goal.hypotheses if h.op == "eq"):
+        for x, value in (h.args, h.args[::-1]):
+            if x.is_variable and x not in value.free and (x.op == "real" or is_integer(value)):
+                yield _fixing(x, value)
+                return
     for x in sorted(goal.variables, key=lambda x: sum(x in h.free for h in goal.hypotheses)):
         for value in context.marks(x):
             if context.samples.sign(x - value) == 0 and (x.op == "real" or is_integer(value)):
-                yield Apply("substitution", (x, value), (SIDE, MAIN))
+                yield _fixing(x, value)
+                return
+
+
+def _fixing(x: Term, value: Term) -> Plan:
+    return Apply("substitution", (x, value), (SIDE, MAIN))
+
+
+def signed_bases(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Bound an integer power of a base that may be negative by the same power of its size."""
+    claim, samples = goal.claim, context.samples
+    for power in atoms(["pow"], claim):
+        base, n = power.args
+        if n.free and is_integer(n) and base.free and samples.divides(le(0, base)):
+            larger = call("abs", base) ** n
+            comparison = weakening(claim, power, larger, 1, samples.sign)
+            if comparison and samples.allows(weaker := comparison.image(claim)):
+                yield have(weaker, MAIN, comparison.transfer(weaker, linear(lemma("pow_abs", base, n))))
                 return
 
 
@@ -91,16 +126,44 @@ def branchings(goal: Goal, context: Context) -> Iterator[Plan]:
         yield split(condition, *left)
 
 
-def named_atoms(goal: Goal, context: Context, kinds: frozenset[str]) -> Iterator[Plan]:
-    """Stand a new variable in for the outermost atom of these kinds, keeping what z3 would know of it."""
-    for atom in [t for t in function_atoms(goal.terms) if t.op in kinds and (t.free or t.op != "floor")][-1:]:
-        name = fresh("k", "int" if is_integer(atom) else "real", goal.terms)
-        facts = []
-        if atom.op == "floor":
-            facts = [le(atom, atom.args[0]), lt(atom.args[0], atom + 1)]
-            facts += [fact for fact in (le(1, atom), le(0, atom)) if context.samples.allows(fact)][:1]
-        *hypotheses, claim = (replaced(t, {atom: name}) for t in (*goal.hypotheses, *facts, goal.claim))
-        yield generalise(Goal.of(hypotheses, claim), {name: atom}, USE)
+def floors(goal: Goal, context: Context) -> Iterator[Plan]:
+    """An integer is at most floor(u) just if it is at most u. Otherwise floor(u) lies between u - 1 and u."""
+    claim, f = goal.claim, difference(goal.claim)
+    found = [t for t in function_atoms([claim]) if t.op == "floor" and t.free][::-1]
+    for atom in found if is_integer(f) else ():
+        slope, rest = linear_parts(replaced(f, {atom: (y := fresh("y", "real", [f]))}), y) or (ZERO, ZERO)
+        if slope in (ONE, -ONE):
+            [u], gap = atom.args, lower(f - int(claim.op == "lt"))
+            fact = le(0, u + rest - int(claim.op == "lt")) if slope == ONE else lt(u, rest + int(claim.op == "le"))
+            yield have(fact, MAIN, glue([fact], [lemma("floor_bounds", u), lemma("integer_gap", gap + 1)]))
+            return
+    for atom in found:
+        for bound, side in ((atom.args[0], 1), (atom.args[0] - 1, -1)):
+            weaker = replaced(claim, {atom: bound})
+            if context.samples.allows(weaker) and context.samples.is_finite(difference(weaker)):
+                comparison = weakening(claim, atom, bound, side, context.samples.sign)
+                if comparison and context.samples.allows(conj(*comparison.needs)):
+                    yield have(weaker, MAIN, comparison.transfer(weaker, linear(lemma("floor_bounds", *atom.args))))
+                    return
+
+
+def _naming(goal: Goal, atom: Term, facts: Sequence[Term]) -> Plan:
+    name = fresh("_whole", "int", goal.terms) if is_integer(atom) else fresh("_value", "real", goal.terms)
+    *hypotheses, claim = (named(t, {atom: name}) for t in (*goal.hypotheses, *facts, goal.claim))
+    return generalise(Goal.of(hypotheses, claim), {name: atom}, USE)
+
+
+def named_floors(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Stand a new integer in for the outermost floor, keeping its bounds."""
+    for atom in floors_of(*goal.terms)[-1:]:
+        signs = [fact for fact in (le(1, atom), le(0, atom)) if context.samples.allows(fact)][:1]
+        yield _naming(goal, atom, [le(atom, atom.args[0]), lt(atom.args[0], atom + 1), *signs])
+
+
+def named_atoms(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Stand a new variable in for the outermost sum or factorial."""
+    for atom in atoms(DISCRETE, *goal.terms)[-1:]:
+        yield _naming(goal, atom, [le(1, atom)] if atom.op == "factorial" else [])
 
 
 def _looks_like_domain(h: Term) -> bool:

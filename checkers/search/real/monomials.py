@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from checkers.kernel.canonical import Monomial, monomial_term, polynomial
-from checkers.kernel.certificate import Certificate, Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, conj, le, lt, num
 from checkers.numeric.roots import atoms_of
-from checkers.numeric.samples import difference, relations
+from checkers.numeric.samples import difference
 from checkers.search import tuned
 from checkers.search.atoms import is_inequality, lemma
-from checkers.search.budget import Budget
 from checkers.search.context import Context
 from checkers.search.plans import SIDE, Plan, done, have, only
+from checkers.search.positivity import monomial_lemmas
 from checkers.search.real.bisection import box_of, end_of
 from checkers.search.refine import by_linear
 
@@ -48,35 +48,17 @@ def _constant_part(m: Monomial) -> Monomial:
     return tuple(factor for factor in m if not factor[0].free)
 
 
-def _sign_lemmas(m: Monomial) -> Iterator[Lemma]:
-    for i, (atom, k) in enumerate(m):
-        if atom.op == "div":
-            yield lemma("pow_sign", atom.args[1], -1)
-        if k > 1:
-            yield from (lemma("pow_sign", atom, k), *([lemma("square_sign", atom)] if k == 2 else []))
-        if i:
-            yield lemma("product_sign", lower(monomial_term(m[:i])), lower(atom**k))
-
-
-def by_signs(goal: Goal, budget: Budget) -> Certificate | None:
-    """Linear arithmetic, knowing the sign of each monomial from the signs of its atoms."""
-    sides = [difference(relation) for relation in relations(goal.claim)]
-    sides += [atom.args[atom.op == "div"] for f in sides for atom in atoms_of(f) if atom.op in ("div", "pow")]
-    lemmas = dict.fromkeys(found for f in sides for m in polynomial(f) for found in _sign_lemmas(m))
-    return by_linear(goal, budget, lemmas) if len(lemmas) <= tuned.MAX_MONOMIALS else None
-
-
 def _products(claim: Term, facts: list[Term]) -> Iterator[Lemma]:
     """Each fact times a monomial, where that bounds a term of the claim, or a term that this brings in, usefully."""
     terms = [(m, c > 0) for m, c in polynomial(difference(claim)).items()]
     for m, is_gain in terms:
-        yield from _sign_lemmas(m)
+        yield from monomial_lemmas(m)
         for gap in map(difference, facts):
             for n, c in polynomial(gap).items():
                 rest = _quotient(m, n) if n and (c > 0) == is_gain and _constant_part(n) == _constant_part(m) else None
                 if rest:
                     factor = lower(monomial_term(rest))
-                    yield from (lemma("product_sign", gap, factor), *_sign_lemmas(rest))
+                    yield from (lemma("product_sign", gap, factor), *monomial_lemmas(rest))
                     new = [(k, d < 0) for k, d in polynomial(gap * factor).items() if k != m]
                     if len(terms) < tuned.MAX_MONOMIALS:
                         terms += [term for term in new if term not in terms]

@@ -1,15 +1,18 @@
 """Changes of variable."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations, permutations
 
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, PI, ZERO, Term, call, fresh, substitute, variables
+from checkers.language.terms import BINDERS, ONE, PI, ZERO, Term, call, fresh, substitute, variables
 from checkers.numeric.roots import roots
 from checkers.numeric.samples import difference
-from checkers.search.atoms import at, free_subterms, is_function, replaced, transcendentals
+from checkers.search import tuned
+from checkers.search.atoms import at, free_subterms, function_atoms, is_function, replaced, size, transcendentals
 from checkers.search.context import Bound, Context
 from checkers.search.plans import USE, Plan, Ranked, generalise, rewrite
 from checkers.search.real.factoring import large_powers
@@ -76,17 +79,54 @@ def absorbing(goal: Goal, context: Context) -> Iterator[Ranked]:
         )
 
 
-def named_bases(goal: Goal, context: Context) -> Iterator[Plan]:
-    """Stand variables in for the bases of large powers, keeping their order among themselves, 0 and 1."""
-    claim = goal.claim
+def _named(goal: Goal, context: Context, parts: Sequence[Term]) -> tuple[Goal, dict[Term, Term]]:
+    """The goal with variables for the parts, which keep their order among themselves, 0 and 1."""
     values: dict[Term, Term] = {}
-    for base in dict.fromkeys(power.args[0] for power in large_powers(difference(claim))):
-        name = fresh(_STEM, "real", [*goal.terms, *values])
-        claim, values[name] = replaced(claim, {base: name}), base
+    for part in parts:
+        values[fresh("_part", "real", [*goal.terms, *values])] = part
+    *hypotheses, claim = (replaced(t, {part: name for name, part in values.items()}) for t in goal.terms)
     known = {**values, ZERO: ZERO, ONE: ONE}
     facts = [call(fact.op, a, b) for a, b in permutations(known, 2) for fact in context.ordered(known[a], known[b])]
-    if values:
-        yield generalise(Goal.of([*goal.hypotheses, *facts], claim), values, USE)
+    return Goal.of([*hypotheses, *facts], claim), values
+
+
+def named_bases(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Stand variables in for the bases of large powers."""
+    if bases := list(dict.fromkeys(power.args[0] for power in large_powers(difference(goal.claim)))):
+        yield generalise(*_named(goal, context, bases), USE)
+
+
+def _repeated(claim: Term) -> list[Term]:
+    """The largest compound parts that occur more than once."""
+    counts: Counter[Term] = Counter()
+    written: dict[Term, Term] = {}
+
+    def visit(term: Term, above: tuple[Term, ...]) -> None:
+        key = term if term.is_formula else canonical(term)
+        if term.args and term.free and key not in above:
+            counts[written.setdefault(key, term)] += 1
+            for arg in term.args if counts[written[key]] == 1 and term.op not in BINDERS else ():
+                visit(arg, (*above, key))
+
+    visit(claim, ())
+    found = [t for t, count in counts.items() if count > 1 and not t.is_formula]
+    return [t for t in found if len(t.free) > 1 or function_atoms([t])]
+
+
+def named_parts(goal: Goal, context: Context) -> Iterator[Plan]:
+    """The claim as an instance of one in which its repeated parts are variables."""
+    repeated = sorted(_repeated(goal.claim), key=size, reverse=True)[: tuned.MAX_NAMED]
+    outer = [t for t in repeated if not any(u != t and t in free_subterms(u) for u in repeated)]
+    for parts in dict.fromkeys([tuple(outer), *((t,) for t in repeated)]):
+        rest = replaced(goal.claim, dict.fromkeys(parts, PI))
+        gone = goal.claim.free - rest.free
+        fewer = len(function_atoms([rest])) - 1 < len(function_atoms([goal.claim]))
+        if gone and (len(gone) > len(parts) or fewer):
+            general, values = _named(goal, context, parts)
+            general = Goal(tuple(h for h in general.hypotheses if h.free.isdisjoint(gone)), general.claim)
+            if context.supports(general):
+                yield generalise(general, values, USE)
+                return
 
 
 def reciprocals(goal: Goal, context: Context) -> Iterator[Ranked]:

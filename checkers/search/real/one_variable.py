@@ -11,7 +11,7 @@ from checkers.kernel.certificate import Goal
 from checkers.language.terms import ONE, Term, le, num
 from checkers.numeric.samples import Samples, difference
 from checkers.search import tuned
-from checkers.search.atoms import at
+from checkers.search.atoms import at, atoms
 from checkers.search.context import Bound, Context
 from checkers.search.instances import exact_value
 from checkers.search.plans import Plan, Ranked, split
@@ -99,6 +99,11 @@ class Line:
         x, f, samples = self.x, self.f, self.context.samples
         if self.touching:
             yield Ranked(tuned.LOCAL_WEIGHT, split(le(x, self.touching[0])))
+        elif len(self.ends) == 1 and self.goal.claim.op == "lt" and atoms(["sin", "cos"], f):
+            # A slope that oscillates may touch zero again and again, unseen by the points.
+            [(side, end)] = self.ends.items()
+            if side in self.trouble:
+                yield Ranked(0, split(le(x, end + side)))
         elif len(self.ends) == 2 and (df := slope(f, x)) is not None:
             for side in self.trouble:
                 end = self.ends[side]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import islice
 
 from checkers.kernel.canonical import Polynomial, canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ZERO, Term, call, conj, le, lt, num, variables
+from checkers.language.terms import ONE, ZERO, Term, call, conj, le, lt, num, variables
 from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference
 from checkers.search.atoms import is_inequality, is_root, lemma
@@ -137,17 +138,20 @@ def _radical_terms(f: Term) -> int:
     return len({tuple(atom for atom, k in m if is_root(atom) and atom.free and k % 2) for m in polynomial(f)} - {()})
 
 
-def squares(goal: Goal, context: Context) -> Iterator[Ranked]:
+def squares(goal: Goal, context: Context, as_written: bool = False) -> Iterator[Ranked]:
     """Square both sides, where that leaves fewer roots."""
     claim = goal.claim
     radicals = _radical_terms(difference(claim))
-    for a, b in dict.fromkeys(_sides(claim)) if 0 < radicals <= 3 else ():
-        squared = call(claim.op, a**2, b**2)
+    for a, b in dict.fromkeys(islice(_sides(claim), 1 if as_written else None)) if 0 < radicals <= 3 else ():
+        squares = {s: s.args[0] if is_root(s) and s.args[1] == ONE / 2 else s**2 for s in (a, b)}
+        radicands = [square for s, square in squares.items() if square in s.args]
+        squared = call(claim.op, squares[a], squares[b])
         form = (
             context.form(difference(squared))
             if context.samples.sign(b) == 1 and context.samples.allows(squared)
             else None
         )
         if form and _radical_terms(form.hardest) < radicals:
-            finish = glue([squared, le(0, b)], [lemma("product_sign", a - b, a + b)])
-            yield Ranked(form.weight + 1, have(squared, MAIN, have(le(0, b), SIDE, finish)))
+            needs = conj(le(0, b), *(le(0, u) for u in radicands))
+            lemmas = [lemma("product_sign", a - b, a + b), *(lemma("root_power", u, 2) for u in radicands)]
+            yield Ranked(form.weight + 1, have(squared, MAIN, have(needs, SIDE, glue([squared, needs], lemmas))))

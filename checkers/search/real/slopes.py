@@ -11,7 +11,7 @@ from checkers.numeric.roots import atoms_of, coefficients, linear_parts, roots
 from checkers.numeric.samples import difference
 from checkers.search.atoms import at, free_subterms, lemma, transcendentals
 from checkers.search.context import Bound, Context
-from checkers.search.plans import SIDE, USE, Apply, Plan, Ranked, glue, have, narrowed, restate, split
+from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, Ranked, glue, have, narrowed, restate, split
 from checkers.search.real.signs import sign_change
 
 
@@ -77,13 +77,16 @@ def _undivided(goal: Goal, g: Term, divisor: Term, plan: Plan) -> Plan:
     return have(facts[0], plan, have(facts[1], SIDE, restate(call(goal.claim.op, 0, g * divisor), (), finish)))
 
 
-def from_anchor(goal: Goal, context: Context, g: Term, divisor: Term, x: Term, bound: Bound) -> Plan:
+def from_anchor(goal: Goal, context: Context, g: Term, divisor: Term, x: Term, bound: Bound, then: Plan = MAIN) -> Plan:
+    """`then` shows that g grows away from the bound."""
     t, value = fresh(x.value, "real", goal.terms), at(g, x, bound.value)
     strict = goal.claim.op == "lt" and context.samples.strict_sign(value) != 1
     start = call("le" if strict else goal.claim.op, 0, value)
     growth = (lt if strict else le)(0, derivative(lower(bound.side * at(g, x, t)), t))
     positive = [fact for fact in conjuncts(regularity(at(g, x, t), t, smooth=True)) if fact.op == "lt"]
-    rise = _rising(g, x, t, bound, strict, narrowed(growth, _inside(x, t, bound, context) + positive, context), start)
+    rise = _rising(
+        g, x, t, bound, strict, narrowed(growth, _inside(x, t, bound, context) + positive, context, then), start
+    )
     return _undivided(goal, g, divisor, have(start, narrowed(start, context.without(x), context), rise))
 
 
