@@ -10,6 +10,7 @@ from checkers.theories import (  # noqa: F401
     logic,
     probability,
     rows,
+    special,
     sums,
     vectors,
 )

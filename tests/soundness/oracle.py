@@ -17,7 +17,7 @@ gmpy2.get_context().precision = 1024
 
 NOISE, _SMALL, _LARGE = mpq(1, 2**350), mpq(1, 2**100), mpq(2**100)
 _MAX_TERMS, _SERIES_TERMS = 60, 420
-_FUNCTIONS = ("exp", "sin", "cos", "atan", "sinh", "cosh")
+_FUNCTIONS = ("exp", "sin", "cos", "atan", "sinh", "cosh", "erf")
 
 
 class Unsure(Exception):
