@@ -158,7 +158,7 @@ def _termwise(around: Surroundings, fact: Fact, index: str, low: str, high: str)
 
 def _ranges_of_sums(text: str) -> Iterator[tuple[str, str, str]]:
     """The index and ends of each sum, product or maximum whose ends hold no other index."""
-    found, opened = {}, list[tuple[bool, list[int]]]()
+    found, opened = dict[tuple[str, ...], None](), list[tuple[bool, list[int]]]()
     for token in re.finditer(r"(\b(?:sum|prod|maxof|minof))?\(|[),]", text):
         if token[0].endswith("("):
             opened.append((bool(token[1]), []))

@@ -17,6 +17,7 @@ _DIGITS = 3
 _FARTHEST = 1 << 20  # Times the witness, or its share.
 _RELATION = re.compile(r" ([<>]=?|==) ")
 _NUMERAL = re.compile(r"(?<=/)\d+(?![\w.])|(?<![\w.^'])\d+(?=[*/])")
+_FACTOR_ONE = re.compile(r"(?<![\w.^/'])1\*|/1(?![\d.^])")
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -86,10 +87,11 @@ def _edits(text: str) -> Iterator[str]:
         for m in re.finditer(" [-+] ", right)
     ]
     yield from signs if relation == "==" else ()
-    for change in (lambda n: n * 2, lambda n: n // 2 if n % 2 == 0 else n + 1):
-        for match in _NUMERAL.finditer(right) if len(right) < 200 else ():
-            edited = right[: match.start()] + str(change(int(match[0]))) + right[match.end() :]
-            yield start + re.sub(r"(?<![\w.^/'])1\*|/1(?![\d.^])", "", edited)
+    for is_doubled in (True, False):
+        for match in _NUMERAL.finditer(right):
+            number = int(match[0])
+            changed = 2 * number if is_doubled else number + 1 if number % 2 else number // 2
+            yield start + _FACTOR_ONE.sub("", f"{right[: match.start()]}{changed}{right[match.end() :]}")
     factors = (
         ("sqrt(2)*{}", "2*{}") if "<" in relation else ("{}/sqrt(2)", "{}/2") if ">" in relation else ("2*{}", "{}/2")
     )

@@ -40,7 +40,7 @@ def scan_document(
             index, known = call.args
             if not isinstance(value, Lost):
                 found[index], used = value
-                answers |= used
+                answers |= {key: answer for key, answer in used.items() if answer.records or key not in answers}
             elif (known := _after_loss(known, value)) and call.key < _LOST_QUESTIONS:
                 queue.appendleft(replace(call, args=(index, known), key=call.key + 1))
             else:

@@ -219,7 +219,8 @@ class _Reader:
         first = sentence.parts[0]
         is_bare = self.block.kind in ("document", "chapter", "section") and not self.is_title
         if is_bare and isinstance(first, str) and re.match(r"\s*Proof( of [A-Z]|\s*[.:(]|\s*$)", first):
-            self.open(Block("proof", "Proof", title=[p for p in sentence.parts if isinstance(p, Reference)][:1]))
+            named: list[Part] = [part for part in sentence.parts if isinstance(part, Reference)]
+            self.open(Block("proof", "Proof", title=named[:1]))
             sentence.block = self.block
         self.document.sentences.append(sentence)
 

@@ -74,7 +74,8 @@ class _Finder:
         self.at_statement: dict[Block, list[Fact]] = {}
         self.homes: dict[Fact, Sentence] = {}
         self.by_label: defaultdict[str, list[Fact]] = defaultdict(list)
-        self.labels = {label for item in (*document.blocks, *document.displays) for label in item.labels}
+        self.labels = {label for block in document.blocks for label in block.labels}
+        self.labels.update(label for display in document.displays for label in display.labels)
         self.pending: list[_Pending] = []
         self.instructions: list[tuple[Directive, Instruction]] = []
         self.names: set[str] = set()
@@ -100,7 +101,7 @@ class _Finder:
         for fact in supposed:
             self.supersede(scope, fact)
         scope.supposed += supposed
-        cases = tuple(f for f in scope.supposed if f.cue in ("suppose", "if", "for", "with") and f.is_supposed)
+        cases = tuple(f for f in scope.supposed if _is_case(f))
         for fact in facts:
             if fact.cue not in ("if", "for", "with"):
                 near = (c for c in cases if fact.role == "derived" or (c in facts and _restricts(c, fact)))
@@ -134,8 +135,7 @@ class _Finder:
             if order.verb == "declare":
                 if unread := [item for item in order.items if not name_of(item, self.notation)]:
                     raise InputError(f"'{unread[0]}' is not a single symbol.")
-                for home in filter(None, (block, block.kind in _OPEN_TEXT and [*block.outward()][-1])):
-                    self.scopes[home].declared.append(order)
+                self.scopes[[*block.outward()][-1] if block.kind in _OPEN_TEXT else block].declared.append(order)
             elif order.verb == "use" and (unknown := [label for label in order.items if label not in self.labels]):
                 raise InputError(f"There is no label '{unknown[0]}'.{suggestion(unknown[0], self.labels)}")
             else:
@@ -337,6 +337,12 @@ class _Finder:
                         copy.conditions = fact.conditions
                     fact = copy
                 yield fact
+
+
+def _is_case(fact: Fact) -> bool:
+    """Whether what is derived under a supposition depends on it. "With k = 10" only says how a result is applied."""
+    is_choice = fact.cue == "with" and fact.link and fact.link.relation == "=" and not fact.link.condition
+    return fact.is_supposed and fact.cue in ("suppose", "if", "for", "with") and not is_choice
 
 
 def _restricts(condition: Fact, supposition: Fact) -> bool:

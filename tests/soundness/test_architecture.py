@@ -19,6 +19,7 @@ MAY_IMPORT = {
     "proof": {"language", "kernel", "tex", "status", "results"},
     "runner": {"language", "kernel", "numeric", "search", "tex", "proof", "report", "status", "results"},
     "constants": {"language", "kernel", "numeric", "search", "proof", "runner", "report", "status", "results"},
+    "scan": {"language", "search", "tex", "runner", "report", "status"},
     "report": {"status", "results"},
 }
 
