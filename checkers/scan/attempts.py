@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from checkers.language.tokens import NAME
 from checkers.scan.doubts import are_independent, doubt, sides_of
 from checkers.scan.findings import LinkFinding, Outcome
 from checkers.scan.premises import Surroundings
@@ -42,7 +43,7 @@ class Attempts:
     def finding(self) -> LinkFinding:
         around, prover = self.around, self.prover
         is_rich = any(r.text != r.scalar.text for r in (self.reading, *(around.readings[f] for f in around.ranges)))
-        routes = [False] * (not self.is_hopeless()) + [True] * is_rich
+        routes = [is_full for is_full in (False, True)[: 1 + is_rich] if not self.is_hopeless(is_full)]
         if routes and not (routes[0] is False and prover.ask(prover.problem(around.bounds)).holds):
             self.drop_contradictions()
             self.drop_false_reasons()
@@ -58,13 +59,17 @@ class Attempts:
                 prover.settled(rescued)
         return self.proved(prover.provisional) if prover.provisional else self.unchecked(why_not)
 
-    def is_hopeless(self) -> bool:
-        """Whether opaque quantities on one side, of which nothing is known, are free to break the link."""
-        claim, around = self.reading.scalar, self.around
-        known = {name for fact in around.readings for name in around.atoms(fact)}
-        unknown = [name for name in claim.opaque if name not in known and claim.text.count(name) == 1]
-        left, right = sides_of(claim.text, unknown)
-        return bool(left or right) if " == " in claim.text else bool(left and right)
+    def is_hopeless(self, is_full: bool) -> bool:
+        """Whether quantities on one side, of which nothing is known, are free to break the link."""
+        around, claim = self.around, self.reading if is_full else self.reading.scalar
+        related = (r if is_full else r.scalar for f, r in around.readings.items() if not is_full or len(f.names) > 1)
+        known = {name for reading in related for name in reading.sorts}
+        is_equation = self.fact.link is not None and self.fact.link.relation == "="
+        # A fact about one term is about the whole sequence of them.
+        known |= {f"{name}_at" for name in known}
+        unknown = [name for name in (claim.sorts if is_full else claim.opaque) if name not in known]
+        left, right = sides_of(claim.text, [name for name in unknown if NAME.findall(claim.text).count(name) == 1])
+        return bool(left and right) or (is_equation and not (left | right).isdisjoint(claim.opaque))
 
     def drop_contradictions(self) -> None:
         """Of hypotheses that cannot hold together, the nearer belong to this case."""

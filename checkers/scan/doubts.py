@@ -47,8 +47,7 @@ def doubt(around: Surroundings) -> str:
         return "the hypotheses found contradict each other, so some belong to another case"
     if link.relation == "=" and target.chain == 1 and fact.cue != "then":
         return "it may be an equation to solve"
-    defined = {f.subject for f in around.ranges if f.role == "defined"}
-    if (left ^ right) & reading.opaque.keys() - defined:
+    if _unread_names(around) & (left ^ right):
         return "it has quantities that were not read"
     connected = around.connected()
     if len(around.binding(connected)) > MOST_CONNECTED:
@@ -65,6 +64,19 @@ def doubt(around: Surroundings) -> str:
         ):
             return f"{other.formula.file}:{other.formula.line} may say more about its symbols"
     return ""
+
+
+def _unread_names(around: Surroundings) -> set[str]:
+    """The opaque quantities that have no definition in plain terms, and the names that are defined by such."""
+    definitions = {f.subject: around.readings[f] for f in around.ranges if f.role == "defined"}
+    unread = {
+        name for reading in (around.reading, *definitions.values()) for name in reading.opaque
+    } - definitions.keys()
+    while more := {
+        name for name, reading in definitions.items() if name not in unread and unread & reading.sorts.keys()
+    }:
+        unread |= more
+    return unread
 
 
 def parameters(around: Surroundings) -> set[str]:

@@ -67,6 +67,12 @@ class LinkFinding:
     span: tuple[int, int] | None = None  # Of its relation sign, in the LaTeX of the display.
 
     @property
+    def integers(self) -> list[str]:
+        """The names that are read as integers, such as the end of a sum, though no hypothesis says so."""
+        said = {*self.provided, *(given.claim for given in self.given)}
+        return [name for name, sort in self.sorts.items() if sort == "int" and f"{name} == floor({name})" not in said]
+
+    @property
     def uses(self) -> list[str]:
         return list(dict.fromkeys(given.label for given in self.given if given.label))
 

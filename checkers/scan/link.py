@@ -1,5 +1,6 @@
 """What is said of one link, over all its readings."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +11,8 @@ from checkers.tex.formula import Reading
 from checkers.tex.hypotheses import Target
 
 MOST_READINGS = 4
+_KINDS = {"a function": "function", "a factor": "number", "an index": "iterate", "a power": "number"}
+_INTEGERS = re.compile(r"mathb[bf] ?\{?[NZ]|dots|^(\\left)?\[[^,]*\]$")
 
 
 def at_sight(target: Target) -> LinkFinding | None:
@@ -19,6 +22,8 @@ def at_sight(target: Target) -> LinkFinding | None:
     if fact.is_supposed:
         kind = "a definition" if fact.role == "defined" else "an assumption"
         return replace(finding_of(fact, reading, Outcome.ASSUMED), reason=f"The text makes it {kind}.")
+    if fact.link and fact.link.relation == r"\in" and _INTEGERS.search(fact.link.right):
+        return LinkFinding(fact.latex, None, Outcome.UNREAD, "That a number is an integer is not checked.")
     if not fact.readings or len(fact.readings) > MOST_READINGS:
         error = (fact.link and fact.link.error) or f"It has more than {MOST_READINGS} readings"
         return LinkFinding(fact.latex, None, Outcome.UNREAD, f"{error.rstrip('.')}.", hint=_declaration(fact.readings))
@@ -67,7 +72,11 @@ def check_link(target: Target, oracle: Oracle) -> LinkFinding:
 
 
 def _declaration(readings: Sequence[Reading]) -> str:
-    choices = (
-        f"% proofsteps: declare {symbol} {choice}" for reading in readings for symbol, choice in reading.choices.items()
-    )
-    return next(choices, "")
+    """The comment that would choose between the readings, or confirm the only one."""
+    for asked in (asked for reading in readings for asked in reading.choices):
+        kinds = [
+            _KINDS.get(choice) for choice in dict.fromkeys(r.choices[asked] for r in readings if asked in r.choices)
+        ]
+        if (name := asked.removeprefix("the superscript of ")).isidentifier() and all(kinds):
+            return ", or ".join(f"% proofsteps: declare {name} {kind}" for kind in kinds)
+    return "Add brackets, or a \\cdot, so that it has one reading" * bool(readings)

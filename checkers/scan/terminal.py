@@ -49,6 +49,8 @@ def messages(scan: Scan, folder: str, is_verbose: bool) -> Iterator[str]:
 def _details(link: LinkFinding, folder: str) -> Iterator[tuple[str, str]]:
     yield ("read as", link.reading) if link.reading else ("written", link.latex)
     yield from (("where", f"{name} is {latex}") for name, latex in link.opaque.items())
+    if link.integers:
+        yield "integers", ", ".join(link.integers)
     for same in by_place(link.given):
         yield "given", f"{spoken(', '.join(g.claim for g in same))}   ({folder * bool(same[0].line)}{same[0].place})"
     if link.provided:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from checkers.language.errors import InputError, suggestion
+from checkers.language.tokens import NAME
 from checkers.tex import cues
 from checkers.tex.directives import Instruction, formulas_in, instruction
 from checkers.tex.facts import Fact, ends_of_chains, facts_of, last_side, typed_facts
@@ -133,7 +134,7 @@ class _Finder:
             if order.verb == "assume":
                 return [fact for text in order.items for fact in typed_facts(text, place, self.notation_in(block))]
             if order.verb == "declare":
-                if unread := [item for item in order.items if not name_of(item, self.notation)]:
+                if unread := [item for item in order.items if not _declared_name(item, self.notation)]:
                     raise InputError(f"'{unread[0]}' is not a single symbol.")
                 self.scopes[[*block.outward()][-1] if block.kind in _OPEN_TEXT else block].declared.append(order)
             elif order.verb == "use" and (unknown := [label for label in order.items if label not in self.labels]):
@@ -148,7 +149,7 @@ class _Finder:
     def notation_in(self, block: Block) -> Notation:
         notation = self.notations.get(_chapter_of(block), self.notation)
         for order in (order for b in reversed(list(_homes(block))) for order in self.scopes[b].declared):
-            names = frozenset(filter(None, (name_of(item, notation) for item in order.items)))
+            names = frozenset(filter(None, (_declared_name(item, notation) for item in order.items)))
             notation = notation.declaring(order.detail, names)
         return notation
 
@@ -337,6 +338,11 @@ class _Finder:
                         copy.conditions = fact.conditions
                     fact = copy
                 yield fact
+
+
+def _declared_name(symbol: str, notation: Notation) -> str | None:
+    """A symbol in LaTeX, or its name in a reading."""
+    return name_of(symbol, notation) or (symbol if NAME.fullmatch(symbol) else None)
 
 
 def _is_case(fact: Fact) -> bool:

@@ -65,12 +65,13 @@ class Notation:
     applied: frozenset[str] = frozenset()
     log_base: str | None = None
     is_declared: bool = False
+    settled: frozenset[str] = frozenset()  # Declared one by one, whatever a formula suggests.
 
     def declaring(self, role: str, declared: Iterable[str]) -> "Notation":
         """With these names in the field `role`, and in none that contradicts it."""
         added = frozenset(declared)
         rivals: dict[str, Any] = {rival: getattr(self, rival) - added for rival in _RIVALS.get(role, ())}
-        return replace(self, **rivals | {role: getattr(self, role) | added})
+        return replace(self, **rivals | {role: getattr(self, role) | added}, settled=self.settled | added)
 
     def name(self, node: Node) -> str:
         return names.symbol_name(node, self.apart)
@@ -116,13 +117,13 @@ def with_formula(notation: Notation, nodes: Nodes) -> tuple[Notation, Notation]:
     averaged = evidence.names("averaged") - notation.constants - notation.integers - notation.indices - own.indices
     return replace(
         notation,
-        functions=notation.functions | own.functions,
-        vectors=(notation.vectors - reals) | own.vectors,
-        random=notation.random | own.random | averaged,
+        functions=notation.functions | (own.functions - notation.settled),
+        vectors=(notation.vectors - reals) | (own.vectors - notation.settled),
+        random=notation.random | ((own.random | averaged) - notation.settled),
         indices=notation.indices | own.indices,
         sequences=notation.sequences | own.sequences,
         variables=notation.variables | own.variables,
-        others=(notation.others - reals) | own.others,
+        others=(notation.others - reals) | (own.others - notation.settled),
         reals=notation.reals | reals,
         apart=apart,
     ), own

@@ -90,6 +90,8 @@ def _is_function(reader: "Reader", node: Node, bracket: Node) -> bool:
         return False
     if notation.is_declared:
         return notation.name(node) not in notation.numbers and not node.is_plain("e", "pi")
+    if notation.has(notation.settled, node):
+        return notation.has(notation.functions, node)
     is_function, is_needless = notation.has(notation.functions, node), shapes.is_needless(bracket)
     is_number = notation.has(notation.numbers, node) or notation.has(notation.integers, node)
     is_applied_here = notation.has(own.applied, node)
@@ -202,6 +204,8 @@ def _upper_index(reader: "Reader", node: Node) -> Nodes:
     is_clear = stem in iterates and spelling(node.sup) not in ("2", "3")
     if inside and not shapes.is_index(inside) and not shapes.is_needless(node.sup[0]):
         return ()
+    if stem in reader.notation.settled:
+        return (inside or node.sup) * (stem in iterates)
     if is_clear or reader.choices.ask(f"the superscript of {stem}", "an index", "a power"):
         return inside or node.sup
     return ()
