@@ -214,7 +214,8 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
                 value = end + attempt * (1 - 2 * i) * room.mid() / 64
             elif i % _EXTREME == 2 and not attempt and not fixed and chance.random() < 0.7:
                 # Some points meet many bounds at once, as the worst case often does.
-                value = chance.choice([end for end in (lows[i], highs[i], *near) if end is not None] or [value])
+                ends: list[arb] = [end for end in (lows[i], highs[i], *near) if end is not None]
+                value = chance.choice(ends or [value])
                 value = value.mid().ceil() if x.op == "int" and value is lows[i] else value
             if x.op == "int":
                 value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()

@@ -41,7 +41,17 @@ from checkers.search.plans import (
     nested_at_most,
 )
 from checkers.search.positivity import by_signs
-from checkers.search.real import approximants, cases, chains, elimination, monomials, new_variables, signs, slopes
+from checkers.search.real import (
+    approximants,
+    cases,
+    chains,
+    elimination,
+    monomials,
+    new_variables,
+    signs,
+    slopes,
+    squares,
+)
 from checkers.search.real.bisection import Bisection, box_of
 from checkers.search.real.one_variable import Line
 from checkers.search.refine import by_linear, by_smt, degree
@@ -180,6 +190,22 @@ def _lighter(plans: Iterable[Ranked], limit: float) -> Iterator[Ranked]:
     return (ranked for ranked in plans if ranked.weight < limit)
 
 
+def _on_polynomial(goal: Goal, context: Context) -> Plans:
+    """The claim in its normal form, with its atoms as unknowns. z3 is quick only on very few of them."""
+    f = difference(goal.claim)
+    is_algebraic = not transcendentals(f)
+    suits_z3 = not transcendentals(*goal.terms) and _has_few_atoms(goal)
+    suits_squares = is_algebraic and len(f.free) >= tuned.FEW_ATOMS - 1 and squares.is_balanced(f)
+    if suits_z3 and not (suits_squares and len(f.free) == tuned.FEW_ATOMS):
+        yield from by_solver(goal, context, tuned.ON_POLYNOMIAL)
+    if degree([f]) > 1 and (context.samples.strict_sign(f) or is_algebraic):
+        yield from monomials.termwise(goal, context)
+    if suits_squares:
+        yield from squares.sums_of_squares(goal, context)
+    if suits_z3:
+        yield from by_solver(goal, context, tuned.ON_POLYNOMIAL)
+
+
 def _on_inequality(goal: Goal, context: Context) -> Plans:
     f, samples = difference(goal.claim), context.samples
     yield from in_turn(
@@ -213,15 +239,12 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         if before > tuned.LIGHT or transcendentals(*goal.hypotheses):
             rivals.append(_lighter(signs.logarithms(goal, context), before))
         if any(is_root(side) and side.free for side in goal.claim.args) and ZERO not in goal.claim.args:
-            rivals.append(signs.squares(goal, context, as_written=True))
+            rivals.append(signs.squaring(goal, context, as_written=True))
         if before > tuned.HEAVY and not line:
             rivals += [approximants.root_sums(goal, context), approximations()]
         yield from best_first(factoring, *rivals)
     elif not line:
-        if not transcendentals(*goal.terms) and _has_few_atoms(goal):
-            yield from by_solver(goal, context, tuned.ON_POLYNOMIAL)
-        if degree([f]) > 1 and (samples.strict_sign(f) or not transcendentals(f)):
-            yield from in_turn(monomials.termwise(goal, context))
+        yield from in_turn(_on_polynomial(goal, context))
     enough = tuned.CLEAR_GAIN * before
     yield from best_first(
         elimination.eliminations(goal, context),
@@ -230,7 +253,7 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         slopes.slides(goal, context),
         line.expansions() if line else (),
         signs.exponentials(goal, context),
-        signs.squares(goal, context),
+        signs.squaring(goal, context),
         line.cuts() if line else new_variables.absorbing(goal, context),
         () if line or (before < tuned.HEAVY and len(f.free) < 3) else approximations(),
         enough=min(enough, tuned.LOCAL_WEIGHT + 1) if line else enough,
@@ -245,6 +268,8 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         enough=enough,
     )
     yield from by_solver(goal, context, tuned.MEDIUM)
+    if not line and not transcendentals(f) and not squares.is_balanced(f):
+        yield from in_turn(squares.sums_of_squares(goal, context))
     yield from in_turn(cases.contraposed(goal, context))
     if not line and samples.strict_sign(f) and len(goal.variables) <= tuned.FEW_ATOMS:
         yield None

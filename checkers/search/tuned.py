@@ -71,6 +71,11 @@ ROUNDING = Fraction(1, 10**9)
 MAX_SHARES = 6
 SHARE_STEP = Fraction(1, 50)
 
+# Sums of squares
+MAX_UNKNOWNS, MAX_SQUARES_DEGREE, MAX_WEIGHT_FACTORS, MAX_BASIS = 12, 8, 3, 70
+MAX_REDUCTIONS = 4
+SQUARES_UNITS = 0.01  # for each coefficient of the equations
+
 # Enclosures
 LINE_UNITS, BOX_UNITS = 500, 700
 BOX_BITS = 96

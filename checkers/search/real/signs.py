@@ -138,7 +138,7 @@ def _radical_terms(f: Term) -> int:
     return len({tuple(atom for atom, k in m if is_root(atom) and atom.free and k % 2) for m in polynomial(f)} - {()})
 
 
-def squares(goal: Goal, context: Context, as_written: bool = False) -> Iterator[Ranked]:
+def squaring(goal: Goal, context: Context, as_written: bool = False) -> Iterator[Ranked]:
     """Square both sides, where that leaves fewer roots."""
     claim = goal.claim
     radicals = _radical_terms(difference(claim))
