@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,6 +44,12 @@ def name_of(file: Path) -> str:
 
 def read(file: Path) -> list[Problem]:
     return [json.loads(line) for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+
+
+def scalar_problems(arguments: Namespace) -> list[Problem]:
+    """Those of the chosen sets that are about numbers alone."""
+    files = [file for file in problem_files(arguments.paths, arguments.only) if not file.name.startswith("beyond")]
+    return [problem for file in files for problem in read(file)]
 
 
 def run_prove(checkout: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
