@@ -45,6 +45,7 @@ class LinkResult:
     formula: Formula
     status: Status
     method: str = ""
+    reason: str = ""  # the author's
 
 
 @dataclass(frozen=True)
@@ -213,7 +214,7 @@ class ProofResult:
     slack: Mapping[str, Slack] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()  # about tables and figures that could not be made
     left_out: int = 0  # how many of the proof's steps were not checked, since only some were asked for
-    formal: Mapping[str, Any] = field(default_factory=dict, hash=False)  # empty in a report of format 1
+    formal: Mapping[str, Any] = field(default_factory=dict, hash=False)  # empty beside certificates of format 1
 
     @property
     def passes(self) -> bool:

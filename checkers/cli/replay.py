@@ -47,8 +47,8 @@ def run(arguments: Namespace) -> int:
         trusted = " Cited and tested steps are not tried again." * any(s.status.trusted for s in report.steps)
         if not report.formal:
             trusted += (
-                " The report has format 1, so only its arithmetic goals are confirmed, not that they are what its"
-                " statements say. Run the proof again for a report that can be confirmed in full."
+                " The certificates have format 1, so only their goals are confirmed, not that these are what"
+                " the statements say. Run the proof again for a report that can be confirmed in full."
             )
         confirmed = f"The report is confirmed. {overview.headline}: {overview.tally}.{trusted}"
         say("The report is NOT confirmed." if outcome.faults else confirmed)

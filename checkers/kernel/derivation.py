@@ -13,11 +13,24 @@ from checkers.kernel.domain import conditions
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, sums_in, unsettled
-from checkers.kernel.signature import Meanings, well_defined
+from checkers.kernel.signature import Meanings, for_all, well_defined
 from checkers.kernel.statements import Context, Statement, definition_claim
 from checkers.language.codec import decode, encode
 from checkers.language.parser import MAX_SIZE
-from checkers.language.terms import OVER_OUTCOMES, TRUE, Term, conj, conjuncts, eq, implies, le, substitute, subterms
+from checkers.language.terms import (
+    OVER_OUTCOMES,
+    TRUE,
+    Term,
+    call,
+    conj,
+    conjuncts,
+    eq,
+    fresh,
+    implies,
+    le,
+    substitute,
+    subterms,
+)
 
 
 class Line(NamedTuple):
@@ -31,16 +44,22 @@ class Line(NamedTuple):
 class Outline(NamedTuple):
     lines: tuple[Line, ...] = ()
     induction: tuple[Term, Term] | None = None  # an integer variable, and a lower bound on it
+    strong: tuple[Term, ...] | None = None  # assume the step at every smaller value, and all values of these too
 
     def to_json(self) -> dict[str, Any]:
         lines = [[line.lemma.to_json(), encode(line.guard), line.is_conditional] for line in self.lines]
-        return {"lines": lines, "induction": [encode(t) for t in self.induction or ()]}
+        strong = {} if self.strong is None else {"strong": list(map(encode, self.strong))}
+        return {"lines": lines, "induction": [encode(t) for t in self.induction or ()], **strong}
 
     @staticmethod
     def from_json(data: dict[str, Any], symbols: Symbols) -> Outline:
         lines = (Line(Lemma.from_json(a, symbols), decode(b, symbols), bool(c)) for a, b, c in data["lines"])
         terms = [decode(text, symbols) for text in data["induction"]]
-        return Outline(tuple(lines), (terms[0], terms[1]) if terms else None)
+        return Outline(
+            tuple(lines),
+            (terms[0], terms[1]) if terms else None,
+            tuple(map(decode, data["strong"])) if "strong" in data else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -121,7 +140,7 @@ class _Deriver:
                 require(self.context.may_use(id), f"the step {id!r} does not come before this one")
                 self.trace.steps.add(id)
         if outline.induction:
-            yield from self.induction(*map(valued, outline.induction))
+            yield from self.induction(outline.induction[0], valued(outline.induction[1]), outline.strong)
         # The facts are numbered as the lines are. One more, the last, says that the claim's expectations are finite.
         for number, line in enumerate(outline.lines):
             yield from self.line(number, line)
@@ -151,12 +170,19 @@ class _Deriver:
         for need in finite:
             yield Obligation(Kind.FINITE, Goal.of(self.context.assumed, need), None, self.context, line=line)
 
-    def induction(self, n: Term, start: Term) -> Iterator[Obligation]:
-        require(n.op == "int" and n not in start.free, "not an integer with a fixed lower bound")
-        hypotheses = [substitute(h, {n: n - 1}) for h in self.given]
-        before = conj(*(h for h in hypotheses if not expectation_in(h)))
-        yield from self.needed([le(start, n), *(implies(before, h) for h in hypotheses if expectation_in(h))])
-        earlier = lower(implies(before, substitute(lower(self.meanings.valued(self.statement.claim)), {n: n - 1})))
+    def induction(self, n: Term, start: Term, others: tuple[Term, ...] | None) -> Iterator[Obligation]:
+        varying, claim = {n, *(others or ())}, lower(self.meanings.valued(self.statement.claim))
+        require(n.op == "int" and varying.isdisjoint(start.free), "not an integer with a fixed lower bound")
+        require(all(x.is_variable for x in varying) and n not in (others or ()), "not other variables")
+        require(not self.statement.almost_surely or all(x.op == "int" for x in varying), "too many null sets")
+        m = n - 1 if others is None else fresh(n.value, "int", [*self.given, claim, start, *varying])
+        hypotheses = [substitute(h, {n: m}) for h in self.given if others is None or not varying.isdisjoint(h.free)]
+        finite = [h for h in hypotheses if others is None and expectation_in(h)]
+        before = conj(*(h for h in hypotheses if h not in finite))
+        yield from self.needed([le(start, n), *(implies(before, h) for h in finite)])
+        earlier = lower(implies(before, substitute(claim, {n: m})))
+        if others is not None:
+            earlier = call("forall", for_all(earlier, *others), m, start, n - 1)
         self.context = replace(self.context, assumed=conjuncts(*self.given, earlier))
         self.known.update(conjuncts(earlier))
 
@@ -188,7 +214,7 @@ class _Deriver:
         """The statement is the one that checks a definition. A name that is declared an integer is always one."""
         statement, names = self.statement, self.statement.names
         [symbol] = (s for s in names.checked if well_defined(s) == statement.id)
-        body, given = names.declarations[symbol].body or TRUE, names.declarations[symbol].given
+        body, given = names.declarations[symbol].formula or TRUE, names.declarations[symbol].given
         require(statement.written == (*given, definition_claim(symbol, body)), "not the definition's check")
         if symbol.sort == "int" and not is_integer(lower(body)):
             require(not statement.almost_surely, "a name must be an integer at every outcome")

@@ -8,7 +8,9 @@ from checkers.language.errors import InputError
 from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, body_at, substitute, subterms, var
 
 
-def instantiated(term: Term, values: Mapping[Term, Term], functions: Mapping[Symbol, Term]) -> Term:
+def instantiated(
+    term: Term, values: Mapping[Term, Term], functions: Mapping[Symbol, Term], keeps_form: bool = False
+) -> Term:
     """Each function is given as by `terms.abstracted`. All are replaced at once, and nothing is captured."""
     require(all(v.sort == t.sort for v, t in values.items()), "a value has the wrong sort")
     # A function's own variables travel under names that are new here, so that no binder or value meets them.
@@ -29,7 +31,8 @@ def instantiated(term: Term, values: Mapping[Term, Term], functions: Mapping[Sym
         return done[t, over_outcomes]
 
     replaced = visit(term, False) if functions else term
-    return lower(substitute(replaced, {**values, **{new: v for v, new in disguise.items()}}))
+    result = substitute(replaced, {**values, **{new: v for v, new in disguise.items()}})
+    return result if keeps_form else lower(result)
 
 
 def _body(function: Term) -> Term:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -12,6 +12,8 @@ from checkers.kernel.certificate import is_core
 from checkers.kernel.domain import conditions, reached
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import assumptions, links, unsettled
+from checkers.kernel.recurrences import as_cases, require_well_founded
+from checkers.kernel.schemas import instantiated
 from checkers.language.errors import InputError
 from checkers.language.parser import Scope, checked_name
 from checkers.language.terms import (
@@ -20,6 +22,7 @@ from checkers.language.terms import (
     Sort,
     Symbol,
     Term,
+    abstracted,
     call,
     conj,
     conjuncts,
@@ -52,6 +55,7 @@ LAWS = {
     "laplace": Law("real", "Laplace with mean 0 and scale {}", False),
     "any": Law("real", "of one law", False),
 }
+UNREAD = "#any"  # the name of a stand-in for some value that reads no entry
 MAX_EXPECTATIONS = 500
 _RECENT_VALUES = 16
 
@@ -61,13 +65,14 @@ class Declaration:
     """What a name means.
 
     definition   it equals `body` where `given` holds. Elsewhere it is 0, or false, and no fact says so
+    recurrence   it equals `initial` where its first argument t is `start`, and `body` at t + 1, for t >= start
     source       entries at different indices are independent and share one `law`, whose parameter is `body`
     function     arbitrary: a step about it holds for every function
     variable     the same, for a random one about which hypotheses are read as holding almost surely
-    quantity     one particular quantity with no formula. If it is random it `reads` these sources, or else any
+    quantity     one particular quantity with no formula. If random, it `reads` these sources, or else any
     """
 
-    kind: Literal["definition", "source", "function", "variable", "quantity"]
+    kind: Literal["definition", "recurrence", "source", "function", "variable", "quantity"]
     name: str
     parameters: tuple[Term, ...]
     sort: Sort
@@ -76,6 +81,22 @@ class Declaration:
     given: tuple[Term, ...] = ()
     law: str = ""
     reads: tuple[str, ...] = ()
+    start: int = 0
+    initial: Term | None = None
+    depends_on: tuple[Term, ...] = ()  # the fixed parameters of a quantity
+
+    @property
+    def texts(self) -> tuple[Term, ...]:
+        return (*filter(None, [self.body, self.initial]), *self.given, *self.depends_on)
+
+    @property
+    def formula(self) -> Term | None:
+        return as_cases(self, self.initial, self.body) if self.initial and self.body else self.body
+
+    @property
+    def draft(self) -> Symbol:
+        """What the rule of a recurrence calls the name, before its further parameters are known."""
+        return Symbol(self.name, self.sort, self.parameters, 0, self.random)
 
 
 def described(declared: Declaration) -> str:
@@ -121,19 +142,26 @@ class Signature:
             declared.parameters
         ):
             raise InputError(f"A parameter of '{name}' is a constant, or is repeated.")
-        texts = (*filter(None, [body]), *given)
+        texts = declared.texts
         implicit = [v for v in self.free_variables(*texts) if v not in declared.parameters]
         symbol = Symbol(name, declared.sort, (*declared.parameters, *implicit), len(implicit), declared.random)
-        if body and declared.kind == "definition":
-            meanings = self.meanings_at()
-            assumed = meanings.assumptions(given)
-            needs = unsettled((c.formula for c in conditions(body, assumed, meanings.domain)), assumed)
-            self.checked.update([symbol] if needs or (declared.sort == "int" and not is_integer(lower(body))) else [])
-        if symbol in self.checked and well_defined(symbol) in self.statements:
-            raise InputError(f"Two steps have the id '{well_defined(symbol)}'.")
+        if body and declared.kind == "recurrence":
+            body = instantiated(body, {}, {declared.draft: abstracted(symbol(), *declared.parameters)}, keeps_form=True)
+            require_well_founded(symbol, declared := replace(declared, body=body))
         self.symbols[name], self.declarations[symbol] = symbol, declared
+        if declared.formula and declared.kind != "source" and self.needs(declared.formula, given, declared.sort):
+            self.checked.add(symbol)
+            if well_defined(symbol) in self.statements:
+                raise InputError(f"Two steps have the id '{well_defined(symbol)}'.")
         self._checks[symbol] = [*[well_defined(symbol)] * (symbol in self.checked), *self.checks_beneath(*texts)]
         return symbol
+
+    def needs(self, body: Term, given: Iterable[Term], sort: Sort = "real") -> list[Term]:
+        """What is left to show for a formula to be defined where `given` holds, and to be of its sort."""
+        meanings = self.meanings_at()
+        assumed = meanings.assumptions(given)
+        whole = [integral(lower(body))] if sort == "int" and not is_integer(lower(body)) else []
+        return [*unsettled((c.formula for c in conditions(body, assumed, meanings.domain)), assumed), *whole]
 
     def add(self, statement: Statement) -> None:
         if statement.id in self.statements:
@@ -181,7 +209,7 @@ class Signature:
             for symbol in (s for s in _symbols(term) if s not in seen):
                 seen.add(symbol)
                 if (declared := self.declarations.get(symbol)) and declared.body:
-                    found += (declared.body, *declared.given)
+                    found += declared.texts
         return found
 
     def checks_beneath(self, *terms: Term) -> list[str]:
@@ -193,13 +221,33 @@ def _is_named(term: Term | Symbol) -> bool:
     return isinstance(term, Symbol) or term.op == "app"
 
 
+def _is_recurrence(declared: Declaration) -> bool:
+    first, rule = declared.initial, declared.body
+    if not (first and rule and declared.parameters) or declared.draft in symbols_in(first, *declared.given):
+        return False
+    is_alike = (
+        first.sort == rule.sort
+        and declared.sort in ("real", "vector")
+        and (declared.random or not (first.random or rule.random))
+    )
+    return is_alike and declared.given[:1] == (call("ge", declared.parameters[0], declared.start),)
+
+
 def _check(declared: Declaration) -> None:
     name, body, law = declared.name, declared.body, declared.law
-    if declared.kind == "definition":
+    if declared.kind == "recurrence" and not _is_recurrence(declared):
+        raise InputError(f"'{name}' needs a first value that does not mention it, a rule of that sort, and its domain.")
+    if (declared.initial and declared.kind != "recurrence") or (declared.depends_on and declared.kind != "quantity"):
+        raise InputError(f"'{name}' is no recurrence or quantity.")
+    if declared.kind in ("definition", "recurrence"):
         if any(h.random for h in declared.given):
             raise InputError(f"The domain of '{name}' cannot depend on a random quantity.")
         sorts = {"claim": ["bool"], "vector": ["vector"], "number": ["real", "int"]}
-        if body is None or declared.random != body.random or declared.sort not in sorts[body.sort]:
+        if (
+            body is None
+            or (declared.kind == "definition" and declared.random != body.random)
+            or declared.sort not in sorts[body.sort]
+        ):
             raise InputError(f"The sort of '{name}' is not that of its formula.")
     elif declared.kind == "source":
         if (
@@ -218,8 +266,8 @@ def _check(declared: Declaration) -> None:
 class Meanings:
     """Definitions and laws, with the constants at given values (or left as names)."""
 
-    def __init__(self, signature: Signature, constants: Mapping[Term, Term]) -> None:
-        self.signature, self.constants = signature, constants
+    def __init__(self, signature: Signature, constants: Mapping[Term, Term], within: tuple[Symbol, ...] = ()) -> None:
+        self.signature, self.constants, self._open = signature, constants, within
         self._assumed: dict[Term, tuple[Term, ...]] = {}
         self._finitary: dict[Term, bool] = {}
         self._finiteness: dict[Term, tuple[Term, ...]] = {}
@@ -246,7 +294,8 @@ class Meanings:
 
     def body(self, application: Term) -> Term:
         """A definition's formula, or a law's parameter, at these arguments."""
-        if (template := self.signature.declarations[application.value].body) is None:
+        declared = self.signature.declarations[application.value]
+        if (template := declared.formula) is None:
             raise InputError(f"{application} has no formula.")
         return _applied(self.valued(template), application)
 
@@ -262,6 +311,11 @@ class Meanings:
         """The definition as a fact."""
         return implies(self.domain(application), same(application, self.body(application)))
 
+    def step_alone(self, symbol: Symbol) -> Term:
+        """A recurrence's formula, with a stand-in that reads nothing in place of its earlier values."""
+        earlier = Symbol(UNREAD, symbol.sort, (), random=symbol.random)()
+        return instantiated(self.body(symbol()), {}, {symbol: abstracted(earlier, *symbol.parameters)})
+
     def is_finitary(self, term: Term) -> bool:
         """Whether the term reads only finitely many entries, each of finitely many values.
 
@@ -270,14 +324,11 @@ class Meanings:
         """
         if term.random and term not in self._finitary:
             kind, parts = self.signature.kind(term), term.args
-            if term.op == "app" and term.value.random and kind == "definition":
-                parts = (*parts, self.body(term.value()))
-            is_own = (
-                term.op != "app"
-                or not term.value.random
-                or kind == "definition"
-                or (kind == "source" and LAWS[self.signature.declarations[term.value].law].is_finite)
-            )
+            is_own = term.op != "app" or not term.value.random or term.value.name == UNREAD
+            if not is_own and kind in ("definition", "recurrence"):
+                is_own = True
+                parts += (self.body(term.value()) if kind == "definition" else self.step_alone(term.value),)
+            is_own = is_own or (kind == "source" and term.value.sort == "int")
             is_finite = term.op not in BINDERS or is_finite_range(term)
             self._finitary[term] = is_own and is_finite and all(map(self.is_finitary, parts))
         return not term.random or self._finitary[term]
@@ -302,6 +353,13 @@ class Meanings:
                     yield implies(_unless_random(reached(term, position)), need)
         if term.op in OVER_OUTCOMES and not term.is_formula and term.op != "P" and not self.is_finitary(term.args[0]):
             yield call("integrable", term.args[0])
+        if self.signature.kind(term) == "recurrence" and (symbol := term.value) not in self._open:
+            inner = Meanings(self.signature, self.constants, (*self._open, symbol))
+            for need in inner.finiteness(self.body(symbol())):
+                pairs = zip(symbol.parameters[symbol.arity :], term.args[symbol.arity :], strict=True)
+                yield substitute(
+                    for_all(implies(self.domain(symbol()), need), *symbol.parameters[: symbol.arity]), dict(pairs)
+                )
         for need in self.finiteness(self.body(term.value())) if self.is_defined(term) else ():
             pairs = list(zip(term.value.parameters, term.args, strict=True))
             yield substitute(

@@ -33,6 +33,10 @@ _ADVICE = {
     "lg": "Authors differ on the base of 'lg'. Write log2(x) or log10(x).",
     "mod": "Write mod(a, b) for the remainder of a divided by b.",
     "choose": "Write binomial(n, k).",
+    **dict.fromkeys(["sgn", "sign"], "Write ite(x > 0, 1, ite(x < 0, -1, 0))."),
+    **{"cot": "Write cos(x)/sin(x).", "sec": "Write 1/cos(x).", "csc": "Write 1/sin(x).", "coth": "Write 1/tanh(x)."},
+    **{"log1p": "Write log(1 + x).", "expm1": "Write exp(x) - 1.", "exp2": "Write 2^x.", "pow": "Write x^y."},
+    **{"cbrt": "Write x^(1/3).", "sinc": "Write sin(x)/x.", "logb": "Write log(x)/log(b)."},
 }
 _CONSTANTS = {"pi": PI, "e": Term("e")}
 _SORTS = ("real", "int", "vector")
@@ -164,7 +168,7 @@ class _Parser:
 
     def missing_operator(self) -> InputError:
         left, right = self.tokens[self.at - 1].text, self.token.text
-        if right in _ADVICE:
+        if right in ("mod", "choose"):
             return self.error(_ADVICE[right])
         fix = f"Did you mean {left}*{right}?"
         if self.at >= 3 and self.tokens[self.at - 2].text == "/" and ")" not in left and "(" not in right:
@@ -342,5 +346,6 @@ def _nearest_function(word: str, scope: Scope) -> str:
     """Only a near miss is suggested: a function that is merely spelt alike would change the claim unseen."""
     known = [*scope.symbols, *(o.word for name, o in OPERATORS.items() if name not in _UNWRITTEN)]
     close = [name for name in known if name.lower() == word.lower() or sorted(name) == sorted(word)]
-    close = close or get_close_matches(word, known, n=1, cutoff=0.8)
+    close += [name for name in known if len(name) == len(word) > 2 and sum(map(str.__ne__, name, word)) == 1]
+    close += get_close_matches(word, known, n=1, cutoff=0.8)
     return f"Did you mean '{close[0]}'?" if close else "Declare it if it is a function of your own."

@@ -29,7 +29,7 @@ class Ledger:
         items = [self._named(item, step.id) if isinstance(item, str) else item for item in several(using)]
         unfolds = tuple(item.symbol for item in items if isinstance(item, Definition))
         for symbol in unfolds:
-            if self.names.kind(symbol) != "definition":
+            if self.names.kind(symbol) not in ("definition", "recurrence"):
                 raise InputError(f"'{symbol.name}' has no defining formula in this proof.")
         taken = (*step.given, *step.requires, *([step.claim, step.induction[0]] if step.induction else []))
         premises = (item for item in items if not isinstance(item, Definition))

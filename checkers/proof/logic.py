@@ -5,6 +5,7 @@ from collections.abc import Callable
 from checkers.kernel.derivation import expectation_in
 from checkers.language.errors import InputError
 from checkers.language.terms import conj, disj
+from checkers.proof.instances import from_sources
 from checkers.proof.reading import Written
 from checkers.proof.steps import Premise, Step
 from checkers.proof.working import Working
@@ -22,7 +23,12 @@ def rule(label: str, work: Callable[[Working], object]) -> Premise:
 
 def have(claim: Written) -> Premise:
     """Prove a claim from the premises before this one, then use it. It may be a forall(...) or P(...) == 1."""
-    return rule("the intermediate claim", lambda w: w.use("restated", w.head(w.event(claim))))
+
+    def work(w: Working) -> None:
+        from_sources(w, formula := w.head(w.event(claim)))
+        w.use("restated", formula)
+
+    return rule("the intermediate claim", work)
 
 
 def cases(*premises: Step | Premise) -> Premise:

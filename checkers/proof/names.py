@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 from checkers.kernel.signature import Declaration, Signature, symbols_in
 from checkers.language.errors import InputError, suggestion
-from checkers.language.parser import checked_name, parse, parse_claim, parse_expression
+from checkers.language.parser import Scope, checked_name, parse, parse_claim, parse_expression
 from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, subterms, var
 from checkers.proof.reading import Written, exact_number, text_of
+from checkers.proof.shorthand import Abbreviation, without_reasons, written_out
 
-_SIGNATURE = re.compile(r"\s*([^\s(]+)\s*(?:\((.*)\))?\s*")
+SIGNATURE = re.compile(r"\s*([^\s(]+)\s*(?:\((.*)\))?\s*")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Constant:
         return value
 
 
+def _unchanged(term: Term) -> Term:
+    return term
+
+
 class Names(Signature):
     """A signature, with what is needed to read a proof file against it."""
 
@@ -49,6 +54,9 @@ class Names(Signature):
         super().__init__()
         self.constants: dict[str, Constant] = {}
         self.undeclared: set[Symbol] = set()  # quantities of which the author has not said whether they are random
+        self.fixed: list[Term] = []  # the parameters that stay the same throughout
+        self.abbreviations: dict[str, Abbreviation] = {}
+        self.resolve_replaced: Callable[[Term], Term] = _unchanged
         self._claims: dict[tuple[str, int], Term] = {}
 
     def declare_sorted(self, meant: Term | Symbol) -> None:
@@ -59,20 +67,28 @@ class Names(Signature):
             kind: Literal["variable", "function"] = "variable" if meant.random else "function"
             self.declare(Declaration(kind, meant.name, meant.parameters, meant.sort, meant.random))
 
-    def read(self, written: Written, bound: Iterable[Term] = ()) -> Term:
-        scope = self.scope(bound)
-        return parse(text_of(written, scope), scope)
+    def text(self, written: Written) -> str:
+        """Plain text in the claim language, whatever the author wrote."""
+        return written_out(without_reasons(text_of(written, self.scope())), self.abbreviations)
+
+    def read(self, written: Written, bound: Iterable[Term] = (), reader: Callable[[str, Scope], Term] = parse) -> Term:
+        term = reader(text := self.text(written), self.scope(bound))
+        return self.resolve_replaced(term) if "replaced" in text else term
 
     def claim(self, written: Written) -> Term:
         # Hypotheses recur in step after step. A new symbol can change what a text means, by taking the name P or E.
-        key = text_of(written, self.scope()), len(self.symbols)
+        key = self.text(written), len(self.symbols)
         if key not in self._claims:
-            self._claims[key] = parse_claim(key[0], self.scope())
+            self._claims[key] = self.read(key[0], reader=parse_claim)
         return self._claims[key]
 
     def expression(self, written: Written, bound: Iterable[Term] = ()) -> Term:
-        scope = self.scope(bound)
-        return parse_expression(text_of(written, scope), scope)
+        return self.read(written, bound, parse_expression)
+
+    def unused(self, name: str) -> str:
+        if (name := super().unused(name)) in self.abbreviations:
+            raise InputError(f"The name '{name}' is already declared.")
+        return name
 
     def variable(self, name: str) -> Term:
         if name not in self.terms or name in self.constants:
@@ -83,7 +99,7 @@ class Names(Signature):
 
     def signature(self, text: str) -> tuple[str, tuple[Term, ...]]:
         """The name and parameters in a text such as "d(k)"."""
-        match = _SIGNATURE.fullmatch(text)
+        match = SIGNATURE.fullmatch(text)
         if match is None:
             raise InputError(f"Write a name and its parameters, such as f(x, y), not {text!r}.")
         parameters = tuple(self.variable(checked_name(p.strip())) for p in match[2].split(",")) if match[2] else ()

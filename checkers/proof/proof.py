@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Unpack
 
-from checkers.kernel.lowering import is_integer, lower
-from checkers.kernel.signature import LAWS, Declaration, described, well_defined
-from checkers.kernel.statements import definition_claim
+from checkers.kernel.lowering import lower
+from checkers.kernel.obligations import links
 from checkers.language.errors import InputError, suggestion
-from checkers.language.parser import declare
-from checkers.language.terms import Sort, Symbol, call
-from checkers.language.tokens import tokenize
-from checkers.proof.ledger import Ledger, Using
-from checkers.proof.names import Constant, Names
-from checkers.proof.reading import Written, exact_number, file_beside, several, text_of
-from checkers.proof.steps import Audit, Definition, Label, Step
+from checkers.language.terms import Term, call
+from checkers.proof.declarations import Declarations, Labels
+from checkers.proof.ledger import Using
+from checkers.proof.names import Constant
+from checkers.proof.reading import Written, file_beside, several
+from checkers.proof.shorthand import reasons_in
+from checkers.proof.steps import Audit, Label, Step
 from checkers.results import Figure
 
 Row = Mapping[str, int | str]
-
-
-class Labels(TypedDict, total=False):
-    """`refs` are the source's own labels, such as "(33)". `notes` are remarks for the referee."""
-
-    refs: Sequence[str]
-    title: str
-    notes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -41,7 +34,7 @@ class TableSpec:
     headings: Mapping[str, str]
 
 
-class Proof:
+class Proof(Declarations):
     """An argument: its names, then steps that each use only earlier ones.
 
     `labels` lists all that the source numbers, for the coverage table. `sections` gives the source's order.
@@ -60,134 +53,17 @@ class Proof:
         self.title, self.source_text = title, source
         self.tex = None if tex is None else file_beside(sys._getframe(1).f_code.co_filename, tex)
         self.labels, self.sections = several(labels), list(several(sections))
-        self.names = Names()
-        self._ledger = Ledger(self.names)
+        super().__init__()
         self.steps: Mapping[str, Step] = self._ledger.steps
         self.conclusions: list[str] = []
         self.tables: list[TableSpec] = []
         self.figures: list[Callable[[Mapping[str, Fraction]], Figure]] = []
-        self._section = ""
-
-    @property
-    def definitions(self) -> list[Definition]:
-        return list(self._ledger.definitions.values())
 
     def section(self, title: str) -> None:
         """What follows belongs to this section of the source."""
         self._section = title
         if title not in self.sections:
             self.sections.append(title)
-
-    def constant(
-        self,
-        name: str,
-        value: Written,
-        role: str = "",
-        *,
-        integer: bool = False,
-        low: Written = None,
-        high: Written = None,
-    ) -> str:
-        """A rational that `--set` can change. `low` and `high` bound the optimiser's search. Returns the name."""
-        ends = (None if end is None else exact_number(end) for end in (low, high))
-        constant = Constant(self.names.unused(name), Fraction(0), role, integer, *ends)
-        self.names.constants[constant.name] = replace(constant, value=constant.checked(value))
-        self.names.declare_variable(constant.term, is_constant=True)
-        return constant.name
-
-    def values(self, changes: Mapping[str, Written] | None = None) -> dict[str, Fraction]:
-        """Each constant's value, after these changes."""
-        values = {name: constant.value for name, constant in self.names.constants.items()}
-        for name, written in (changes or {}).items():
-            if name not in values:
-                raise InputError(f"The proof has no constant '{name}'.{suggestion(name, values)}")
-            values[name] = self.names.constants[name].checked(written)
-        return values
-
-    def variables(self, /, **sorts: str) -> None:
-        """Give each name a sort, such as "real", "int", "vector", "random" or "int -> real"."""
-        for name, meant in declare(sorts).items():
-            if name in self.names.constants or meant not in (self.names.terms.get(name), self.names.symbols.get(name)):
-                self.names.declare_sorted(meant)
-                if isinstance(meant, Symbol):
-                    self._register(meant, {})
-
-    def define(
-        self,
-        signature: str,
-        body: Written,
-        given: Sequence[Written] = (),
-        using: Using = (),
-        *,
-        integer: bool = False,
-        **labels: Unpack[Labels],
-    ) -> Definition:
-        """Name a quantity or an event, on the domain `given`. Other variables that it mentions are passed along."""
-        name, parameters = self.names.signature(signature)
-        if name in (token.text for token in tokenize(text_of(body, self.names.scope())) if token.kind == "name"):
-            raise InputError(f"'{name}' cannot be defined by itself. Use proof.quantity, and cite its recurrence.")
-        term, hypotheses = self.names.read(body), tuple(map(self.names.claim, several(given)))
-        self.names.require_declared_randomness(term, *hypotheses)
-        is_whole = integer or is_integer(lower(term))
-        sort: Sort = "bool" if term.is_formula else "vector" if term.sort == "vector" else "int" if is_whole else "real"
-        symbol = self.names.declare(Declaration("definition", name, parameters, sort, term.random, term, hypotheses))
-        if symbol in self.names.checked:
-            label = replace(self._label({}), title=f"{name} is well defined")
-            check = Step(
-                well_defined(symbol), "definition", definition_claim(symbol, term), hypotheses, self.names, label=label
-            )
-            if self._ledger.add(check, using).almost_surely and sort == "int" and not is_integer(lower(term)):
-                raise InputError(
-                    f"'{name}' must be an integer at every outcome, but its premises hold only almost surely."
-                )
-        return self._register(symbol, labels)
-
-    def source(
-        self,
-        signature: str,
-        law: Literal["sign", "uniform", "bernoulli", "geometric", "normal", "exponential", "laplace", "any"] = "any",
-        parameter: Written = None,
-        **labels: Unpack[Labels],
-    ) -> Definition:
-        """Independent entries with one law, whose parameter is a size, probability, variance, rate or scale."""
-        if law not in LAWS:
-            raise InputError(f"There is no law '{law}'.{suggestion(law, LAWS)}")
-        name, indices = self.names.signature(signature)
-        term = None if parameter is None else self.names.expression(parameter)
-        return self._register(
-            self.names.declare(Declaration("source", name, indices, LAWS[law].sort, True, term, law=law)), labels
-        )
-
-    def function(
-        self, signature: str, *, integer: bool = False, random: bool = False, **labels: Unpack[Labels]
-    ) -> None:
-        """An arbitrary function. A step about it holds for every function, and `at` can put one in its place."""
-        name, parameters = self.names.signature(signature)
-        self._register(
-            self.names.declare(Declaration("function", name, parameters, "int" if integer else "real", random)), labels
-        )
-
-    def quantity(
-        self,
-        signature: str,
-        description: str,
-        sources: Sequence[Definition] = (),
-        *,
-        random: bool | None = None,
-        **labels: Unpack[Labels],
-    ) -> Definition:
-        """A particular real quantity that has no formula here. It is random if it reads `sources`, or if `random`."""
-        name, parameters = self.names.signature(signature)
-        if not all(isinstance(s, Definition) and self.names.kind(s.symbol) == "source" for s in several(sources)):
-            raise InputError("'sources' takes what proof.source returned.")
-        reads = tuple(source.symbol.name for source in several(sources))
-        if reads and random is False:
-            raise InputError(f"'{name}' reads a source, so it is random.")
-        symbol = self.names.declare(
-            Declaration("quantity", name, parameters, "real", bool(random or reads), reads=reads)
-        )
-        self.names.undeclared.update([symbol] * (random is None and not reads))
-        return self._register(symbol, labels, description)
 
     def step(
         self,
@@ -197,6 +73,7 @@ class Proof:
         using: Using = (),
         *,
         induction: tuple[str, Written] | None = None,
+        strong: bool = False,
         result: bool = False,
         conclusion: bool = False,
         may_be_empty: bool = False,
@@ -204,7 +81,8 @@ class Proof:
     ) -> Step:
         """A claim to prove from `given` and the premises in `using`.
 
-        `induction=("n", 1)` proves n >= 1 and assumes the step at n - 1. A `result` is a lemma or theorem of the
+        `induction=("n", 1)` proves n >= 1 and assumes the step at n - 1 or, if `strong`, at every smaller n and
+        every value of the other variables that are not fixed. A `result` is a lemma or theorem of the
         source, and a `conclusion` a headline result. A case of a split `may_be_empty`.
         """
         step = self._draft(id, "claim", claim, given, labels, is_result=result or conclusion, may_be_empty=may_be_empty)
@@ -214,8 +92,12 @@ class Proof:
             index, start = self.names.variable(induction[0]), self.names.expression(induction[1])
             if index.op != "int" or index in start.free:
                 raise InputError("Induction needs an integer variable, and a lower bound that does not mention it.")
-            step = replace(step, induction=(index, start))
-        step = self._ledger.add(step, using)
+            step = replace(
+                step, induction=(index, start), strong=self._left_free(step, index, start) if strong else None
+            )
+        elif strong:
+            raise InputError("strong=True needs induction=(variable, lower bound).")
+        step = self._ledger.add(step, [*several(using), *self._named_in(step.label.reasons, several(using))])
         self.conclusions += [id] * conclusion
         return step
 
@@ -285,31 +167,37 @@ class Proof:
         """An illustration for the report, drawn from the constants' values."""
         self.figures.append(draw)
 
-    def _register(self, symbol: Symbol, labels: Labels, description: str | None = None) -> Definition:
-        declared = self.names.declarations[symbol]
-        is_formula = declared.kind == "definition"
-        words = description if description is not None else "" if is_formula else described(declared)
-        statement = declared.body if is_formula and declared.body else symbol()
-        definition = self._ledger.definitions[symbol.name] = Definition(
-            symbol, statement, declared.given, self._label(labels), words
-        )
-        return definition
-
-    def _label(self, labels: Labels) -> Label:
-        for key in labels.keys() - Labels.__annotations__.keys():
-            known = [*Labels.__annotations__, "given", "using", "induction", "result", "conclusion"]
-            if key in known:
-                raise InputError(f"The option '{key}' is for proof.step, and means nothing here.")
-            raise InputError(f"There is no option '{key}'.{suggestion(key, known)}")
-        frame = sys._getframe()
-        while frame.f_back and frame.f_globals is globals():
-            frame = frame.f_back
-        refs, notes = (tuple(map(str, several(texts))) for texts in (labels.get("refs", ()), labels.get("notes", ())))
-        return Label(refs, str(labels.get("title", "")), notes, self._section, frame.f_code.co_filename, frame.f_lineno)
-
     def _draft(self, id: str, kind: Any, claim: Written, given: Sequence[Written], labels: Labels, **rest: Any) -> Step:
-        hypotheses = tuple(map(self.names.claim, several(given)))
-        return Step(id, kind, self.names.claim(claim), hypotheses, self.names, label=self._label(labels), **rest)
+        hypotheses = (*self._standing, *(h for h in map(self.names.claim, several(given)) if h not in self._standing))
+        term, label = self.names.claim(claim), replace(self._label(labels), reasons=self._reasons(claim))
+        return Step(id, kind, term, hypotheses, self.names, label=label, **rest)
+
+    def _reasons(self, claim: Written) -> tuple[tuple[int, str], ...]:
+        """A reason belongs to the last link that has been written in full before it."""
+        found, link = [], 0
+        for before, reason in reasons_in(claim if isinstance(claim, str) else ""):
+            with suppress(InputError):
+                link = len(links(self.names.claim(before))) - 1
+            found.append((link, reason))
+        return tuple(found)
+
+    def _named_in(self, reasons: Iterable[tuple[int, str]], using: Using) -> list[Step]:
+        """The earlier steps whose id or label the reasons mention."""
+        text = " ".join(reason for _, reason in reasons)
+
+        def is_named(step: Step) -> bool:
+            names = (name for name in (step.id, *step.label.refs) if name in text)
+            return any(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text) for name in names)
+
+        return [s for s in self.steps.values() if text and is_named(s) and s not in using and s.id not in using]
+
+    def _left_free(self, step: Step, index: Term, start: Term) -> tuple[Term, ...]:
+        """What holds almost surely for each real x does not for all at once, so there only integers are left free."""
+        others = [
+            v for v in self.names.free_variables(*step.written) if v not in (index, *start.free, *self.names.fixed)
+        ]
+        is_plain = all(map(self.names.meanings_at().is_finitary, step.written))
+        return tuple(v for v in others if is_plain or v.op == "int")
 
     def _with_instances(self, step: Step, instances: Sequence[Mapping[str, Written]]) -> Step:
         free = {

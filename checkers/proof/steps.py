@@ -50,6 +50,10 @@ class Label:
     section: str = ""
     file: str = ""
     line: int = 0
+    reasons: tuple[tuple[int, str], ...] = ()  # the author's, each with the number of its link
+
+    def reason(self, link: int, links: int) -> str:
+        return "; ".join(text for number, text in self.reasons if min(number, links - 1) == link)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,7 @@ class Step(Statement):
     premises: tuple[str, ...] = ()  # the ids of the steps that it rests on directly
     citations: tuple[str, ...] = ()  # those beneath it, if it is the first to bring them together
     induction: tuple[Term, Term] | None = None
+    strong: tuple[Term, ...] | None = None  # see Outline
     is_result: bool = False
     declared: int = 0  # how many names had been declared, since a later one can change what its text means
     source: str = ""
@@ -70,7 +75,7 @@ class Step(Statement):
 
     @property
     def outline(self) -> Outline:
-        return Outline(tuple(use.line for use in self.uses), self.induction)
+        return Outline(tuple(use.line for use in self.uses), self.induction, self.strong)
 
     @property
     def terms(self) -> list[Term]:

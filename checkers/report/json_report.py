@@ -20,7 +20,7 @@ from checkers.results import (
 )
 from checkers.status import Status
 
-FORMAT = 2  # format 1 lacks `formal`, and what `assumes`, `almost_surely`, `axioms` and `depends_on` say
+FORMAT = 1  # fields are only added: an older report has no `formal`, nor what goes with it
 
 # Fields that are stored under their own names, as text or as lists of text.
 _STEP_TEXTS = ("title", "section", "method", "source", "file")
@@ -105,7 +105,15 @@ def step_json(step: StepResult) -> dict[str, Any]:
         "is_result": step.is_result,
         **{name: getattr(step, name) for name in _STEP_TEXTS},
         "line": step.line,
-        "links": [{"statement": k.formula.text, "status": k.status.value, "method": k.method} for k in step.links],
+        "links": [
+            {
+                "statement": k.formula.text,
+                "status": k.status.value,
+                "method": k.method,
+                **({"reason": k.reason} if k.reason else {}),
+            }
+            for k in step.links
+        ],
         **{name: getattr(step, name) for name in _STEP_LISTS},
         **{name: getattr(step, name) for name in ("assumes", "almost_surely", "axioms", "formal")},
         "witness": dict(failure.witness) if failure and failure.witness is not None else None,
@@ -186,10 +194,8 @@ def load(text: str) -> ProofResult:
         raise _damaged(f"it is not valid JSON ({error})" if text.strip() else "the file is empty") from None
     except RecursionError:
         raise _damaged("it nests too deeply") from None
-    if (found := report.get("format", int)) not in (1, FORMAT):
-        raise ValueError(
-            f"The report has format {found}, but this version of proofsteps reads only formats 1 and {FORMAT}."
-        )
+    if (found := report.get("format", int)) != FORMAT:
+        raise ValueError(f"The report has format {found}, but this version of proofsteps reads only format {FORMAT}.")
     return ProofResult(
         name=report.get("proof", str),
         title=report.get("title", str),
@@ -201,7 +207,7 @@ def load(text: str) -> ProofResult:
         sections=report.texts("sections"),
         labels=report.texts("labels"),
         conclusions=report.texts("conclusions"),
-        formal=report.get("formal", dict) if found > 1 else {},
+        formal=report.get("formal", dict) if "formal" in report.data else {},
         left_out=report.get("left_out", int) if "left_out" in report.data else 0,
     )
 
@@ -219,7 +225,15 @@ def _step(data: _Object) -> StepResult:
         status=data.status,
         is_result=data.get("is_result", bool),
         line=data.get("line", int),
-        links=data.each("links", lambda link: LinkResult(link.statement, link.status, link.get("method", str))),
+        links=data.each(
+            "links",
+            lambda link: LinkResult(
+                link.statement,
+                link.status,
+                link.get("method", str),
+                link.get("reason", str) if "reason" in link.data else "",
+            ),
+        ),
         failure=None if data.get("failure", object) is None else _failure(data),
         **fields,
     )

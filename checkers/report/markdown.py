@@ -202,8 +202,11 @@ def _displays(item: StepResult | DefinitionResult) -> Iterator[str]:
 
 def _step(overview: Overview, step: StepResult) -> str:
     links = (
-        [f"\n  - {_code(k.formula.text)}: {standing(step, k.status)}" for k in step.links]
-        if len(step.links) > 1
+        [
+            f"\n  - {_code(k.formula.text)}: {standing(step, k.status)}" + f" ({_text(k.reason)})" * bool(k.reason)
+            for k in step.links
+        ]
+        if len(step.links) > 1 or any(k.reason for k in step.links)
         else []
     )
     return _fields(

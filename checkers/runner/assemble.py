@@ -8,6 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from checkers.kernel.recurrences import equations
 from checkers.language.errors import InputError, suggestion
 from checkers.language.latex import latex
 from checkers.language.terms import Term, subterms
@@ -16,12 +17,12 @@ from checkers.proof.steps import Definition, Step
 from checkers.results import ConstantResult, DefinitionResult, Formula, LinkResult, ProofResult, StepResult, linked
 from checkers.runner.examine import Finding
 from checkers.runner.files import INSTALLED
+from checkers.runner.formal import integers_of, judgement, name_data, sorts_of, step_data, with_assumptions
 
 if TYPE_CHECKING:
     from checkers.kernel.signature import Signature
     from checkers.proof.proof import Proof
-from checkers.runner.formal import integers_of, judgement, name_data, sorts_of, step_data, with_assumptions
-from checkers.runner.loading import Loaded
+    from checkers.runner.loading import Loaded
 
 
 def no_such_step(id: str, proofs: Iterable[Proof]) -> InputError:
@@ -98,7 +99,10 @@ def step_result(step: Step, finding: Finding, root: Path = INSTALLED, is_own: bo
         source=step.source,
         notes=label.notes,
         warnings=finding.warnings,
-        links=tuple(LinkResult(_formula(part), *verdict) for part, verdict in zip(parts, verdicts, strict=True)),
+        links=tuple(
+            LinkResult(_formula(part), *verdict, step.label.reason(i, len(parts)))
+            for i, (part, verdict) in enumerate(zip(parts, verdicts, strict=True))
+        ),
         uses=(*step.premises, *_found_premises(step, finding)),
         assumes=(*finding.basis.presumed, *finding.basis.assumed),
         almost_surely=judgement(step),
@@ -136,7 +140,14 @@ def _formula(term: Term, is_own: bool = True) -> Formula:
 
 def _definition(definition: Definition, names: Signature) -> DefinitionResult:
     statement, label = _formula(definition.symbol()), definition.label
-    if not definition.description:
+    if (declared := names.declarations[definition.symbol]).initial:
+        pairs = [(_formula(a), _formula(b)) for a, b in equations(definition.symbol, declared)]
+        text, tex = (
+            "; ".join(f"{a.text} := {b.text}" for a, b in pairs),
+            r",\quad ".join(f"{a.latex} := {b.latex}" for a, b in pairs),
+        )
+        statement = Formula(text, tex, pairs[0][1].names | pairs[1][1].names)
+    elif not definition.description:
         body, sign = _formula(definition.statement), r":\iff" if definition.statement.is_formula else ":="
         statement = Formula(f"{statement.text} := {body.text}", f"{statement.latex} {sign} {body.latex}", body.names)
     name, given = definition.symbol.name, tuple(map(_formula, definition.given))

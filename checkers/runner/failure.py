@@ -120,7 +120,7 @@ def _legend(check: Check, evidence: Evidence) -> Mapping[Term, Term]:
 def _absurdity(step: Step) -> str:
     advice = (
         "A citation holds for every value of its variables. If a letter stands for one fixed number, declare it with "
-        "proof.quantity or proof.constant. If a quantity is random, give proof.quantity sources=[...] or random=True."
+        "proof.fix before the quantities. If a quantity is random, give proof.quantity sources=[...] or random=True."
     )
     if step.citations == (step.id,):
         return f"This citation contradicts itself, so it would prove anything. {advice}"

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from checkers.kernel.certificate import require
+from checkers.kernel.recurrences import equations
 from checkers.kernel.signature import Declaration, Signature, described
 from checkers.kernel.statements import Statement
 from checkers.kernel.verdict import Theorem
 from checkers.language.parser import parse, parse_claim
-from checkers.language.terms import Symbol, var
+from checkers.language.terms import ORIGIN, Symbol, var
 from checkers.results import DefinitionResult, Formula, ProofResult, StepResult
 
 Data = Mapping[str, Any]
@@ -51,6 +52,8 @@ def name_data(declared: Declaration) -> dict[str, Any]:
     law = {"law": declared.law, "parameter": declared.body and str(declared.body)} if declared.law else {}
     parameters = [[p.value, p.op] for p in declared.parameters]
     data = {"kind": declared.kind, "sort": declared.sort, "random": declared.random, "parameters": parameters}
+    data |= {"start": declared.start} if declared.initial else {}
+    data |= {"depends_on": [v.value for v in declared.depends_on]} if declared.depends_on else {}
     return {**data, **law, **({"reads": list(declared.reads)} if declared.reads else {})}
 
 
@@ -96,17 +99,41 @@ def _library(data: Data) -> Signature:
 
 
 def _declared(names: Signature, name: str, data: Data, body: str | None, given: Iterable[Formula]) -> Symbol:
-    require(data["kind"] in ("definition", "source", "function", "variable", "quantity"), "no such kind of name")
+    require(
+        data["kind"] in ("definition", "recurrence", "source", "function", "variable", "quantity"),
+        "no such kind of name",
+    )
     parameters, scope = tuple(var(*pair) for pair in data["parameters"]), names.scope()
     require(all(p.is_variable and (not body or names.terms[p.value] == p) for p in parameters), "not a parameter")
     formula, domain = parse(body, scope) if body else None, tuple(parse_claim(g.text, scope) for g in given)
     rest = data.get("law", ""), tuple(data.get("reads", ()))
+    fixed = tuple(names.terms[name] for name in data.get("depends_on", ()))
     return names.declare(
-        Declaration(data["kind"], name, parameters, data["sort"], bool(data["random"]), formula, domain, *rest)
+        Declaration(
+            data["kind"], name, parameters, data["sort"], bool(data["random"]), formula, domain, *rest, depends_on=fixed
+        )
     )
 
 
+def _recurrence(names: Signature, shown: DefinitionResult) -> None:
+    data, scope = shown.formal, names.scope()
+    parameters = tuple(names.terms[name] for name, _ in data["parameters"])
+    draft = Declaration(
+        "recurrence", shown.id, parameters, data["sort"], bool(data["random"]), start=int(data["start"])
+    )
+    first, rule = (equation.partition(" := ")[2] for equation in shown.statement.text.split("; "))
+    body = parse(rule, replace(scope, symbols={**scope.symbols, shown.id: draft.draft}))
+    initial = ORIGIN if first == "0" and body.sort == "vector" else parse(first, scope)
+    symbol = names.declare(
+        replace(draft, body=body, initial=initial, given=tuple(parse_claim(g.text, scope) for g in shown.given))
+    )
+    text = "; ".join(f"{a} := {b}" for a, b in equations(symbol, names.declarations[symbol]))
+    require(text == shown.statement.text, f"the name {shown.id} is not what the report shows")
+
+
 def _declare(names: Signature, shown: DefinitionResult) -> None:
+    if shown.formal["kind"] == "recurrence":
+        return _recurrence(names, shown)
     head, _, body = shown.statement.text.partition(" := ")
     is_formula = shown.formal["kind"] == "definition"
     symbol = _declared(names, shown.id, shown.formal, body or shown.formal.get("parameter"), shown.given)

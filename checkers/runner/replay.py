@@ -1,7 +1,7 @@
 """Re-checks a stored report with the kernel alone. Nothing here imports the search or runs the proof's Python.
 
-The statements and definitions are read from the report's own text. A report of format 1 does not say enough for
-that, so only its arithmetic goals can be confirmed.
+The statements and definitions are read from the report's own text. Certificates of format 1 do not say enough for
+that, so only their arithmetic goals can be confirmed.
 """
 
 from collections import deque

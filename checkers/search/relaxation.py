@@ -67,7 +67,9 @@ def known_facts(
     seen, trace, found = Abstraction(), Trace(context), []
     for term in (goal.claim, *goal.hypotheses, *(lemmas.used(fact, trace).formula for fact in given)):
         seen.of(term)
+    # A recurrence is opened by one step, where the goal or a definition has it, and never again beneath that.
     atoms: list[Term] = []
+    beneath_rule: set[Term] = set()
     while new := list(islice(seen.stand_ins, len(atoms), _MOST_ATOMS)):
         for atom in new:
             for fact in _facts_about(atom, atoms, context, unfolds):
@@ -76,6 +78,12 @@ def known_facts(
                     if fact.name != "written_out" or atom not in _unchanged(instance.fact):
                         seen.of(instance.formula)
                         found.append(fact)
+            if context and context.meanings.signature.kind(atom) == "recurrence" and atom not in beneath_rule:
+                before = set(seen.stand_ins)
+                with suppress(Rejected, InputError):
+                    seen.of(lemmas.used(fact := lemma("definition", atom), trace).formula)
+                    found.append(fact)
+                beneath_rule |= seen.stand_ins.keys() - before
             atoms.append(atom)
     return found
 
@@ -116,7 +124,7 @@ def _facts_about(
         return
     if names.kind(atom) == "source" and atom.value.sort == "int":
         yield lemma("support", atom)
-    if atom.value in unfolds:
+    if atom.value in unfolds and names.kind(atom) == "definition":
         yield lemma("definition", atom)
     for other in (t for t in earlier if t.op == "app" and t.value == atom.value):
         if not any(a != b and canonical(a - b).op == "num" for a, b in zip(atom.args, other.args, strict=True)):

@@ -18,7 +18,7 @@ def law_of(entry: Term, meanings: Meanings) -> str:
 @checker
 def definition(meanings: Meanings, name: Term) -> Instance:
     """Within its domain, a name equals its formula."""
-    require(meanings.is_defined(name), "not a defined name")
+    require(meanings.signature.kind(name) in ("definition", "recurrence"), "not a defined name")
     return Instance((meanings.domain(name),), same(name, meanings.body(name)))
 
 

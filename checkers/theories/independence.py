@@ -7,7 +7,7 @@ from typing import NamedTuple
 from checkers.kernel.certificate import require
 from checkers.kernel.lemmas import ALMOST_SURE, checker
 from checkers.kernel.lowering import integral
-from checkers.kernel.signature import Meanings, is_finite_range
+from checkers.kernel.signature import UNREAD, Meanings, is_finite_range
 from checkers.kernel.statements import Instance
 from checkers.language.errors import InputError
 from checkers.language.terms import (
@@ -24,6 +24,8 @@ from checkers.language.terms import (
     implies,
     le,
     negate,
+    num,
+    substitute,
     var,
 )
 from checkers.theories.definitions import law_of
@@ -71,11 +73,23 @@ class Reader:
             yield from self._reads(body_at(term, index), (*ranges, (index, *term.args[2:])), seen)
         elif term.op in BINDERS:
             # A random index counts as any index.
-            anything = Symbol(_ANY, "vector" if term.args[1].op == "vector" else "int", (), random=True)
+            anything = Symbol(UNREAD, "vector" if term.args[1].op == "vector" else "int", (), random=True)
             yield from self._reads(body_at(term, anything()), ranges, seen)
         elif self.meanings.is_defined(term) and term.value.random:
             yield from self._reads(self.meanings.body(term), ranges, seen)
-        elif term.op == "app" and term.value.random and term.value.name != _ANY:
+        elif self.meanings.signature.kind(term) == "recurrence" and term.value.random:
+            # It reads what its formula does at any step so far.
+            symbol, start = term.value, self.meanings.signature.declarations[term.value].start
+            t = Symbol(UNREAD, "int", (), random=True)() if term.args[0].random else self.index(symbol.parameters[0])
+            step = substitute(
+                self.meanings.step_alone(symbol), dict(zip(symbol.parameters, (t, *term.args[1:]), strict=True))
+            )
+            if step.op == "ite" and not t.random:
+                yield from self._reads(step.args[1], ranges, seen)
+                yield from self._reads(step.args[2], (*ranges, (t, num(start + 1), term.args[0])), seen)
+            else:
+                yield from self._reads(step, ranges, seen)
+        elif term.op == "app" and term.value.random and term.value.name != UNREAD:
             yield from self._named(term, ranges)
         else:
             require(term.op not in OVER_OUTCOMES or term.op == "average", f"it is not known what {term} reads")
@@ -90,9 +104,6 @@ class Reader:
             )
         else:
             raise InputError(f"'{symbol.name}' could be any random quantity, so nothing is independent of it.")
-
-
-_ANY = "#any"
 
 
 def throughout(formula: Term, ranges: Ranges) -> Term:

@@ -58,7 +58,7 @@ def forge_false_goal(stored, reported):
 
 
 def alter_claim(_, reported):
-    reported["square"]["statement"] = "x >= 0"
+    reported["square"]["statement"] += " - 1"
 
 
 def alter_status_in_both(stored, reported):
@@ -74,12 +74,12 @@ def alter_trust(_, reported):
     [
         (drop_step, "missing"),
         (drop_obligation, "not those that the report lists"),
-        (drop_obligation_from_both, "a link has no obligation"),
+        (drop_obligation_from_both, "not for the statement"),
         (drop_evidence, "the certificates show unknown"),
         (drop_point, "point that satisfies"),
         (alter_goal, "altered"),
-        (garble_goal, "damaged"),
-        (forge_false_goal, "kernel rejects"),
+        (garble_goal, "altered"),
+        (forge_false_goal, "not for the statement"),
         (alter_claim, "changed after"),
         (alter_status_in_both, "the certificates show verified"),
         (alter_trust, "rests on"),
@@ -128,3 +128,45 @@ def test_a_disagreement_fails_the_run_and_an_unfinished_query_does_not(cli, monk
     monkeypatch.setattr(opinion, "script", lambda _: "(set-logic QF_NRA)")
     ended = cli("run_all", "draft.py", "--second-opinion")
     assert ended.status == 0 and "unfinished in: square" in ended.out
+
+
+NAMED = """
+from checkers import Proof, by
+proof = Proof("Names")
+proof.variables(x="real", i="int")
+proof.source("X(i)", "sign")
+proof.source("G(i)")
+h = proof.define("h(x)", "x^2 + 1")
+proof.recurrence("a(0) == 1", "a(i + 1) == 2*a(i)")
+positive = proof.step("positive", "h(x) > 0", using=[h])
+proof.step("sign", "X(1) <= 1 and a(1) == 2*a(0)")
+proof.step("mean", "E(G(1) + h(x)) > E(G(1))", using=[positive])
+proof.step("almost", "G(1) > 0", given=["P(G(1) > 0) == 1"], using=[by.certain("G(1) > 0")])
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("h(x) := x^2 + 1", "h(x) := -1"),
+        (":= 2*a(i)", ":= 3*a(i)"),
+        ("independent, fair signs", "independent, of one law"),
+        ('"law": "sign"', '"law": "any"'),
+        ('"almost_surely": true', '"almost_surely": false'),
+        ('["E(G(1) + h(x)) is finite", "E(G(1)) is finite"]', "[]"),
+        ('"uses": ["positive"]', '"uses": []'),
+    ],
+)
+def test_replay_confirms_the_statements_and_definitions_that_the_report_shows(cli, old, new):
+    Path("draft.py").write_text(NAMED)
+    cli("run_all", "draft.py")
+    assert cli("replay", "reports/draft").status == 0
+    text = REPORT.read_text()
+    assert old in text
+    REPORT.write_text(text.replace(old, new))
+    # A forger would mend the store's copy of the statements too.
+    store = json.loads(gzip.decompress(STORE.read_bytes()))
+    for step in json.loads(REPORT.read_text())["steps"]:
+        store["steps"][step["id"]]["statement"][3] = step["uses"]
+    STORE.write_bytes(gzip.compress(json.dumps(store).encode()))
+    assert not cli("replay", "reports/draft", "--json").json["confirmed"]

@@ -9,6 +9,7 @@ from checkers.kernel.certificate import Certificate, Rejected
 from checkers.kernel.rules import RULES, Trace, apply, check
 from checkers.language.codec import decode
 from tests.kernel.rule_uses import FORGED, HONEST, Z3
+from tests.kernel.test_statements import WITH_CONTEXT
 from tests.kernel.written import goal, step
 from tests.soundness.properties import is_false
 
@@ -19,7 +20,7 @@ def named(uses):
 
 @pytest.mark.parametrize("uses", [HONEST, FORGED], ids=["honest", "forged"])
 def test_no_rule_is_left_out(uses):
-    assert {use.rule for _, use in uses} == set(RULES)
+    assert {use.rule for _, use in uses} == set(RULES) - WITH_CONTEXT
 
 
 @pytest.mark.parametrize(("claim", "certificate"), named(HONEST))

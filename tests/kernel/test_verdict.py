@@ -91,7 +91,7 @@ def test_a_hypothesis_holds_only_where_it_is_defined():
 
 def test_one_failure_decides_a_claim():
     for status in (Status.UNKNOWN, Status.GAP, Status.REFUTED, Status.UNDEFINED, Status.VACUOUS, Status.VERIFIED):
-        assert combine([Verdict(Status.DISCHARGED), Verdict(status)]) == status
+        assert combine([Verdict(None, Status.DISCHARGED), Verdict(None, status)]) == status
 
 
 @pytest.mark.parametrize(

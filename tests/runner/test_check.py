@@ -126,14 +126,14 @@ def test_cited_and_tested_steps_are_tried_and_challenged():
 
 
 def sabotage(monkeypatch, applies, trouble):
-    settle = examine.settle
+    decide = examine.decide
 
     def troubled(obligation, seconds, stored, *rest):
         if applies(obligation, stored):
             trouble()
-        return settle(obligation, seconds, stored, *rest)
+        return decide(obligation, seconds, stored, *rest)
 
-    monkeypatch.setattr(examine, "settle", troubled)
+    monkeypatch.setattr(examine, "decide", troubled)
 
 
 def hang():

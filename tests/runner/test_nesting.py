@@ -10,6 +10,8 @@ from checkers.runner.loading import Loaded
 from checkers.runner.pool import Call, Lost, Pool
 
 WRAPPERS = [
+    "exp({})",
+    "max({}, 1)",
     *(f"{name}({{}})" for name in ("tan", "sqrt", "abs", "floor", "log2", "cosh")),
     *("1/({})", "({})^2", "2^({})", "({})*(x + 1)", "binomial({}, 2)", "ite(0 < {} < 1, 1, 2)", "sum({}, k, 1, 2)"),
 ]
