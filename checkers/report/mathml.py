@@ -6,6 +6,7 @@ and the browser breaks between the outermost boxes that do not fit.
 
 import re
 from functools import cache, lru_cache
+from itertools import accumulate
 
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
@@ -13,6 +14,7 @@ from math_core import LatexError, LatexToMathML
 from checkers.results import Formula
 
 _UNBROKEN_WIDTH = 26  # about what a phone shows, in symbols
+_MOST_UNCLOSED = 12  # the converter's work doubles with each bracket that is left open
 
 # Loosest first. A line ends with a colon or a comma, and starts with any other operator.
 _BREAKS = (
@@ -33,7 +35,7 @@ _TOKEN = re.compile(
 def typeset(formula: Formula) -> Markup:
     """The formula as HTML; its plain text where it has no LaTeX that can be read."""
     try:
-        if formula.latex:
+        if formula.latex and _unclosed(formula.latex) <= _MOST_UNCLOSED:
             return Markup(_boxes(formula.latex, _cuts(formula.latex), 0, len(formula.latex)))
     except LatexError:
         pass
@@ -42,10 +44,20 @@ def typeset(formula: Formula) -> Markup:
 
 def as_written(latex: str, is_display: bool = False) -> Markup | None:
     """An author's own LaTeX, unbroken. A command that is not known shows as its name."""
+    if _unclosed(latex) > _MOST_UNCLOSED:
+        return None
     try:
         return Markup(_lenient_converter().convert_with_local_state(latex, displaystyle=is_display))
     except LatexError:
         return None
+
+
+def _unclosed(latex: str) -> int:
+    """The most brackets that are open at once."""
+    kinds = (token.lastgroup for token in _TOKEN.finditer(latex))
+    return max(
+        accumulate(((kind == "open") - (kind == "close") for kind in kinds), lambda n, d: max(n + d, 0)), default=0
+    )
 
 
 @cache

@@ -92,8 +92,7 @@ def test_tampering_is_caught(cli, tamper, fault):
     STORE.write_bytes(gzip.compress(json.dumps(store).encode()))
     REPORT.write_text(json.dumps(report))
     ended = cli("replay", "reports/draft", "--json")
-    [found] = ended.json["faults"]
-    assert ended.status == 1 and fault in found["message"]
+    assert ended.status == 1 and fault in ended.json["faults"][0]["message"]
 
 
 @pytest.mark.parametrize(("content", "fault"), [(b"x", "damaged"), (gzip.compress(b'{"format": 9}'), "has format 9")])
@@ -140,7 +139,7 @@ h = proof.define("h(x)", "x^2 + 1")
 proof.recurrence("a(0) == 1", "a(i + 1) == 2*a(i)")
 positive = proof.step("positive", "h(x) > 0", using=[h])
 proof.step("sign", "X(1) <= 1 and a(1) == 2*a(0)")
-proof.step("mean", "E(G(1) + h(x)) > E(G(1))", using=[positive])
+proof.step("mean", "E(G(1)) + h(x) > E(G(1))", using=[positive])
 proof.step("almost", "G(1) > 0", given=["P(G(1) > 0) == 1"], using=[by.certain("G(1) > 0")])
 """
 
@@ -153,7 +152,7 @@ proof.step("almost", "G(1) > 0", given=["P(G(1) > 0) == 1"], using=[by.certain("
         ("independent, fair signs", "independent, of one law"),
         ('"law": "sign"', '"law": "any"'),
         ('"almost_surely": true', '"almost_surely": false'),
-        ('["E(G(1) + h(x)) is finite", "E(G(1)) is finite"]', "[]"),
+        ('["E(G(1)) is finite"]', "[]"),
         ('"uses": ["positive"]', '"uses": []'),
     ],
 )

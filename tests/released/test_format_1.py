@@ -38,6 +38,6 @@ def test_a_new_run_keeps_every_field_and_the_slack_and_can_be_confirmed_in_full(
     new = json.loads(REPORT.read_text())
     assert old.keys() <= new.keys() and old["steps"][0].keys() <= new["steps"][0].keys()
     lowest = json.loads(Path("reports/draft/slack.json").read_text())["slack"]["share"]["low"]
-    assert lowest in Path("reports/draft/report.md").read_text()
+    assert lowest in Path("reports/draft/report.html").read_text()
     ended = released("replay", "reports/draft", "--json")
     assert (ended.status, ended.json["statements_checked"]) == (0, True)
