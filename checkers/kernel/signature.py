@@ -356,9 +356,9 @@ class Meanings:
         if self.signature.kind(term) == "recurrence" and (symbol := term.value) not in self._open:
             inner = Meanings(self.signature, self.constants, (*self._open, symbol))
             for need in inner.finiteness(self.body(symbol())):
-                pairs = zip(symbol.parameters[symbol.arity :], term.args[symbol.arity :], strict=True)
+                unseen = zip(symbol.parameters[symbol.arity :], term.args[symbol.arity :], strict=True)
                 yield substitute(
-                    for_all(implies(self.domain(symbol()), need), *symbol.parameters[: symbol.arity]), dict(pairs)
+                    for_all(implies(self.domain(symbol()), need), *symbol.parameters[: symbol.arity]), dict(unseen)
                 )
         for need in self.finiteness(self.body(term.value())) if self.is_defined(term) else ():
             pairs = list(zip(term.value.parameters, term.args, strict=True))

@@ -305,7 +305,7 @@ class Declarations:
 
 
 def _sorts(groups: Sequence[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for group in groups:
         names, colon, sort = str(group).partition(":")
         if not colon:

@@ -51,7 +51,8 @@ class Replacement:
         term = term.with_args(self._changed(arg, row, kept) for arg in term.args)
         if term.op != "app" or not term.value.random:
             return term
-        symbol, kind = term.value, self.names.kind(term)
+        symbol: Symbol = term.value
+        kind = self.names.kind(term)
         if kind == "source":
             if not symbol.arity or term.args[0] in kept:
                 return term

@@ -51,7 +51,12 @@ def sorts_of(names: Signature) -> dict[str, str]:
 def name_data(declared: Declaration) -> dict[str, Any]:
     law = {"law": declared.law, "parameter": declared.body and str(declared.body)} if declared.law else {}
     parameters = [[p.value, p.op] for p in declared.parameters]
-    data = {"kind": declared.kind, "sort": declared.sort, "random": declared.random, "parameters": parameters}
+    data: dict[str, Any] = {
+        "kind": declared.kind,
+        "sort": declared.sort,
+        "random": declared.random,
+        "parameters": parameters,
+    }
     data |= {"start": declared.start} if declared.initial else {}
     data |= {"depends_on": [v.value for v in declared.depends_on]} if declared.depends_on else {}
     return {**data, **law, **({"reads": list(declared.reads)} if declared.reads else {})}
