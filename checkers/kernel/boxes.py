@@ -79,18 +79,34 @@ def _mean_value_form(f: Term, over: Evaluator, moving: list[Term]) -> Span:
     return total
 
 
-def _taylor_form(f: Term, over: Evaluator, x: Term, order: int) -> Span:
-    """Taylor's polynomial at the centre, with Lagrange's remainder enclosed over the whole span."""
+def _expansion(f: Term, over: Evaluator, x: Term, order: int) -> list[arb]:
+    """Taylor's coefficients at the centre, and last that of Lagrange's remainder, enclosed over the whole span."""
     whole = span(over.values[x])
-    middle, offset = _centre(whole)
     cap, ctx.cap = ctx.cap, order + 1
     try:
         remainder = _coefficients(f, over, x, whole.ball, order)[order]
-        coefficients = [*_coefficients(f, over, x, middle.lo, order)[:order], remainder]
+        return [*_coefficients(f, over, x, _centre(whole)[0].lo, order)[:order], remainder]
     finally:
         ctx.cap = cap
+
+
+def _taylor_form(f: Term, over: Evaluator, x: Term, order: int) -> Span:
+    coefficients, offset = _expansion(f, over, x, order), _centre(span(over.values[x]))[1]
     parts = (intervals.mul(around(c), intervals.integer_power(offset, k)) for k, c in enumerate(coefficients))
     return reduce(intervals.add, parts)
+
+
+def panel_integral(f: Term, x: Term, a: Value, b: Value, order: int) -> Span:
+    """The integral from a to b of Taylor's form. The order is even, so that the remainder's weight keeps its sign."""
+    whole = intervals.hull(span(a), span(b))
+    over, middle = Evaluator({x: whole}), _centre(whole)[0]
+    coefficients = list(map(around, _expansion(f, over, x, order))) if order else [span(over.value(f))]
+    start, end = (intervals.add(span(point), intervals.neg(middle)) for point in (a, b))
+    total = span(fmpq(0))
+    for k, c in enumerate(coefficients, 1):
+        rise = intervals.add(intervals.integer_power(end, k), intervals.neg(intervals.integer_power(start, k)))
+        total = intervals.add(total, intervals.mul(intervals.mul(c, span(fmpq(1, k))), rise))
+    return total
 
 
 def positive(s: arb_series) -> arb_series:

@@ -13,6 +13,7 @@ from checkers.kernel.domain import conditions
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, sums_in, unsettled
+from checkers.kernel.orders import HIDDEN, orders_in, read, without_orders
 from checkers.kernel.signature import Meanings, for_all, well_defined
 from checkers.kernel.statements import Context, Statement, definition_claim
 from checkers.language.codec import decode, encode
@@ -175,6 +176,7 @@ class _Deriver:
         require(n.op == "int" and varying.isdisjoint(start.free), "not an integer with a fixed lower bound")
         require(all(x.is_variable for x in varying) and n not in (others or ()), "not other variables")
         require(not self.statement.almost_surely or all(x.op == "int" for x in varying), "too many null sets")
+        require(not orders_in(self.statement.claim), "a hidden constant could grow at each turn of an induction")
         m = n - 1 if others is None else fresh(n.value, "int", [*self.given, claim, start, *varying])
         hypotheses = [substitute(h, {n: m}) for h in self.given if others is None or not varying.isdisjoint(h.free)]
         finite = [h for h in hypotheses if others is None and expectation_in(h)]
@@ -200,7 +202,9 @@ class _Deriver:
         self.learn(conj(implies(guard, found.fact), *(implies(guard, f) for f in needs if expectation_in(f))))
 
     def link(self, position: int, link: Term) -> Iterator[Obligation]:
+        claim, link = read(link, HIDDEN), without_orders(link)
         for kind, goal in link_goals(self.context.assumed, link, self.meanings.domain).items():
+            goal = goal.showing(claim) if kind == Kind.LINK and claim != link else goal
             # What is needed inside P(...) is needed at every outcome, not only at those that the hypotheses allow.
             is_inside = kind == Kind.DEFINED and any(t.op in OVER_OUTCOMES for t in subterms(link))
             if is_inside and any(c.bound and c.formula.random for c in conditions(link, named=self.meanings.domain)):

@@ -11,6 +11,7 @@ from checkers.language.terms import (
     TRUE,
     Term,
     body_at,
+    call,
     conj,
     conjuncts,
     disj,
@@ -21,9 +22,12 @@ from checkers.language.terms import (
     le,
     lt,
     negate,
+    variables,
 )
 
 NamedDomain = Callable[[Term], Term]
+# A limit and the like need their body only near a point. From the binder, its body's needs and their variable.
+READ_NEAR: dict[str, Callable[[Term, Term, Term], Term]] = {}
 
 
 class Condition(NamedTuple):
@@ -43,7 +47,12 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
             index = fresh(t.args[1].value, t.args[1].op, scope)
             for end in t.args[2:]:
                 yield from visit(end, guard, bound, scope)
-            yield from visit(body_at(t, index), conj(guard, lower(extent(t, index))), True, (*scope, index))
+            if t.op not in READ_NEAR:
+                yield from visit(body_at(t, index), conj(guard, lower(extent(t, index))), True, (*scope, index))
+            elif needs := [c.formula for c in visit(body_at(t, index), TRUE, True, (*scope, index))]:
+                inner = [x for x in variables(*needs) if x != index and x not in t.free]
+                for need in conjuncts(lower(READ_NEAR[t.op](t, for_all(conj(*needs), *inner), index))):
+                    yield Condition(implies(guard, need), bound)
         else:
             for position, arg in enumerate(t.args):
                 yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
@@ -51,6 +60,12 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
             yield Condition(implies(guard, need), bound)
 
     return list(dict.fromkeys(visit(term, TRUE, False, (term, *context))))
+
+
+def for_all(formula: Term, *over: Term) -> Term:
+    for x in over:
+        formula = call("forall/2", formula, x) if x in formula.free else formula
+    return formula
 
 
 def reached(term: Term, position: int) -> Term:

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from checkers.kernel.certificate import is_core
 from checkers.kernel.domain import conditions, reached
+from checkers.kernel.domain import for_all as for_all
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import assumptions, links, unsettled
+from checkers.kernel.orders import orders_in
 from checkers.kernel.recurrences import as_cases, require_well_founded
 from checkers.kernel.schemas import instantiated
 from checkers.language.errors import InputError
@@ -235,6 +237,8 @@ def _is_recurrence(declared: Declaration) -> bool:
 
 def _check(declared: Declaration) -> None:
     name, body, law = declared.name, declared.body, declared.law
+    if any(map(orders_in, (*filter(None, [body, declared.initial]), *declared.given))):
+        raise InputError(f"O(...), Omega(...) and Theta(...) belong in steps, and cannot define '{name}'.")
     if declared.kind == "recurrence" and not _is_recurrence(declared):
         raise InputError(f"'{name}' needs a first value that does not mention it, a rule of that sort, and its domain.")
     if (declared.initial and declared.kind != "recurrence") or (declared.depends_on and declared.kind != "quantity"):
@@ -373,12 +377,6 @@ def is_finite_range(binder: Term) -> bool:
 
 def _unless_random(guard: Term) -> Term:
     return conj(*(part for part in conjuncts(guard) if not part.random))
-
-
-def for_all(formula: Term, *over: Term) -> Term:
-    for x in over:
-        formula = call("forall/2", formula, x) if x in formula.free else formula
-    return formula
 
 
 @lru_cache(maxsize=1 << 14)

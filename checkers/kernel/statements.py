@@ -10,12 +10,13 @@ from typing import Literal, NamedTuple
 from checkers.kernel.certificate import require
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, lower
+from checkers.kernel.orders import GIVEN, HIDDEN, orders_in, read
 from checkers.kernel.schemas import instantiated
 from checkers.kernel.signature import Meanings, Signature, for_all, symbols_in
 from checkers.language.errors import InputError
 from checkers.language.terms import (
     BINDERS,
-    INFINITY,
+    ONE,
     Symbol,
     Term,
     call,
@@ -24,6 +25,7 @@ from checkers.language.terms import (
     eq,
     fresh,
     implies,
+    le,
     renamed,
     subterms,
 )
@@ -61,7 +63,9 @@ class Statement:
     def hypotheses(self, meanings: Meanings) -> tuple[Term, ...]:
         """A hypothesis holds where it is defined and true, and its expectations are finite."""
         finite = (f for h in self.given for f in meanings.finiteness(meanings.valued(h)))
-        stated = (*self.given, *self.requires, *differentiability(self.written, self.names))
+        given = [read(h, GIVEN, None) for h in self.given]
+        size = [le(1, GIVEN)] * any(GIVEN in t.free for t in (*given, read(self.claim, HIDDEN)))
+        stated = (*size, *given, *self.requires, *differentiability(self.written, self.names))
         return conjuncts(*meanings.assumptions(stated), *finite, *self.presumed(meanings))
 
 
@@ -137,7 +141,8 @@ def parameters_of(statement: Statement) -> dict[str, Term | Symbol]:
     """What an instance may replace."""
     names = statement.names
     functions = {s.name: s for s in symbols_in(*names.beneath(*statement.written)) if names.is_arbitrary(s)}
-    return {**{v.value: v for v in names.free_variables(*statement.written)}, **functions}
+    hidden = {"O": GIVEN} if any(map(orders_in, statement.given)) else {}
+    return {**hidden, **{v.value: v for v in names.free_variables(*statement.written)}, **functions}
 
 
 def instance_of_step(statement: Statement, terms: Sequence[Term], user: Signature) -> Instance:
@@ -171,10 +176,13 @@ def instance_of_step(statement: Statement, terms: Sequence[Term], user: Signatur
             )
         return instantiated(term, values, functions)
 
-    needs = [*(integral(t) for v, t in values.items() if v.op == "int"), *map(instance, statement.hypotheses(meanings))]
     # The step has also been checked to be defined, which says that its series and expectations converge.
     claim = statement.claim
-    converge = conditions(claim) if any(t == INFINITY for t in subterms(claim)) else []
+    if any(map(orders_in, statement.written)):
+        values.setdefault(GIVEN, GIVEN if any(map(orders_in, statement.given)) else ONE)
+        claim = read(claim, call("hidden_constant", user.positions[id], GIVEN))
+    needs = [*(integral(t) for v, t in values.items() if v.op == "int"), *map(instance, statement.hypotheses(meanings))]
+    converge = conditions(claim) if any(t.op in BINDERS for t in subterms(claim)) else []
     settled = [c.formula for c in converge if c.formula.op == "converges" and not c.bound]
     fact = instance(conj(*settled, *meanings.finiteness(claim), claim))
     for condition in writing.conditions:  # writing one out may add others

@@ -22,11 +22,14 @@ from checkers.kernel.derivation import Derivation, expectation_in
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral
 from checkers.kernel.obligations import Kind, Obligation
+from checkers.kernel.orders import GIVEN, HIDDEN
 from checkers.kernel.rules import apply_within, check
 from checkers.language.codec import decode, encode
-from checkers.language.terms import Term, conj, negate, substitute
+from checkers.language.terms import ONE, Term, call, conj, le, negate, substitute, subterms, variables
 from checkers.status import Status
 
+# The first step of a route may choose the hidden constant. It is no rule: beneath an induction, that would be unsound.
+CONSTANT = "constant"
 _WORST_FIRST = (Status.VACUOUS, Status.UNDEFINED, Status.REFUTED, Status.GAP, Status.UNKNOWN, Status.VERIFIED)
 
 
@@ -82,19 +85,35 @@ class Theorem:
 
 
 def point_goal(goal: Goal, witness: Mapping[Term, Term]) -> Goal:
-    """The goal without variables that says that the hypotheses hold at the witness and the claim does not."""
-    require(set(witness) == set(goal.variables), "the witness does not name the goal's variables")
-    require(all(is_core(t) and not t.free and not t.is_formula for t in witness.values()), "a value is not a number")
+    """The goal without variables that says that the hypotheses hold at the witness and the claim does not.
+
+    Against a hidden constant the witness is a family in one variable, far enough along which any constant fails.
+    """
+    require(set(witness) == set(goal.variables) - {HIDDEN}, "the witness does not name the goal's variables")
+    has_constant, family = HIDDEN in goal.variables, variables(*witness.values())
+    require(len(family) <= has_constant and HIDDEN not in family and not witness.get(GIVEN, ONE).free, "a value varies")
+    require(all(is_core(t) and not t.is_formula for t in witness.values()), "a value is not a number")
     values = [c.formula for t in witness.values() for c in conditions(t)]
     integers = [integral(t) for v, t in witness.items() if v.op == "int"]
-    return Goal.of((), conj(*values, *integers, substitute(conj(*goal.hypotheses, negate(goal.claim)), witness)))
+    fails = conj(*values, *integers, substitute(conj(*goal.hypotheses, negate(goal.claim)), witness))
+    return Goal.of([le(1, HIDDEN)] * has_constant, call("eventually", fails, *family) if family else fails)
+
+
+def with_constant(goal: Goal, value: Term) -> Goal:
+    """The goal with a value for its hidden constant. That may depend on no variable, no name and no outcome."""
+    parts = subterms(value)
+    require(value.free <= {GIVEN} and not any(t.op == "app" for t in parts), "the hidden constant is not constant")
+    require(all(HIDDEN not in h.free for h in goal.hypotheses), "a hypothesis speaks of the hidden constant")
+    return goal.showing(conj(le(1, value), substitute(goal.claim, {HIDDEN: value})))
 
 
 def routed(obligation: Obligation, route: tuple[Certificate, ...]) -> tuple[Goal, Trace]:
     """The goal that the route leaves, and what it relied on."""
     if route not in obligation.routes:
         goal, trace = obligation.goal, Trace(obligation.context)
-        if route:
+        if [step.rule for step in route] == [CONSTANT]:
+            goal = with_constant(goal, *route[0].terms)
+        elif route:
             goal, before = routed(obligation, route[:-1])
             [goal], _ = apply_within(goal, route[-1], trace, _may_ignore(obligation, before), 1)
             trace.include(before)

@@ -217,6 +217,8 @@ def _function(term: Term, small: bool) -> _Piece:
 def _laid_out(term: Term, listed: _Piece, small: bool) -> _Piece:
     """As the table of operators says: a name before the arguments, brackets around them, or a place for each."""
     layout = OPERATORS[term.op].latex
+    if term.op == "diff" and term.args[1] != term.args[2]:
+        layout = rf"\left.{layout}\right|_{{#2 = #3}}"
     name = named_function(term)
     if "#" not in layout:
         shown = [_Piece(latex_name(name)), *(_set(a, small) for a in term.args[2:])] if name else [listed]
@@ -229,6 +231,8 @@ def _laid_out(term: Term, listed: _Piece, small: bool) -> _Piece:
         parts = [_set(a, True) for a in term.args]
 
     def filled(place: re.Match[str]) -> str:
+        if place[1] == "s":  # the side from which a limit is taken
+            return {1: "+", -1: "-"}.get(term.args[3].value) or _script(term.args[3])
         if place[1] == "f":  # a binder's body as a function
             return latex_name(name) if name else rf"({parts[1].text} \mapsto {parts[0].text})"
         is_script = layout[: place.start()].endswith(("_{", "^{"))
@@ -236,7 +240,7 @@ def _laid_out(term: Term, listed: _Piece, small: bool) -> _Piece:
 
     level = _RELATION if term.is_formula else _OPEN if is_open else _ATOM
     is_tall = is_open or layout.startswith(r"\binom") or any(part.tall for part in parts)
-    return _Piece(re.sub("#([1-9f])", filled, layout), _IMPLIES if layout.endswith(": #1") else level, is_tall)
+    return _Piece(re.sub("#([1-9fs])", filled, layout), _IMPLIES if layout.endswith(": #1") else level, is_tall)
 
 
 def _cases(term: Term, small: bool) -> _Piece:

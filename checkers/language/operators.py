@@ -67,6 +67,8 @@ OPERATORS: dict[str, Operator] = {}
 BINDERS: set[str] = set()
 OVER_OUTCOMES: set[str] = set()
 AXIOMS: dict[str, str] = {}  # each statement, under its name and parameters
+COMPLETIONS: dict[str, Callable[[list[Term]], list[Term]]] = {}  # from a binder's written arguments to all of them
+PLACEMENTS: dict[str, Callable[[Term], object]] = {}  # given a whole text that holds the operator, may raise Misplaced
 
 
 def load_theories() -> None:

@@ -9,8 +9,8 @@ from fractions import Fraction
 from itertools import count, islice, pairwise, product
 from typing import Any
 
-from checkers.language.errors import InputError, pointing_at, suggestion
-from checkers.language.operators import OPERATORS, SYNTAX, Operator, SortError, load_theories
+from checkers.language.errors import InputError, Misplaced, pointing_at, suggestion
+from checkers.language.operators import COMPLETIONS, OPERATORS, PLACEMENTS, SYNTAX, Operator, SortError, load_theories
 from checkers.language.terms import INFINITY, MINUS_INFINITY, ORIGIN, PI, ZERO, Symbol, Term, fresh, var, variables
 from checkers.language.tokens import KEYWORDS, Token, is_name, normal_name, tokenize
 
@@ -26,7 +26,16 @@ RESERVED = frozenset({
 _UNWRITTEN = {*SYNTAX, "series", "infprod", "lambda"} - {"ite"}
 _SYNONYMS = {
     **dict.fromkeys(["choose", "binom", "comb"], "binomial"),
-    **{"arctan": "atan", "arcsin": "asin", "arccos": "acos", "ceiling": "ceil", "Pr": "P", "dot": "inner"},
+    **{
+        "arctan": "atan",
+        "arcsin": "asin",
+        "arccos": "acos",
+        "arctanh": "atanh",
+        "artanh": "atanh",
+        "ceiling": "ceil",
+        "Pr": "P",
+        "dot": "inner",
+    },
     "minimizer": "minimiser",
 }
 _ADVICE = {
@@ -119,6 +128,7 @@ class _Parser:
         self.tokens = tokenize(text)
         self.at = self.nesting = 0
         self.bound: dict[str, Term] = {}
+        self.places: dict[Any, Token] = {}  # of the terms that may not stand everywhere
 
     @property
     def token(self) -> Token:
@@ -137,6 +147,11 @@ class _Parser:
             raise self.error("Unexpected comma. Write decimals with a point (0.5), and join claims with 'and'.")
         if self.token.kind != "end":
             raise self.error("This bracket closes nothing.")
+        try:
+            for op in {placed.op for placed in self.places}:
+                PLACEMENTS[op](term)
+        except Misplaced as error:
+            raise self.error(str(error), self.places[error.term]) from None
         return self.of_kind(term, kind, self.tokens[0])
 
     def of_kind(self, term: Term, kind: str | None, start: Token) -> Term:
@@ -299,9 +314,11 @@ class _Parser:
 
     def function(self, token: Token, operators: list[Operator]) -> Term:
         words = self.argument_words()
-        operator = next((o for o in operators if any(len(takes) == len(words) for takes, _ in o.cases)), operators[0])
+        operator = _taking(operators, len(words))
         if not operator.binds:
-            return self.built(operator.name, self.arguments(), token)
+            term = self.built(operator.name, self.arguments(), token)
+            self.places.update({term: token} if term.op in PLACEMENTS else {})
+            return term
         sorts = {sort for takes, _ in operator.cases for sort in takes[1].split("|")}
         symbol = None if words[0] in self.bound else self.scope.symbols.get(words[0])
         if symbol and symbol.arity == 1 and "int" not in sorts:  # convex(f) is short for convex(f(x), x)
@@ -317,10 +334,12 @@ class _Parser:
             short = f", or declare a function f and write {token.text}(f, ...)" * ("#f" in operator.latex)
             raise self.error(f"Write {token.text}{shape}{short}.", token)
         declared = self.bound.get(name := checked_name(words[1])) or self.scope.names.get(name)
-        if len(sorts) > 1 and not declared and not self.scope.is_open:
+        if ("vector" in sorts or operator.name == "diff") and not declared and not self.scope.is_open:
             raise self.error(f"The name '{name}' is not declared, so its sort is not known.", token)
         variable = var(name, sorts.pop()) if len(sorts) == 1 else declared or var(name)
-        return self.built(operator.name, self.arguments(variable), token)
+        args = COMPLETIONS.get(operator.name, list)(self.arguments(variable))
+        args += [declared or variable] * (operator.name == "diff" and len(args) == 2)
+        return self.built(_taking(operators, len(args)).name, args, token)
 
     def argument_words(self) -> list[str]:
         """Look ahead at each argument, if it is one word, since a body uses its variable before that is named."""
@@ -335,6 +354,10 @@ class _Parser:
             else:
                 found[-1].append(token.text)
         return [words[0] if len(words) == 1 else "" for words in found]
+
+
+def _taking(operators: list[Operator], number: int) -> Operator:
+    return next((o for o in operators if any(len(takes) == number for takes, _ in o.cases)), operators[0])
 
 
 def _written(word: str) -> list[Operator]:

@@ -26,6 +26,8 @@ def named_function(binder: Term) -> str | None:
     """The name f, if the binder is one such as convex(f(x), x), which is written convex(f)."""
     if binder.op not in BINDERS or any("int" in takes[1] for takes, _ in OPERATORS[binder.op].cases):
         return None
+    if "#1" in OPERATORS[binder.op].latex:
+        return None
     body, x = binder.args[:2]
     is_plain = body.op == "app" and body.value.arity == 1 and written_arguments(body) == (x,)
     return body.value.name if is_plain and x not in body.args[1:] else None
@@ -84,6 +86,8 @@ def _print(term: Term) -> tuple[str, int]:
         return f"{_within(args[0], _OR)} {op} {right}", _IMPLIES
     if op == "origin":
         return "0", _ATOM
+    if op == "diff" and args[1] == args[2]:
+        args = args[:2]
     if name := named_function(term):
         return f"{OPERATORS[op].word}({', '.join([name, *map(show, args[2:])])})", _ATOM
     if op in ("series", "infprod"):

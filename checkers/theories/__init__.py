@@ -1,12 +1,15 @@
 """The operators and axioms of each part of mathematics. Trusted. Importing this fills the kernel's tables."""
 
 from checkers.theories import (  # noqa: F401
+    asymptotics,
+    calculus,
     conditioning,
     convexity,
     definitions,
     elementary,
     independence,
     laws,
+    limits,
     logic,
     probability,
     rows,

@@ -84,7 +84,10 @@ def trial(name, quick):
     return applied, false
 
 
-@pytest.mark.parametrize("head", [head for head in AXIOMS if re.fullmatch(r"\w+( [a-t])*", head)])
+OF_NUMBERS = [head for head, text in AXIOMS.items() if not re.search("tends|integral|hidden", text)]
+
+
+@pytest.mark.parametrize("head", [head for head in OF_NUMBERS if re.fullmatch(r"\w+( [a-t])*", head)])
 def test_a_statement_holds(head):
     name, *parameters = head.split()
     applied, false = trial(name, 20 if parameters and "oo" not in AXIOMS[head] else 0)
@@ -93,7 +96,9 @@ def test_a_statement_holds(head):
 
 
 SCALAR = {
-    name for name, builder in lemmas.BUILT.items() if not re.search("probab|laws|conditioning", builder.__module__)
+    name
+    for name, builder in lemmas.BUILT.items()
+    if not re.search("probab|laws|conditioning|convexity|calculus|limits", builder.__module__)
 }
 
 

@@ -17,7 +17,7 @@ gmpy2.get_context().precision = 1024
 
 NOISE, _SMALL, _LARGE = mpq(1, 2**350), mpq(1, 2**100), mpq(2**100)
 _MAX_TERMS, _SERIES_TERMS = 60, 420
-_FUNCTIONS = ("exp", "sin", "cos", "atan", "sinh", "cosh", "erf")
+_FUNCTIONS = ("exp", "sin", "cos", "atan", "sinh", "cosh")
 
 
 class Unsure(Exception):
@@ -96,6 +96,8 @@ class Oracle:
             return not self.truth(args[0]) or self.truth(args[1])
         if op == "converges":
             return self.limit(args[0]) is not None
+        if op in ("tends", "eventually"):
+            raise Unsure
         return getattr(operator, op)(_arithmetic(operator.sub, *map(self.value, args)), 0)
 
     def value(self, term):
@@ -162,6 +164,8 @@ class Oracle:
                 return self.operate("div", _function("sin", x), _function("cos", x))
             case "tanh":
                 return self.operate("div", _function("sinh", x), _function("cosh", x))
+            case "erf" | "zeta" | "Gamma" | "digamma" | "asin" | "lambert_w":
+                return self.special(op, x)
             case "pow":
                 return self.power(*xs)
         assert op in ("factorial", "binomial"), f"the oracle has no meaning for {op}"
@@ -172,6 +176,19 @@ class Oracle:
         if op == "factorial":
             return mpq(gmpy2.fac(int(x)))
         return mpq(gmpy2.comb(int(x), int(xs[1])) if 0 <= xs[1] <= x else 0)
+
+    def special(self, op, x):
+        is_pole = x == 1 if op == "zeta" else op in ("Gamma", "digamma") and _is_whole(x) and x <= 0
+        if is_pole or (op == "asin" and abs(x) > 1) or (op == "lambert_w" and x < -gmpy2.exp(-1)):
+            return self.outside()
+        if abs(x) > (6 if op == "erf" else 20):
+            raise Unsure
+        if op != "lambert_w":
+            return _function(op.lower(), x)
+        w = mpfr(3)
+        for _ in range(60):
+            w -= (w - x * gmpy2.exp(-w)) / (w + 1)
+        return _settled(w)
 
     def power(self, x, y):
         if y == 0:

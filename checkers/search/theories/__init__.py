@@ -28,7 +28,7 @@ class Theory(NamedTuple):
 
 THEORIES = (
     # One theory to a line, in the order in which their plans are tried.
-    Theory("asymptotics", "O Omega Theta eventually"),
+    Theory("asymptotics", "hidden_constant"),
     #
     Theory("quantifiers", "forall"),
     #
@@ -40,7 +40,7 @@ THEORIES = (
     #
     Theory("sequences", "sum prod maxof series forall"),
     #
-    Theory("calculus", "integral diff limit sup inf", in_arithmetic=True),
+    Theory("calculus", "integral diff limit sup tends eventually erf asin lambert_w Gamma zeta", in_arithmetic=True),
 )
 
 

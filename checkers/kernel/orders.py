@@ -1,0 +1,139 @@
+"""Reads O, Omega and Theta: a claim with one of them, as a claim with a constant in it.
+
+A statement says: for each GIVEN constant there is a HIDDEN one, such that for all values of the variables and all
+arbitrary functions the hypotheses, read with the first, imply the claim, read with the second. Both are at least 1.
+A reading only grows weaker with its constant, so one constant serves for every occurrence.
+"""
+
+from functools import lru_cache
+from itertools import pairwise
+
+from checkers.kernel.evaluate import truth_at
+from checkers.kernel.lowering import lower
+from checkers.language.errors import Misplaced
+from checkers.language.terms import ONE, RELATIONS, ZERO, Term, call, conj, le, lt, var
+
+ORDERS = ("O", "Omega", "Theta")
+GIVEN, HIDDEN = var("K#"), var("C#")
+
+Ends = tuple[Term | None, Term | None]  # the least and the most that an expression can be; None is no bound
+
+_NO_MEANING = "{}(...) has no clear meaning here. "
+_WHERE = "It may be added, scaled or put in an exponent on one side of <=, >= or ==, in a claim that is asserted."
+
+
+@lru_cache(maxsize=1 << 16)
+def orders_in(term: Term) -> tuple[Term, ...]:
+    return (*[term] * (term.op in ORDERS), *(found for arg in term.args for found in orders_in(arg)))
+
+
+def _as_exponential(term: Term) -> Term:
+    is_exponential = term.op == "pow" and orders_in(term.args[1]) and not orders_in(term.args[0])
+    return call("exp", call("mul", call("log", term.args[0]), term.args[1])) if is_exponential else term
+
+
+def without_orders(term: Term) -> Term:
+    """A term that is defined just where this one is."""
+    if not orders_in(term):
+        return term
+    term = _as_exponential(term)
+    return term.args[0] if term.op in ORDERS else term.with_args(map(without_orders, term.args))
+
+
+def _refusal(term: Term, advice: str = _WHERE) -> Misplaced:
+    return Misplaced(_NO_MEANING.format(orders_in(term)[0].op) + advice, orders_in(term)[0])
+
+
+def read(formula: Term, constant: Term, on_the_left: Term | None = GIVEN) -> Term:
+    """With one on each side of a relation, the left side's constant is arbitrary, and the right's may depend on it."""
+    op, args = formula.op, formula.args
+    if not orders_in(formula):
+        return formula
+    if op in RELATIONS and op != "ne":
+        signs = (le(0, order.args[0]) for order in orders_in(formula))
+        return conj(_relation(formula, constant, on_the_left), *signs)
+    for link, following in pairwise(args) if op == "and" else ():
+        is_chain = {link.op, following.op} <= RELATIONS and link.args[1] == following.args[0]
+        if is_chain and orders_in(link.args[1]) and not orders_in(following.args[1]):
+            raise _refusal(link.args[1], "A chain cannot go on from an unknown constant to a definite bound.")
+    asserted = {"and": range(len(args)), "or": range(len(args)), "implies": [1], "forall": [0], "forall/2": [0]}
+    for position, arg in enumerate(args):
+        if orders_in(arg) and position not in asserted.get(op, ()):
+            raise _refusal(arg)
+    if op not in asserted:
+        raise _refusal(formula)
+    return formula.with_args(read(arg, constant, on_the_left) for arg in args)
+
+
+def _relation(relation: Term, constant: Term, on_the_left: Term | None) -> Term:
+    (left, right), op = relation.args, relation.op
+    if not orders_in(right):
+        if op == "eq":
+            raise _refusal(left, "Write it on the right of ==.")
+        left, right, op = right, left, {"l": "g", "g": "l"}[op[0]] + op[1]
+    if orders_in(left) and on_the_left is None:
+        raise _refusal(left, "In a hypothesis it may stand on one side only.")
+    if op != "eq":
+        _check_direction(_as_exponential(right), op[0] == "l")
+    (low, high), (least, most) = _ends(left, on_the_left or constant), _ends(right, constant)
+    pairs = {"l": [(high, "<", most)], "g": [(low, ">", least)], "e": [(low, ">", least), (high, "<", most)]}[op[0]]
+    parts = []
+    for side, sign, bound in (pair for pair in pairs if op != "eq" or pair[2]):
+        if side is None or bound is None:
+            raise _refusal(right if side else left, "It gives no bound in this direction.")
+        parts.append(call(op if op != "eq" else "le" if sign == "<" else "ge", side, bound))
+    if not parts:
+        raise _refusal(right, "It gives no bound in either direction.")
+    return conj(*parts)
+
+
+def _sign(term: Term) -> int:
+    """That of a number, or 0 if it is not plain."""
+    return next((s for s in (1, -1) if not term.free and truth_at(lt(0, lower(s * term)), {})[0]), 0)
+
+
+def _check_direction(term: Term, is_upper: bool) -> None:
+    """`n >= O(g)` is often meant as "for some large constant", and as it stands it says only that n >= -C*g."""
+    if term.op == "O" and not is_upper:
+        raise _refusal(term, "It is an upper bound. For a lower one write Omega(...), or subtract it.")
+    if term.op not in ("add", "sub", "neg", "mul", "div", "exp"):
+        return
+    flips = term.op == "neg" or (term.op in ("mul", "div") and -1 in map(_sign, term.args))
+    for position, arg in enumerate(term.args):
+        if orders_in(arg):
+            _check_direction(_as_exponential(arg), is_upper != (flips or (term.op, position) == ("sub", 1)))
+
+
+def _ends(term: Term, constant: Term) -> Ends:
+    term = _as_exponential(term)
+    op, args = term.op, term.args
+    holders = [position for position, arg in enumerate(args) if orders_in(arg)]
+    if not orders_in(term):
+        return term, term
+    if op in ORDERS and not holders:
+        most = constant * args[0]
+        return -most if op == "O" else args[0] / constant, None if op == "Omega" else most
+    if op in ("add", "sub"):
+        first, second = _ends(args[0], constant), _ends(args[1] if op == "add" else call("neg", args[1]), constant)
+        low, high = (a and b and a + b for a, b in zip(first, second, strict=True))
+        return low, high
+    if term.sort != "number" or (op, holders) not in [
+        ("neg", [0]),
+        ("exp", [0]),
+        ("div", [0]),
+        ("mul", [0]),
+        ("mul", [1]),
+    ]:
+        raise _refusal(args[holders[-1]])
+    low, high = _ends(args[holders[0]], constant)
+    if op == "exp":
+        return call("exp", low) if low else ZERO, high and call("exp", high)
+    factor = -ONE if op == "neg" else 1 / args[1] if op == "div" else args[1 - holders[0]]
+    if sign := _sign(factor):
+        scaled = low and factor * low, high and factor * high
+        return scaled if sign > 0 else (scaled[1], scaled[0])
+    if low is None or high is None:
+        raise _refusal(term, "Move the factor inside it.")
+    if low == -high:
+        return call("abs", factor) * low, call("abs", factor) * high
+    return call("min", factor * low, factor * high), call("max", factor * low, factor * high)
