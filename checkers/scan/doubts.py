@@ -45,7 +45,7 @@ def doubt(around: Surroundings) -> str:
         return "it may not be claimed by itself"
     if around.is_confused:
         return "the hypotheses found contradict each other, so some belong to another case"
-    if link.relation == "=" and target.chain == 1 and fact.cue != "then":
+    if link.relation == "=" and target.chain == 1 and (fact.is_solved or not (fact.cue == "then" or fact.is_local)):
         return "it may be an equation to solve"
     if _unread_names(around) & (left ^ right):
         return "it has quantities that were not read"
@@ -79,18 +79,20 @@ def _unread_names(around: Surroundings) -> set[str]:
     return unread
 
 
-def parameters(around: Surroundings) -> set[str]:
-    """The numbers that the result or its proof introduces with a range, and says nothing more of."""
+def _parameters(around: Surroundings, alone: bool) -> set[str]:
+    """The numbers that the result or its proof introduces with a range, `alone` or among others, and says no more of."""
     described = {letter for fact in around.unread if fact.role == "prose" for letter in fact.letters}
-    introduced = (f for f in around.ranges if f.cue in ("let", "for") and f.role == "assumed" and f.is_local)
-    return {f.subject for f in introduced if f.names == {f.subject} and f.letters.isdisjoint(described)}
+    introduced = (f for f in around.ranges if f.role == "assumed" and f.is_local and f.letters.isdisjoint(described))
+    return {name for fact in introduced if not alone or fact.names == {fact.subject} for name in fact.names}
 
 
 def _loose(around: Surroundings, reading: Reading, connected: Sequence[Fact]) -> str:
     """A name on one side only that no formula ties to the other side. Words may well do so."""
     left, right = sides_of(reading.text, reading.sorts)
     groups = [set(around.readings[fact].sorts) for fact in connected]
-    for name in sorted((left ^ right) - (parameters(around) if left & right else set())):
+    is_bounded_by_number = not ((left and right) or around.target.fact.subject)
+    free = _parameters(around, alone=not is_bounded_by_number) if left & right or is_bounded_by_number else set()
+    for name in sorted((left ^ right) - free):
         other = right if name in left else left
         if not any(name in group and group & other for group in groups):
             return name

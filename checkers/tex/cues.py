@@ -23,7 +23,7 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     "then": (
         r"then|we (\w+ )?(have|get|obtain|find|see|conclude|deduce|know|arrive|(can|may) write)|one (has|gets|obtains)",
         r"thus|hence|therefore|so(?! that| large| small)|impl(y|ies|ying)|giv(es|ing)|yield(s|ing)?|follows|it holds",
-        r"holds that|shows|leads?|becomes|reduces|(to|and) (get|obtain)|note that|notice|observe|equivalent(ly)?",
+        r"holds that|shows|leads?|becomes|reduces|(to|and) (get|obtain|find|conclude|deduce|arrive)|note that|notice|observe|equivalent(ly)?",
     ),
     "since": (r"since|because|recall(ing)?|using|uses?|used|due to|fact that|inequality",),
     "let": (
@@ -33,7 +33,7 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     "suppose": (r"suppos(e|ing)|assum(e|ing|ption that)|case",),
     "if": (r"if|when(ever)?|provided|as long as|as soon as|unless|on the event",),
     "for": (rf"for (all|any|every|each)|for{_JUST_BEFORE}",),
-    "with": (r"(with|setting|taking|putting|picking|writing|substituting|plugging( in)?|at)(?= ?:? ?§)",),
+    "with": (r"(with|setting|taking|putting|picking|writing|substituting|plugging( in)?)(?= ?:? ?§)",),
     "where": (r"where(?! (we|the (\w+ ){1,2}(in)?equalit|in the|the (\w+ )?(step|line)|\())|here(?= ?,? ?§)",),
 }
 _CUE = re.compile("|".join(rf"(?P<{cue}_>(?<!\w)({'|'.join(words)})(?!\w))" for cue, words in _CUES.items()))
@@ -56,6 +56,9 @@ DENIAL = re.compile(
     r"\b(false|fails?|incorrect|wrong|not (true|hold|have|imply|the case)|cannot|impossible|would|solv\w+ for)\b"
 )
 
+SOLVING = re.compile(
+    r"equation\b(?! \(ref)|solution|\bsolv|\broots?\b|only if|\biff\b|condition|stationar|critical|requir|such that"
+)
 ILLUSTRATION = re.compile(
     r"for (example|instance)|e\.g\.|such as|experiment|simulation|illustrat|special case|typically|usually"
 )
@@ -109,6 +112,15 @@ def _next_cue(current: Cue, met: Cue, word: str) -> Cue:
     if word == "inequality" and current in SUPPOSING:
         return current
     return current if word == "with" and current in ("let", "suppose", "if", "for") else met
+
+
+def restricted(text: str) -> set[int]:
+    """The places of the formulas that words such as "such that" lead to, directly or through "and"."""
+    found: set[int] = set()
+    for i, gap in enumerate(text.split(MARK)[:-1]):
+        if _RESTRICTS.search(gap) or (i - 1 in found and re.fullmatch(r"[ ,]*(and)?[ ,]*", gap)):
+            found.add(i)
+    return found
 
 
 def alternatives(text: str) -> set[int]:

@@ -60,6 +60,7 @@ class Fact:
     is_hedge: bool = False
     is_instance: bool = False
     links: tuple[Fact, ...] = ()  # If it joins the two ends of a chain, the links of that.
+    is_solved: bool = False  # The words suggest an equation to solve, not an identity.
     is_local: bool = False  # It stands in a result or a proof.
     letters: frozenset[str] = field(init=False)
     names: frozenset[str] = field(init=False)
@@ -108,10 +109,11 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
         len(f.latex) < _SHORT_RANGE and _bounds_a_name(found) for f, found in zip(formulas, links, strict=True)
     ]
     text, cue_of = cues.text_of(sentence), dict(zip(formulas, cues.cues_of(sentence, are_ranges), strict=True))
+    restricted = {formulas[i] for i in cues.restricted(text)}
     facts: list[Fact] = []
     quantified: set[str | None] = set()
     for (formula, cue), found, is_range in zip(cue_of.items(), links, are_ranges, strict=True):
-        facts += _with_roles(formula, found, cue, sentence.block, is_range)
+        facts += _with_roles(formula, found, cue, sentence.block, is_range, formula in restricted)
         quantified.update(name_of(link.left, notation) for link in found if (_cue_in_display(link) or cue) == "for")
         quantified.update(
             name_of(symbol, notation) for symbol in formula.latex.split(",") if cue == "for" and not found
@@ -126,11 +128,13 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
         mentioned = " ".join(f.latex for f in formulas if not f.environment)
         facts.append(Fact(mentioned, (), "prose", (formulas or [Formula("", "", 0, 0)])[0], "let", is_hedge=True))
     is_denied, is_example, is_standing = (bool(p.search(text)) for p in (cues.DENIAL, cues.ILLUSTRATION, cues.STANDING))
+    is_solving = bool(cues.SOLVING.search(text))
     alternatives = {formulas[i] for i in cues.alternatives(text)}
     for fact in facts:
         if fact.formula in alternatives:
             fact.role, fact.readings = ("goal", fact.readings) if fact.formula.environment else ("assumed", ())
         fact.general = frozenset(filter(None, quantified)) | _parameters(fact, notation)
+        fact.is_solved = is_solving
         fact.is_local = sentence.block.kind in ("statement", "proof")
         fact.is_standing = is_standing and not is_example and fact.cue not in ("for", "if")
         if fact.role == "derived" and (is_denied or (is_example and not fact.formula.environment)):
@@ -193,7 +197,9 @@ def _bounds_a_name(links: Sequence[Link]) -> bool:
     return all(_subject(link.readings[0]) if link.readings else link.relation == r"\in" for link in links)
 
 
-def _with_roles(formula: Formula, links: Sequence[Link], cue: Cue, block: Block, is_range: bool) -> Iterator[Fact]:
+def _with_roles(
+    formula: Formula, links: Sequence[Link], cue: Cue, block: Block, is_range: bool, is_restricted: bool
+) -> Iterator[Fact]:
     in_proof = any(b.kind == "proof" or b.proves for b in block.outward())
     firsts = {link.chain: link for link in reversed(links)}
     for link in links:
@@ -214,6 +220,14 @@ def _with_roles(formula: Formula, links: Sequence[Link], cue: Cue, block: Block,
             fact.role = "goal"
         elif first is not link and (first.relation == "=" or first.defines) and block.kind != "assumption":
             fact.cue = "then"
+        elif (
+            in_proof
+            and own in ("let", "where", "with")
+            and formula.environment
+            and not (names_left or link.condition or is_restricted or not link.readings)
+        ):
+            # Too often the words govern something else, and a claim taken for an assumption goes unchecked.
+            fact.cue = ""
         elif own in SUPPOSING or block.kind in ("assumption", "definition"):
             is_case = own in ("if", "for", "suppose") or (
                 is_special and ((own == "with" and value not in fact.names) or not (in_proof or block.name))
