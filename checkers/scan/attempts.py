@@ -17,6 +17,8 @@ from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
 from checkers.tex.hypotheses import Target
 
+_MOST_CONDITIONS = 6
+
 
 def finding_of(fact: Fact, reading: Reading | None, outcome: Outcome, used: Sequence[Hypothesis] = ()) -> LinkFinding:
     if reading is None:
@@ -44,9 +46,12 @@ class Attempts:
         around, prover = self.around, self.prover
         is_rich = any(r.text != r.scalar.text for r in (self.reading, *(around.readings[f] for f in around.ranges)))
         routes = [is_full for is_full in (False, True)[: 1 + is_rich] if not self.is_hopeless(is_full)]
-        if routes and not (routes[0] is False and prover.ask(prover.problem(around.bounds)).holds):
+        if False in routes and (proved := prover.proof(prover.problem(around.bounds))):
+            return self.proved(proved)
+        if routes:
             self.drop_contradictions()
             self.drop_false_reasons()
+            self.meet_conditions()
         for is_full in routes:
             if proved := prover.search(is_full):
                 return self.proved(proved)
@@ -84,6 +89,19 @@ class Attempts:
                 around.is_confused = True
             else:
                 kept.append(fact)
+
+    def meet_conditions(self) -> None:
+        """Finds the conditions of nearby facts that the ranges here imply, so that the facts can be used outright."""
+        around = self.around
+        conditions = dict.fromkeys(c for fact in around.with_ranges(around.premises()) for c in around.lapsed(fact))
+        for condition in [c for c in conditions if len(c.readings) == 1][:_MOST_CONDITIONS]:
+            reading = condition.readings[0].scalar
+            ranges = [fact for fact in around.ranges_of(set(reading.sorts)) if not around.lapsed(fact)]
+            problem = Problem(
+                replace(reading, sorts=dict.fromkeys(reading.sorts, "real")), scalar_hypotheses(around, ranges)
+            )
+            if reading.text and self.prover.ask(problem, GLANCE).holds and self.prover.confirm(problem).holds:
+                around.met.add(condition)
 
     def drop_false_reasons(self) -> None:
         """A false inequality in the text, given as the reason for the link, must not carry it."""

@@ -80,7 +80,7 @@ def _unread_names(around: Surroundings) -> set[str]:
 
 
 def _parameters(around: Surroundings, alone: bool) -> set[str]:
-    """The numbers that the result or its proof introduces with a range, `alone` or among others, and says no more of."""
+    """The numbers that the result or its proof introduces with a range, `alone` or not, and says no more of."""
     described = {letter for fact in around.unread if fact.role == "prose" for letter in fact.letters}
     introduced = (f for f in around.ranges if f.role == "assumed" and f.is_local and f.letters.isdisjoint(described))
     return {name for fact in introduced if not alone or fact.names == {fact.subject} for name in fact.names}

@@ -31,10 +31,15 @@ class Surroundings:
         self.readings = {f: f.readings[0] for f in self._instances(list(settled))} | settled
         self.readings = {fact: reading for fact, reading in self.readings.items() if fact not in repeated}
         self.unread = [fact for fact in facts.values() if fact not in settled]
+        self.met: set[Fact] = set()  # Conditions that are no longer in force, but follow from what is.
         self.is_confused = False  # Some hypotheses contradicted the rest, so the scopes were misjudged.
         self.names = names_of(reading)
         self.ranges = self.ranges_of(self.names)
         self.bounds = [fact for fact in self.ranges if self.atoms(fact) <= self.names]
+
+    def lapsed(self, fact: Fact) -> list[Fact]:
+        """The conditions under which the fact was stated that are not known to hold here."""
+        return [c for c in fact.conditions if c.number not in self.live and c not in self.met]
 
     def drop(self, fact: Fact) -> None:
         del self.readings[fact]

@@ -93,9 +93,7 @@ def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[H
 
 def _parts(around: Surroundings, fact: Fact, index: str = "") -> list[Reading]:
     """A fact, and the conditions that it needs: those no longer in force, and those on an index that is to vary."""
-    lapsed = [
-        c for c in fact.conditions if (c.number not in around.live and not _is_index_range(c)) or index in c.names
-    ]
+    lapsed = [c for c in fact.conditions if (c in around.lapsed(fact) and not _is_index_range(c)) or index in c.names]
     lapsed += [f for f in around.readings if index and f.is_supposed and f.subject == index and f.cue == "let"]
     needed = (c for c in lapsed if len(c.readings) == 1 and (c.cue in ("if", "suppose") or c.names & fact.names))
     return [around.readings[fact], *(c.readings[0] for c in needed if c.readings[0].scalar.text)]

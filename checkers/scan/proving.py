@@ -72,15 +72,15 @@ class Prover:
         selections = [around.with_ranges(premises[:count]) for count in (len(premises), _FEW_PREMISES, 0)]
         least, plausible = self.problem(around.bounds, is_full), list[Problem]()
         for problem in (least, *(self.problem(facts, is_full) for facts in selections)):
-            if (problem is least or self.provisional) and self.ask(problem).holds:
-                return self.trimmed(problem)
+            if (problem is least or self.provisional) and (proved := self.proof(problem)):
+                return proved
             if self.provisional:
                 if self.ask(problem).status in FALSE and problem is not least:
                     break
                 continue
             answer = self.ask(generous := problem.with_provisos())
-            if answer.status not in FALSE and self.ask(problem).holds:
-                return self.trimmed(problem)
+            if answer.status not in FALSE and (proved := self.proof(problem)):
+                return proved
             if answer.holds and (proved := self.settled(generous, is_full)):
                 return proved
             if answer.status == Status.UNKNOWN:
@@ -95,6 +95,11 @@ class Prover:
         smallest = min(plausible, key=lambda problem: len(problem.hypotheses), default=None)
         is_proved = smallest and not self.provisional and self.ask(smallest, PERSISTENCE).holds
         return self.settled(smallest, is_full) if smallest and is_proved else None
+
+    def proof(self, problem: Problem) -> Problem | None:
+        """The part of the problem that proves its claim. Fewer hypotheses are more easily shown to hold together."""
+        trimmed = self.trimmed(problem) if self.ask(problem).status.proved else problem
+        return next((candidate for candidate in (trimmed, problem) if self.ask(candidate).holds), None)
 
     def settled(self, proved: Problem, is_full: bool = False) -> Problem | None:
         """Tries to prove the provisos that the proof needs from the paper. If some remain, the proof is only kept."""
@@ -145,7 +150,8 @@ class Prover:
         return is_short and hypothesis.fact in self.around.bounds and not hypothesis.as_given().label
 
     def _without(self, proved: Problem, spare: Sequence[Hypothesis]) -> Problem:
-        if not spare or self.ask(proved.without(spare)).holds:
+        answer = self.ask(proved.without(spare))
+        if not spare or answer.holds or (answer.status.proved and not self.ask(proved).holds):
             return proved.without(spare)
         half = len(spare) // 2
         return self._without(self._without(proved, spare[:half]), spare[half:]) if half else proved

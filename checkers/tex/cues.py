@@ -57,7 +57,8 @@ DENIAL = re.compile(
 )
 
 SOLVING = re.compile(
-    r"equation\b(?! \(ref)|solution|\bsolv|\broots?\b|only if|\biff\b|condition|stationar|critical|requir|such that"
+    r"equation\b(?! \(ref)|solution|\bsolv|\broots?\b|only if|\biff\b"
+    r"|condition|stationar|critical|requir|such that"
 )
 ILLUSTRATION = re.compile(
     r"for (example|instance)|e\.g\.|such as|experiment|simulation|illustrat|special case|typically|usually"
