@@ -23,7 +23,8 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     "then": (
         r"then|we (\w+ )?(have|get|obtain|find|see|conclude|deduce|know|arrive|(can|may) write)|one (has|gets|obtains)",
         r"thus|hence|therefore|so(?! that| large| small)|impl(y|ies|ying)|giv(es|ing)|yield(s|ing)?|follows|it holds",
-        r"holds that|shows|leads?|becomes|reduces|(to|and) (get|obtain|find|conclude|deduce|arrive)|note that|notice|observe|equivalent(ly)?",
+        r"holds that|shows|leads?|becomes|reduces|(to|and) (get|obtain|find|conclude|deduce|arrive)",
+        r"note that|notice|observe|equivalent(ly)?",
     ),
     "since": (r"since|because|recall(ing)?|using|uses?|used|due to|fact that|inequality",),
     "let": (
