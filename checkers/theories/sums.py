@@ -134,6 +134,20 @@ _BELOW = "a == c and b == d and forall(f(k) <= g(k), k, a, b)"
 AXIOMS.update(
     {
         "sum_order f(k) g(k) a b c d": f"{_BELOW} implies sum(f(k), k, a, b) <= sum(g(k), k, c, d)",
+        "sum_member f(k) a b n": "a <= n <= b and forall(0 <= f(k), k, a, b) implies f(n) <= sum(f(k), k, a, b)",
+        "sum_single a b n": "a <= n <= b implies sum(ite(k == n, 1, 0), k, a, b) == 1",
+        "sum_reverse f(k) a b n": "sum(f(k), k, a, b) == sum(f(n - k), k, n - b, n - a)",
+        "sum_exchange f(i,j) a b c d": "sum(sum(f(i, j), j, c, d), i, a, b) == sum(sum(f(i, j), i, a, b), j, c, d)",
+        "sum_triangle f(i,j) a b c n": "sum(sum(f(i, j), j, c, i + n), i, a, b) == "
+        "sum(sum(f(i, j), i, max(a, j - n), b), j, c, floor(b) + n)",
+        "sum_inner u(k) a b v": "inner(sum(u(k), k, a, b), v) == sum(inner(u(k), v), k, a, b)",
+        "sum_cauchy f(k) g(k) h(k) a b": "forall(0 <= f(k) and 0 <= g(k) and h(k)^2 <= f(k)*g(k), k, a, b) implies "
+        "sum(h(k), k, a, b)^2 <= sum(f(k), k, a, b)*sum(g(k), k, a, b)",
+        "prod_order f(k) g(k) a b": "forall(0 <= f(k) <= g(k), k, a, b) implies "
+        "0 <= prod(f(k), k, a, b) <= prod(g(k), k, a, b)",
+        "prod_exp f(k) g(k) a b": "forall(f(k) == exp(g(k)), k, a, b) implies "
+        "prod(f(k), k, a, b) == exp(sum(g(k), k, a, b))",
+        "maxof_attained f(k) a b": "a <= floor(b) implies exists(f(k) == maxof(f(j), j, a, b), k, a, b)",
         "maxof_order f(k) g(k) a b c d": f"{_BELOW} implies maxof(f(k), k, a, b) <= maxof(g(k), k, c, d)",
         "maxof_member f(k) a b n": "a <= n <= b implies f(n) <= maxof(f(k), k, a, b)",
         "maxof_bound f(k) a b c": "(a <= floor(b) or 0 <= c) and forall(f(k) <= c, k, a, b) implies "

@@ -1,0 +1,166 @@
+"""A goal that grows by facts, each without the guards that plainly hold, and the plan that justifies them."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+
+from checkers.kernel import lemmas
+from checkers.kernel.canonical import canonical, polynomial
+from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, Trace
+from checkers.kernel.logic import QUANTIFIERS
+from checkers.kernel.lowering import is_integer, lower
+from checkers.language.errors import InputError
+from checkers.language.terms import (
+    CONNECTIVES,
+    FALSE,
+    TRUE,
+    Term,
+    body_at,
+    conj,
+    conjuncts,
+    extent,
+    implies,
+    le,
+    lt,
+    negate,
+)
+from checkers.search import tuned
+from checkers.search.context import Context
+from checkers.search.plans import Apply, Plan, having, only
+
+_LONGEST_CHAIN = 3  # of hypotheses that are added up to settle a guard
+_FACT_UNITS = 0.3
+
+
+def by_lemmas(*facts: Lemma) -> Certificate:
+    """For a step that is linear by construction. z3 is not asked until the kernel checks the whole proof."""
+    return Certificate("smt", lemmas=facts, data=("linear", tuned.LINEAR_EFFORT))
+
+
+def for_each(formula: Term, proof: Plan) -> Plan:
+    """Prove a forall whose variable is new to the goal, by a proof of its body within the range."""
+    x = formula.args[1]
+    each = lower(implies(extent(formula, x), body_at(formula, x)))
+    return Apply("generalise", children=(having([(each, proof)], only([each], by_lemmas())),))
+
+
+def is_quantified(formula: Term) -> bool:
+    return formula.op in QUANTIFIERS or (formula.op in CONNECTIVES and any(map(is_quantified, formula.args)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _slacks(formula: Term) -> tuple[tuple[Term, bool], ...]:
+    """The terms that a relation makes nonnegative, and whether it makes them positive."""
+    if formula.op not in ("lt", "le", "eq") or formula.args[0].sort != "number":
+        return ()
+    gap = formula.args[1] - formula.args[0]
+    if formula.op == "eq":
+        return (gap, False), (-gap, False)
+    return (
+        ((gap - 1, False),)
+        if formula.op == "lt" and all(map(is_integer, formula.args))
+        else ((gap, formula.op == "lt"),)
+    )
+
+
+class Deductions:
+    def __init__(self, goal: Goal, context: Context) -> None:
+        self.goal, self.context = goal, context
+        self.lemmas: dict[Lemma, None] = {}
+        self.derived: set[Term] = set()  # the facts that are laws of sums, not what the author has said
+        self._known = set(map(canonical, goal.hypotheses))
+        self._steps: list[tuple[Term, Plan]] = []
+        self._pending: list[Term] = []
+        self._reasons: dict[Lemma, None] = {}
+
+    def knows(self, formula: Term) -> bool:
+        return canonical(formula) in self._known
+
+    def holds(self, formula: Term) -> bool:
+        """Whether the formula is a sum of a few hypotheses, so that linear arithmetic will confirm it."""
+        if self.knows(formula):
+            return True
+        if formula.op in ("and", "or"):
+            return (all if formula.op == "and" else any)(map(self.holds, formula.args))
+        if formula.op == "not" and formula.args[0].op == "eq" and formula.args[0].args[0].sort == "number":
+            a, b = formula.args[0].args
+            return self.holds(lt(a, b)) or self.holds(lt(b, a))
+        if formula.op == "eq" and formula.args[0].sort == "number":
+            return self.holds(le(*formula.args)) and self.holds(le(*formula.args[::-1]))
+        return formula.op in ("lt", "le") and self._is_above(
+            formula.args[1] - formula.args[0], formula.op == "lt", _LONGEST_CHAIN
+        )
+
+    def _is_above(self, gap: Term, strictly: bool, links: int) -> bool:
+        parts = polynomial(gap)
+        lead = next((m for m in parts if m), None)
+        if lead is None:
+            value = parts.get((), Fraction(0))
+            return value > 0 or (value == 0 and not strictly)
+        if len(parts) > 2 * links + 2 or not links:
+            return False
+        for slack, is_strict in (found for h in self.goal.hypotheses for found in _slacks(h)):
+            own = polynomial(slack).get(lead, 0)
+            if own * parts[lead] > 0 and self._is_above(
+                gap - parts[lead] / own * slack, strictly and not is_strict, links - 1
+            ):
+                return True
+        return False
+
+    def settled(self, formula: Term) -> Term:
+        """The formula without the guards that hold. What is guarded by one that fails is left out."""
+        if formula.op == "and":
+            return conj(*map(self.settled, formula.args))
+        if formula.op != "implies":
+            return formula
+        guards = [g for g in conjuncts(formula.args[0]) if not self.holds(g)]
+        if FALSE in guards or any(self.holds(negate(g)) for g in guards):
+            return TRUE
+        return implies(conj(*guards), self.settled(formula.args[1]))
+
+    def use(self, *facts: Lemma) -> None:
+        for fact in facts:
+            with suppress(Rejected, InputError):
+                self.conclude(lemmas.used(fact, Trace(self.context.kernel)).formula, fact)
+
+    def conclude(self, formula: Term, *reasons: Lemma) -> None:
+        """Learn what follows linearly from the hypotheses and these lemmas."""
+        self.context.budget.spend(_FACT_UNITS)
+        if new := [part for part in conjuncts(self.settled(lower(formula))) if not self.knows(part)]:
+            self._pending += new
+            self.derived.update(new if any(reason.name != "specialised" for reason in reasons) else ())
+            self._reasons |= dict.fromkeys(reasons)
+            self.lemmas |= self._reasons
+            self._assume(conj(*new))
+
+    def show(self, formula: Term, proof: Plan) -> None:
+        """Learn what the plan will prove."""
+        self._flush()
+        self._steps.append((formula, proof))
+        self.derived.add(formula)
+        self._assume(formula)
+
+    def _assume(self, formula: Term) -> None:
+        self.goal = self.goal.assuming(formula)
+        self._known.update(map(canonical, conjuncts(lower(formula))))
+
+    def _flush(self) -> None:
+        if self._pending:
+            self._steps.append((conj(*self._pending), by_lemmas(*self._reasons)))
+            self._pending, self._reasons = [], {}
+
+    def then(self, plan: Plan) -> Plan:
+        """Go on with all that has been learnt."""
+        self._flush()
+        for fact, proof in reversed(self._steps):
+            plan = Apply("have", (fact,), (proof, plan), apart=True)
+        return plan
+
+    def until_still(self, rounds: int, steps: Iterable[Callable[["Deductions"], None]]) -> None:
+        for _ in range(rounds):
+            before = self.goal
+            for step in steps:
+                step(self)
+            if self.goal == before:
+                return
