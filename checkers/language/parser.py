@@ -170,7 +170,7 @@ class _Parser:
         while (power := _POWER.get(self.token.text, 0)) > above:
             term = self.infix(self.of_kind(term, "f" if power < _NOT else "n", start), power)
             self.check_depth(term.depth)
-        if self.token.kind in ("number", "name") or self.token.text in ("(", "not"):
+        if (self.token.kind in ("number", "name") and self.token.text != "iff") or self.token.text in ("(", "not"):
             raise self.missing_operator()
         if term.size > MAX_SIZE:
             raise self.error(f"Written out in full, this has more than {MAX_SIZE} operations, the limit.", start)

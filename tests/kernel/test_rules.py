@@ -68,3 +68,17 @@ def test_one_query_leaves_nothing_behind_for_the_next():
 def test_no_effort_makes_the_solver_accept_a_false_goal(effort):
     with pytest.raises(Rejected, match="z3 does not confirm"):
         check(goal("x^2 > 0"), step("smt", data=["nlsat", effort]))
+
+
+def test_a_query_sets_no_limit_for_the_whole_process():
+    import z3
+
+    from checkers.kernel.smt import Query, ask_lasting
+
+    z3.set_param("rlimit", 12345678)
+    try:
+        ask_lasting(Query(goal("x > 41 implies x > 40"), "linear"), 1000, 60_000)
+        assert ask_lasting(Query(goal("x^6 + y^6 + z^6 >= 3*x^2*y^2*z^2"), "nlsat"), 1, 60_000) != "unsat"
+        assert z3.get_param("rlimit") == "12345678"
+    finally:
+        z3.set_param("rlimit", 0)
