@@ -21,8 +21,10 @@ from checkers.kernel.certificate import (
 from checkers.kernel.derivation import Derivation, expectation_in
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral
+from checkers.kernel.models import Model
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.orders import GIVEN, HIDDEN
+from checkers.kernel.refutation import is_particular, model_goal
 from checkers.kernel.rules import apply_within, check
 from checkers.language.codec import decode, encode
 from checkers.language.terms import ONE, Term, call, conj, le, negate, substitute, subterms, variables
@@ -37,6 +39,7 @@ class Shows(StrEnum):
     PROOF = "proof"  # the certificate proves the goal that the route leaves
     COUNTEREXAMPLE = "counterexample"  # it proves `point_goal(literal, witness)`
     COUNTERMODEL = "countermodel"  # it proves `point_goal` for the goal that the route leaves
+    MODEL = "model"  # it proves `model_goal(obligation, model)`
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,13 @@ class Evidence:
     certificate: Certificate
     witness: Mapping[Term, Term] = field(default_factory=dict)
     route: tuple[Certificate, ...] = ()  # rules that leave one goal each, such as those that lead down to arithmetic
+    model: Model | None = None
 
     def to_json(self) -> dict[str, Any]:
         witness = {encode(v): encode(value) for v, value in self.witness.items()}
         route = {"route": [step.to_json() for step in self.route]} if self.route else {}
-        return {"shows": self.shows.value, "witness": witness, **route, "certificate": self.certificate.to_json()}
+        rest = {**route, **({"model": self.model.to_json()} if self.model else {})}
+        return {"shows": self.shows.value, "witness": witness, **rest, "certificate": self.certificate.to_json()}
 
     @staticmethod
     def from_json(data: dict[str, Any], symbols: Symbols = None) -> Evidence:
@@ -57,7 +62,9 @@ class Evidence:
         try:
             witness = {decode(v): decode(value) for v, value in data["witness"].items()}
             route = tuple(Certificate.from_json(step, symbols) for step in data.get("route", ()))
-            return Evidence(Shows(data["shows"]), Certificate.from_json(data["certificate"], symbols), witness, route)
+            model = Model.from_json(data["model"], symbols) if "model" in data else None
+            certificate = Certificate.from_json(data["certificate"], symbols)
+            return Evidence(Shows(data["shows"]), certificate, witness, route, model)
         except MALFORMED as error:
             raise ValueError("not stored evidence") from error
 
@@ -129,6 +136,9 @@ def _checked(obligation: Obligation, evidence: Evidence) -> tuple[Goal, Trace]:
     goal, before = routed(obligation, evidence.route)
     if evidence.shows == Shows.PROOF:
         trace = check(goal, evidence.certificate, obligation.context, _may_ignore(obligation, before))
+    elif evidence.shows == Shows.MODEL:
+        trace = check(model_goal(obligation, evidence.model or Model()), evidence.certificate)
+        trace.uses_context = True
     else:
         if evidence.shows == Shows.COUNTEREXAMPLE:
             require(obligation.literal, "the claim cannot be computed")
@@ -154,7 +164,9 @@ def judge(obligation: Obligation, evidence: Evidence | None, reason: str = "") -
         status = Status.VACUOUS if evidence.shows == Shows.PROOF else Status.DISCHARGED
     elif evidence.shows == Shows.PROOF:
         status = Status.VERIFIED if trace.numeric else Status.DISCHARGED
-    elif kind == Kind.CONDITION or goal != obligation.literal:
+    elif kind == Kind.CONDITION or (
+        is_particular(obligation) if evidence.shows == Shows.MODEL else goal != obligation.literal
+    ):
         status = Status.GAP
     else:
         status = Status.UNDEFINED if kind == Kind.DEFINED else Status.REFUTED

@@ -7,10 +7,11 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-from checkers.kernel.certificate import Goal, is_core
+from checkers.kernel.certificate import Goal, Rejected, is_core
 from checkers.kernel.evaluate import Evaluator, truth_at
 from checkers.kernel.intervals import Undecided, span
 from checkers.kernel.lowering import lower
+from checkers.kernel.models import Model
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import Evidence, Shows, Verdict, routed
 from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms
@@ -37,6 +38,8 @@ def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
         with_premises = check.obligation.literal != check.obligation.goal and step.uses
         message = f"No values satisfy the hypotheses{' together with the premises' if with_premises else ''}."
         return Failure(", ".join(map(str, step.given)), f"{message} The step would hold whatever it claimed.")
+    if evidence and evidence.model:
+        return _in_model(step, check, verdict.status, evidence.model)
     kind, need = check.obligation.kind, _need(check, evidence)
     if evidence and _is_apartness(need) and ("#" in str(need) or "independen" in check.label):
         message = "Two of the quantities may read the same entry of a source, so they are not shown to be independent."
@@ -48,6 +51,19 @@ def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
     sides = _sides(check, evidence) if kind == Kind.LINK else None
     message = _message(step, kind, verdict.status, need) + _opaque_hint(step, check, evidence)
     return Failure(where, message, _witness(step, check, evidence), sides)
+
+
+def _in_model(step: Step, check: Check, status: Status, model: Model) -> Failure:
+    from checkers.search.models.telling import Telling
+
+    told, obligation = Telling(check.obligation, model), check.obligation
+    need, values = _as_spoken(told.broken_part(conjuncts(check.formula))), None
+    with suppress(Undecided, Rejected):
+        if obligation.kind == Kind.LINK and (sides := told.sides(_written_sides(check.formula, told.claim))):
+            values = _told_apart(*sides, {})
+    message = f"{_message(step, obligation.kind, status, need)} {told.remarks()}".rstrip()
+    where = f"{check.label}: {need}" if check.link is None else str(step_links(step)[check.link])
+    return Failure(where, message, told.witness(), values)
 
 
 def with_open_part(failure: Failure, check: Check, seconds: float, hints: Hints) -> Failure:
@@ -168,8 +184,8 @@ def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
 
 def _written_sides(link: Term, claim: Term) -> tuple[Term, Term] | None:
     """The sides of a goal's claim, in the order in which the author wrote the link that it comes from."""
-    while link.op == "implies":
-        link = link.args[1]
+    while link.op == "implies" or (link.op in ("forall", "forall/2") and claim.op != "forall"):
+        link = link.args[link.op == "implies"]
     relation = claim.args[0] if claim.op == "not" else claim
     if link.op not in RELATIONS or relation.op not in RELATIONS:
         return None

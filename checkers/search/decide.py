@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
 
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.intervals import Undecided
@@ -24,7 +22,7 @@ from checkers.status import Status
 _QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 5000, 1000
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
-_FIRST_MODELS = 60
+_FIRST_MODELS, _ALL_MODELS = 100, 2500
 _DOUBTS = ((120, _SHORT_SEARCH), (700, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _FEW_VARIABLES = 4
 
@@ -135,7 +133,7 @@ class _Search:
             and (found := self.broken(self.on_literal, _SHORT_SEARCH))
         ):
             return found
-        return self.beyond_arithmetic() or self.by_model(_DEEP_SEARCH) or verdict
+        return self.beyond_arithmetic() or self.by_model(_ALL_MODELS) or verdict
 
     def beyond_arithmetic(self) -> Verdict | None:
         """Once only, however often it is asked for."""
@@ -159,10 +157,12 @@ class _Search:
 
     def by_model(self, units: float) -> Verdict | None:
         """Refute a claim about arbitrary objects by particular ones."""
-        if self.on_literal or self.obligation.kind == Kind.CONDITION or not find_spec("checkers.search.models"):
+        if self.on_literal or self.obligation.kind == Kind.CONDITION:
             return None
+        from checkers.search.models import refute
+
         with suppress(*_DEAD_ENDS):
-            if evidence := import_module("checkers.search.models").refute(self.obligation, self.part(units)):
+            if evidence := refute(self.obligation, self.part(units), may_show_gap=units > _FIRST_MODELS):
                 return _accepted(judge(self.obligation, evidence))
         return None
 
@@ -204,6 +204,7 @@ class _Search:
         yield self.broken(self.on_goal, _SHORT_SEARCH)
         yield self.proved(strategy.quick, self.part(_QUICK_PROOF))
         yield self.broken(self.on_goal, _EMPTY_SEARCH)
+        yield self.by_model(_LONG_SEARCH)
         # Among few variables, a search that finds no point is good evidence that there is none.
         is_small = len(self.goal.variables) <= _FEW_VARIABLES
         yield self.proved(strategy.prove, self.part(_SMALL_EMPTY_PROOF if is_small else _EMPTY_PROOF))

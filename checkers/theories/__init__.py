@@ -8,6 +8,7 @@ from checkers.theories import (  # noqa: F401
     definitions,
     elementary,
     independence,
+    interpretation,
     laws,
     limits,
     logic,

@@ -29,7 +29,7 @@ def test_a_name_keeps_its_old_meaning_outside_the_instance():
     copy = proof.define("copy(x)", "f(x)")
     step = proof.step("same", "copy(x) == f(x)", using=[copy])
     proof.step("wrong", "copy(1) == 7", using=[step.at(f="7", x=1)])
-    assert status(proof, "wrong") == Status.GAP
+    assert status(proof, "wrong") == Status.REFUTED
 
 
 def test_a_name_is_written_out_only_inside_its_domain():
