@@ -27,7 +27,7 @@ from checkers.language.terms import (
 )
 from checkers.search import tuned
 from checkers.search.context import Context
-from checkers.search.plans import Apply, Plan, having, only
+from checkers.search.plans import Apply, Only, Plan, having, only
 
 _LONGEST_CHAIN = 3  # of hypotheses that are added up to settle a guard
 _FACT_UNITS = 0.3
@@ -66,7 +66,7 @@ def _slacks(formula: Term) -> tuple[tuple[Term, bool], ...]:
 
 class Deductions:
     def __init__(self, goal: Goal, context: Context) -> None:
-        self.goal, self.context = goal, context
+        self.goal, self.original, self.context = goal, goal, context
         self.lemmas: dict[Lemma, None] = {}
         self.derived: set[Term] = set()  # the facts that are laws of sums, not what the author has said
         self._known = set(map(canonical, goal.hypotheses))
@@ -156,6 +156,10 @@ class Deductions:
         for fact, proof in reversed(self._steps):
             plan = Apply("have", (fact,), (proof, plan), apart=True)
         return plan
+
+    def afresh(self, x: Term, plan: Plan) -> Plan:
+        """For a goal about the new variable x. What has been learnt would only distract from it."""
+        return Only(lambda h: x in h.free or h in self.original.hypotheses, plan)
 
     def until_still(self, rounds: int, steps: Iterable[Callable[["Deductions"], None]]) -> None:
         for _ in range(rounds):

@@ -33,7 +33,7 @@ from checkers.language.terms import (
     subterms,
 )
 from checkers.search.atoms import RELATIONS, at, index_for, lemma, replaced
-from checkers.search.plans import Apply, Plan, having
+from checkers.search.plans import Apply, Plan, having, split
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each, is_quantified
 from checkers.search.theories.quantifiers.matching import places
 from checkers.search.theories.sequences.ranges import (
@@ -56,6 +56,16 @@ class Spread(NamedTuple):
 
     share: Term
     lemmas: tuple[Lemma, ...] = ()
+    index: Term | None = None  # the only one that gets a share
+
+
+class View(NamedTuple):
+    """A slack as the sum of a term and the rest, by the lemmas."""
+
+    term: Term
+    rest: Term
+    lemmas: list[Lemma]
+    is_tangent: bool = False
 
 
 def slack(relation: Term) -> Term:
@@ -159,7 +169,7 @@ def _term_of(atom: Term, total: Term, k: Term) -> tuple[Term, list[Lemma]]:
     ]
 
 
-def _gathered(slack: Term, span: Range, k: Term, pick: int) -> tuple[Term, Term, list[Lemma]]:
+def _gathered(slack: Term, span: Range, k: Term, pick: int) -> View:
     """The term of one sum, and the rest. In a product of sums, all but the first or the last count as factors."""
     term, rest, facts = 0 * slack, 0 * slack, []
     for monomial, coefficient in polynomial(slack).items():
@@ -170,14 +180,14 @@ def _gathered(slack: Term, span: Range, k: Term, pick: int) -> tuple[Term, Term,
             facts += more
         else:
             rest += num(coefficient) * monomial_term(monomial)
-    return term, rest, facts
+    return View(term, rest, facts)
 
 
 def _but(monomial: Monomial, atom: Term) -> Term:
     return monomial_term((a, power - (a == atom)) for a, power in monomial)
 
 
-def _tangent(slack: Term, span: Range, k: Term) -> tuple[Term, Term, list[Lemma]]:
+def _tangent(slack: Term, span: Range, k: Term) -> View:
     """As `_gathered`, for the plane that touches the slack at the sums' own values."""
     sums = [t for t in totals_in([slack], "sum") if range_of(t) == span]
     step = fresh("step", "real", [slack])
@@ -193,7 +203,8 @@ def _tangent(slack: Term, span: Range, k: Term) -> tuple[Term, Term, list[Lemma]
         if total in sums
         for fact in _term_of(atom, total, k)[1]
     ]
-    return slope({t: lower(body_at(t, k)) for t in sums}), cancelled(slack - slope({t: t for t in sums})), facts
+    term, whole = slope({t: lower(body_at(t, k)) for t in sums}), slope({t: t for t in sums})
+    return View(term, cancelled(slack - whole), facts, is_tangent=True)
 
 
 def _smoothed(term: Term, step: Term) -> Term:
@@ -231,7 +242,7 @@ def _weights(known: Deductions, span: Range, k: Term) -> list[Term]:
             and h.args[0].sort == "number"
             and _is_linear_in(slack(h), span)
         ):
-            term, rest, _ = _gathered(slack(h), span, k, 0)
+            term, rest, *_ = _gathered(slack(h), span, k, 0)
             found += [cancelled(-term / rest)] * (rest != ZERO)
     return list(dict.fromkeys(found))[:_MOST_WEIGHTS]
 
@@ -291,7 +302,7 @@ def _spreads(known: Deductions, term: Term, rest: Term, span: Range, k: Term) ->
     singles += [a for p in places(rest) for a in p.args if a and is_integer(a) and a.free]
     for n in dict.fromkeys(map(canonical, singles)) if rest != ZERO else ():
         if known.holds(conj(le(low, n), le(n, high))):
-            yield Spread(call("ite", eq(k, n), 1, 0) * rest, (lemma("sum_single", low, high, n),))
+            yield Spread(call("ite", eq(k, n), 1, 0) * rest, (lemma("sum_single", low, high, n),), n)
     if canonical(rest).op not in ("num", "origin") or canonical(rest).value:
         yield from (Spread(cancelled(rest * weight)) for weight in weights)
         yield Spread(cancelled(rest / count))
@@ -314,29 +325,36 @@ def comparisons(known: Deductions, plainly: Plan, deeper: Plan, finish: Plan) ->
     for whole in _slacks(known) if goal.claim.op in RELATIONS else ():
         for span in _spans(known, whole):
             local = Deductions(goal, known.context)
-            local.derived = known.derived
-            aligned = _aligned(local, whole, span)
-            for term, rest, facts in _views(aligned, span, k):
-                for spread in _spreads(local, term, rest, span, k):
-                    body = canonical(term + spread.share)
-                    if (body, span) not in seen and k in body.free | term.free:
-                        seen.add((body, span))
-                        total = call("sum", term + spread.share, k, *span)
-                        again = [t for t in totals_in([body], "sum") if k not in t.free and t.sort == "number"]
-                        each = plainly if again else deeper
-                        for plan in _summing(
-                            goal.claim.op, total, each, Apply("have", (), (finish,), (*facts, *spread.lemmas))
-                        ):
-                            yield local.then(plan)
+            local.derived = set(known.derived)
+            for view in _views(_aligned(local, whole, span), span, k, goal.claim.op == "eq"):
+                for spread in _spreads(local, view.term, view.rest, span, k):
+                    body = canonical(view.term + spread.share)
+                    if (body, span) in seen:
+                        continue
+                    seen.add((body, span))
+                    again = (t for t in totals_in([body], "sum") if k not in t.free and t.sort == "number")
+                    each = plainly if view.is_tangent or any(again) else deeper
+                    if spread.index:
+                        there = Apply("substitution", (k, spread.index), (by_lemmas(), each))
+                        each = split(eq(k, spread.index), there, each)
+                    summed = Apply("have", (), (finish,), (*view.lemmas, *spread.lemmas))
+                    total = call("sum", view.term + spread.share, k, *span)
+                    yield from map(local.then, _summing(goal.claim.op, total, known.afresh(k, each), summed))
 
 
-def _views(slack: Term, span: Range, k: Term) -> Iterator[tuple[Term, Term, list[Lemma]]]:
+def _views(slack: Term, span: Range, k: Term, is_equation: bool) -> Iterator[View]:
     plain = [_gathered(slack, span, k, pick) for pick in (0, -1)]
-    is_curved = any(range_of(t) == span for t in totals_in(plain[0][:2], "sum"))
-    if is_curved and slack.sort == "number":
+    is_curved = any(range_of(t) == span for t in totals_in([plain[0].term, plain[0].rest], "sum") if k not in t.free)
+    if is_curved and not is_equation and not _is_reciprocal(plain[0]):
         with suppress(Rejected):
             yield _tangent(slack, span, k)
-    yield from (view for view in plain if k in view[0].free)
+    yield from (view for view in plain if k in view.term.free)
+
+
+def _is_reciprocal(view: View) -> bool:
+    """Whether whole sums are left only where they normalise the terms."""
+    left = [replaced(t, {a: ONE for a in exposed(t) if a.op == "div"}) for t in (view.term, view.rest)]
+    return not totals_in([view.rest, *left], "sum")
 
 
 def _summing(relation: str, total: Term, each: Plan, then: Plan) -> Iterator[Plan]:
