@@ -138,8 +138,8 @@ AXIOMS.update(
         "sum_single a b n": "a <= n <= b implies sum(ite(k == n, 1, 0), k, a, b) == 1",
         "sum_reverse f(k) a b n": "sum(f(k), k, a, b) == sum(f(n - k), k, n - b, n - a)",
         "sum_exchange f(i,j) a b c d": "sum(sum(f(i, j), j, c, d), i, a, b) == sum(sum(f(i, j), i, a, b), j, c, d)",
-        "sum_triangle f(i,j) a b c n": "sum(sum(f(i, j), j, c, i + n), i, a, b) == "
-        "sum(sum(f(i, j), i, max(a, j - n), b), j, c, floor(b) + n)",
+        "sum_triangle f(i,j) a b c n": "a + n <= c implies "
+        "sum(sum(f(i, j), j, c, i + n), i, a, b) == sum(sum(f(i, j), i, j - n, b), j, c, b + n)",
         "sum_inner u(k) a b v": "inner(sum(u(k), k, a, b), v) == sum(inner(u(k), v), k, a, b)",
         "sum_cauchy f(k) g(k) h(k) a b": "forall(0 <= f(k) and 0 <= g(k) and h(k)^2 <= f(k)*g(k), k, a, b) implies "
         "sum(h(k), k, a, b)^2 <= sum(f(k), k, a, b)*sum(g(k), k, a, b)",
@@ -154,6 +154,8 @@ AXIOMS.update(
         "maxof(f(k), k, a, b) <= c",
         "partial_sum f(k) a b": "converges(sum(f(k), k, a, oo)) and forall(0 <= f(k), k, a, oo) implies "
         "sum(f(k), k, a, b) <= sum(f(k), k, a, oo)",
+        "series_compare f(k) g(k) a": "converges(sum(g(k), k, a, oo)) and forall(abs(f(k)) <= g(k), k, a, oo) implies "
+        "converges(sum(f(k), k, a, oo))",
         "binomial_theorem a b n": "n >= 0 implies sum(binomial(n, k)*a^k*b^(n - k), k, 0, n) == (a + b)^n",
         "pow_add a b c": "a > 0 implies a^(b + c) == a^b*a^c",
         "pow_even a n": "a^(2*n) >= 0",

@@ -68,6 +68,13 @@ def open_certainties(known: Deductions) -> None:
                 known.show(fact, for_each(fact, _included(event, conj(extent(whole, x), guard), part, x)))
 
 
+def use_certainties(known: Deductions) -> None:
+    """A claim that need only hold almost surely may assume each event of probability 1."""
+    if known.goal.claim.random and known.context.kernel and known.context.kernel.ignores_null_sets:
+        sure = (h.args[0] for h in known.goal.hypotheses if h.op == "eq" and h.args[1] == ONE and h.args[0].op == "P")
+        known.use(*(lemma("certain", *chance.args) for chance in sure))
+
+
 def _included(event: Term, guard: Term, part: Term, x: Term) -> Plan:
     """The certain event implies its part at x, which is therefore certain too."""
     pointwise = by_lemmas(lemma("specialised", event, x))

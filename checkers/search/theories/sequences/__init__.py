@@ -54,20 +54,23 @@ def _by_terms(goal: Goal, context: Context) -> Plans:
     known = studied(goal, context)
     plans = in_turn(
         islice(laws.by_cauchy(known, _CLOSING, _FINISH), _MOST_TRIPLES),
+        laws.by_products(known, _DIRECTLY, _FINISH),
         laws.unwrapped(known, _DIRECTLY, _FINISH),
         islice(comparisons(known, _CLOSING, _DIRECTLY, _FINISH), _FIRST_COMPARISONS),
-        laws.by_laws(known, _DIRECTLY, _FINISH),
+        laws.by_known_terms(known, _CLOSING, _FINISH),
+        laws.by_reordering(known, _DIRECTLY),
     )
     yield from (plan and known.then(plan) for plan in plans)
 
 
 def _by_any_idea(goal: Goal, context: Context) -> Plans:
     known = studied(goal, context)
-    by_induction = inductions(goal, known, _CLOSING, _FINISH)
+    by_induction = inductions(known, _CLOSING, _FINISH)
     likely = [_by_terms(goal, context), islice(by_induction, _FIRST_INDUCTIONS)]
     yield from in_turn(*likely[:: -1 if is_cumulative(known.goal) else 1])
     if context.nesting(_by_any_idea):
         return
+    yield from islice(inductions(known, _CLOSING, _FINISH, growth=_DIRECTLY), 1)
     later = islice(comparisons(known, _CLOSING, _DIRECTLY, _FINISH), _FIRST_COMPARISONS, _MOST_COMPARISONS)
     yield from in_turn(
         by_induction, map(known.then, laws.summed_hypotheses(known, _CLOSING, _FINISH)), map(known.then, later)
@@ -75,7 +78,7 @@ def _by_any_idea(goal: Goal, context: Context) -> Plans:
     if (wider := studied(goal, context, is_wide=True)).goal != known.goal:
         yield wider.then(_CLOSE)
     yield from map(known.then, islice(comparisons(known, by(_in_full), by(_in_full), _FINISH), _FIRST_COMPARISONS))
-    yield from islice(inductions(goal, known, _DIRECTLY, _FINISH), _FIRST_INDUCTIONS)
+    yield from islice(inductions(known, _DIRECTLY, _FINISH), _FIRST_INDUCTIONS)
 
 
 _CLOSE, _CLOSING, _DIRECTLY = by(by_any_theory), by(_closing), by(_without_induction)

@@ -1,23 +1,41 @@
 """The laws that are no comparison of terms: the largest term, Cauchy-Schwarz, products, and the order of summation."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice, product
 
 from checkers.kernel.canonical import canonical, monomial_term, polynomial
-from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma, is_core
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import is_integer, literal_integer, lower
-from checkers.language.terms import ONE, ZERO, Term, abstracted, body_at, call, conj, eq, extent, fresh, le, lt, num
-from checkers.search.atoms import RELATIONS, at, coefficient, index_for, lemma, replaced
+from checkers.language.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Term,
+    abstracted,
+    body_at,
+    call,
+    conj,
+    eq,
+    extent,
+    fresh,
+    in_range,
+    le,
+    lt,
+    num,
+)
+from checkers.search.atoms import RELATIONS, at, coefficient, index_for, is_inequality, lemma, replaced
 from checkers.search.context import Context
-from checkers.search.plans import Apply, Plan, Turn, by, having, split
+from checkers.search.plans import MAIN, SIDE, Apply, Plan, Turn, by, having, split
 from checkers.search.theories.quantifiers import with_witness
-from checkers.search.theories.quantifiers.deductions import Deductions, for_each
+from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each
 from checkers.search.theories.quantifiers.matching import guarded_parts, places, with_new_variable
 from checkers.search.theories.sequences.closing import by_any_theory
 from checkers.search.theories.sequences.ranges import Range, exposed, is_arbitrary, plain_terms, range_of, totals_in
-from checkers.search.theories.sequences.signs import each, function_of, logarithm_of
-from checkers.search.theories.sequences.termwise import cancelled, slack
+from checkers.search.theories.sequences.signs import each, function_of, logarithm_of, studied
+from checkers.search.theories.sequences.termwise import cancelled, gathered, slack
+
+_MOST_BOUNDS = 2
 
 
 def naming_maximum(goal: Goal, context: Context, then: Plan) -> Plan | None:
@@ -63,9 +81,45 @@ def _inverse(function: Term, value: Term) -> Term | None:
     return logarithm_of(value) if function.op == "exp" else call("exp", value)
 
 
-def by_laws(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]:
-    yield from _by_products(known, proof, finish)
-    yield from _by_reordering(known, proof)
+def by_known_terms(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]:
+    """Put formulas that bound the terms in their place, which leaves sums that the scalar tactics know."""
+    claim, k = known.goal.claim, index_for(*known.goal.terms)
+    for total in (t for t in totals_in([claim], "sum", "series") if is_arbitrary(t) and t.sort == "number"):
+        body = lower(body_at(total, k))
+        inside = studied(known.original.assuming(in_range(total, k)).showing(le(0, body)), known.context)
+        for bound in islice(_formulas_for(body, inside.goal), _MOST_BOUNDS):
+            other = call(total.op, bound, k, *total.args[2:])
+            simpler = having([(replaced(claim, {total: other}), MAIN)], finish)
+            if claim.op == "converges":
+                for size in (bound, call("abs", bound)):
+                    formula = lower(call("forall", le(call("abs", body), size), k, total.args[2], INFINITY))
+                    fact = lemma("series_compare", abstracted(body, k), abstracted(size, k), total.args[2])
+                    converges = call("converges", other.with_args([size, *other.args[1:]]))
+                    yield having([(converges, MAIN)], _assuming(formula, known.afresh(k, proof), finish, fact))
+                continue
+            needs = [(call("converges", other), SIDE)] if total.op == "series" else []
+            factor = coefficient(slack(claim), total) if is_inequality(claim) else None
+            for order in ("le", "ge")[:: -1 if factor and sign_of(known, factor) else 1]:
+                yield Apply(
+                    "termwise",
+                    (total, other, ONE, k),
+                    (known.afresh(k, proof), having(needs, simpler) if needs else simpler),
+                    data=(order,),
+                )
+
+
+def _formulas_for(body: Term, goal: Goal) -> Iterator[Term]:
+    """The body with each term of a sequence replaced by a bound that is plain arithmetic."""
+    terms = [t for t in exposed(body) if t.op == "app"]
+    bounds: dict[Term, list[Term]] = {t: [] for t in terms}
+    for relation in (h for h in reversed(goal.hypotheses) if h.op in RELATIONS):
+        for side, value in (relation.args, relation.args[::-1]):
+            for t in (
+                t for t in terms if is_core(value) and canonical(side) in (canonical(t), canonical(call("abs", t)))
+            ):
+                bounds[t] += [value] * (value != ZERO)
+    formulas = (replaced(body, dict(zip(terms, values, strict=True))) for values in product(*bounds.values()))
+    return filter(is_core, formulas)
 
 
 def _assuming(formula: Term, proof: Plan, then: Plan, *facts: Lemma) -> Plan:
@@ -120,7 +174,7 @@ def by_cauchy(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]:
                 yield _assuming(lower(formula), proof, finish, fact)
 
 
-def _by_products(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]:
+def by_products(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]:
     """Compare two products factor by factor, or turn one into a sum of logarithms."""
     claim, k = known.goal.claim, index_for(*known.goal.terms)
     products = [t for t in totals_in([claim], "prod") if is_arbitrary(t)]
@@ -134,6 +188,10 @@ def _by_products(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]
             yield _assuming(
                 formula, proof, finish, lemma("prod_order", abstracted(f, k), abstracted(g, k), *a.args[2:])
             )
+    for total, power in (
+        (t, e) for side, other in ((0, 1), (1, 0)) for t in sides[side] for e in totals_in([claim.args[other]], "exp")
+    ):
+        yield _against_exp(claim, total, power.args[0], k, proof, finish)
     table, facts = {}, []
     for total in (with_new_variable(t, known.goal) for t in products):
         exponent = total.with_args([logarithm_of(total.args[0]), *total.args[1:]])
@@ -142,6 +200,26 @@ def _by_products(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]
             facts.append(lemma("prod_exp", function_of(total), function_of(exponent), *total.args[2:]))
     if table and len(table) == len(products):
         yield having([(_through_exp(replaced(claim, table)), proof)], _using(finish, *facts))
+
+
+def _against_exp(claim: Term, total: Term, exponent: Term, k: Term, proof: Plan, finish: Plan) -> Plan:
+    """Share the exponent among the factors."""
+    low, high = span = range_of(total)
+    view = gathered(canonical(exponent), span, k, 0)
+    f, g = lower(body_at(total, k)), view.term + cancelled(view.rest / (high - low + 1))
+    powers = abstracted(call("exp", g), k), abstracted(g, k)
+    if claim.op == "eq":
+        formula = call("forall", eq(f, call("exp", g)), k, low, high)
+        return _assuming(formula, proof, finish, lemma("prod_exp", abstracted(f, k), powers[1], low, high))
+    small, large = (f, call("exp", g))[:: 1 if total in exposed(claim.args[0]) else -1]
+    formula, plain = (
+        call("forall", c, k, low, high) for c in (conj(le(0, small), le(small, large)), eq(*[call("exp", g)] * 2))
+    )
+    facts = (
+        lemma("prod_order", abstracted(small, k), abstracted(large, k), low, high),
+        lemma("prod_exp", *powers, low, high),
+    )
+    return _assuming(formula, proof, _assuming(plain, by_lemmas(), finish, *facts))
 
 
 def _through_exp(term: Term) -> Term:
@@ -153,19 +231,24 @@ def _through_exp(term: Term) -> Term:
     return term
 
 
-def _exchanged(total: Term, goal: Goal) -> Iterator[tuple[Term, Lemma]]:
+def _exchanged(total: Term, known: Deductions) -> Iterator[tuple[Term, Lemma]]:
     """The sum in the other order, or backwards, and the lemma that says so."""
-    total = with_new_variable(total, goal)
+    total = with_new_variable(total, known.goal)
     body, i, a, b = total.args
     for inner in (t for t in totals_in([body], "sum") if i in t.free):
         if (factor := coefficient(body, inner)) is not None and canonical(factor * inner) == canonical(body):
-            j, (c, d) = fresh("j", "int", [*goal.terms, i]), inner.args[2:]
+            j, (c, d) = fresh("j", "int", [*known.goal.terms, i]), inner.args[2:]
             term = factor * body_at(inner, j)
+            both = abstracted(term, i, j)
             if i not in c.free | d.free:
-                yield (
-                    call("sum", call("sum", term, i, a, b), j, c, d),
-                    lemma("sum_exchange", abstracted(term, i, j), a, b, c, d),
-                )
+                yield call("sum", call("sum", term, i, a, b), j, c, d), lemma("sum_exchange", both, a, b, c, d)
+            elif (
+                i not in c.free
+                and i not in (n := canonical(d - i)).free
+                and is_integer(b + n)
+                and known.holds(le(a + n, c))
+            ):
+                yield call("sum", call("sum", term, i, j - n, b), j, c, b + n), lemma("sum_triangle", both, a, b, c, n)
     for arg in (x for p in places(body) for x in p.args if x and polynomial(x).get(((i, 1),)) == -1):
         n = canonical(arg + i)
         if is_integer(n) and i not in n.free:
@@ -173,12 +256,12 @@ def _exchanged(total: Term, goal: Goal) -> Iterator[tuple[Term, Lemma]]:
             return
 
 
-def _by_reordering(known: Deductions, proof: Plan) -> Iterator[Plan]:
+def by_reordering(known: Deductions, proof: Plan) -> Iterator[Plan]:
     claim = known.goal.claim
     if claim.op not in RELATIONS:
         return
     for total in (t for t in totals_in([slack(claim)], "sum") if t.sort == "number"):
-        for other, fact in _exchanged(total, known.goal):
+        for other, fact in _exchanged(total, known):
             changed = call(claim.op, ZERO, replaced(slack(claim), {total: other}))
             yield having([(changed, proof)], _using(by(by_any_theory), fact))
 

@@ -9,7 +9,7 @@ from checkers.kernel.certificate import Goal
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import is_integer, lower
 from checkers.language.terms import BINDERS, ZERO, Term, body_at, call, conj, fresh, le, lt, num, subterms
-from checkers.search.atoms import at, is_inequality, lemma, replaced
+from checkers.search.atoms import RELATIONS, at, is_inequality, lemma, replaced
 from checkers.search.plans import Apply, Only, Plan, having, only, split
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each, is_quantified
 from checkers.search.theories.quantifiers.matching import places
@@ -123,8 +123,12 @@ def _stronger(known: Deductions, n: Term, m: Term, start: Term) -> Iterator[Term
         yield conj(lt(0, term), le(term, at(term, m, start)), claim)
 
 
-def inductions(original: Goal, known: Deductions, each: Plan, finish: Plan) -> Iterator[Plan]:
-    """`each` is to prove the first case and the step, and `finish` the claim from its stronger form."""
+def inductions(known: Deductions, each: Plan, finish: Plan, growth: Plan | None = None) -> Iterator[Plan]:
+    """`each` is to prove the first case and the step, and `finish` the claim from its stronger form.
+
+    With `growth`, the step is that the slack does not fall, and this plan is to prove that.
+    """
+    original = known.original
     options = (
         (n, start) for n in _counters(known.goal) for start in _starts(Deductions(original, known.context), n)[:1]
     )
@@ -133,16 +137,20 @@ def inductions(original: Goal, known: Deductions, each: Plan, finish: Plan) -> I
         for claim in _stronger(known, n, m, start):
             whole, result = call("forall", claim, m, start, n), at(claim, m, n)
             general = having(
-                [(whole, for_each(whole, _induction(original, claim, m, n, start, each)))],
+                [(whole, for_each(whole, _induction(original, claim, m, n, start, each, growth)))],
                 by_lemmas(lemma("specialised", whole, n)),
             )
             if known.holds(le(start, n)):
                 yield general if result == original.claim else having([(result, general)], finish)
 
 
-def _induction(goal: Goal, claim: Term, m: Term, n: Term, start: Term, each: Plan) -> Plan:
+def _induction(goal: Goal, claim: Term, m: Term, n: Term, start: Term, each: Plan, growth: Plan | None) -> Plan:
     previous = at(claim, m, m - 1)
     first = only(goal.hypotheses, each)
     base = Apply("substitution", (m, start), (by_lemmas(), Only(lambda h: h in goal.hypotheses, first)))
     step = having([(previous, by_lemmas())], only([*goal.hypotheses, lt(start, m), le(m, n), previous], each))
+    if growth and claim.op in RELATIONS:
+        slacks = [relation.args[1] - relation.args[0] for relation in (previous, claim)]
+        grows = call("eq" if claim.op == "eq" else "le", *slacks)
+        step = having([(grows, only([*goal.hypotheses, lt(start, m), le(m, n)], growth))], by_lemmas())
     return Apply("induction", (m, start), (by_lemmas(), split(le(m, start), base, step)))

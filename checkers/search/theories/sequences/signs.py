@@ -7,14 +7,15 @@ from itertools import islice
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import is_integer, literal_integer, lower
-from checkers.language.terms import ONE, ZERO, Term, abstracted, call, conj, eq, in_range, le, lt, negate
+from checkers.language.terms import INFINITY, ONE, ZERO, Term, abstracted, call, conj, eq, in_range, le, lt, negate
 from checkers.search.atoms import lemma
 from checkers.search.context import Context
 from checkers.search.plans import Plan, Turn, by
-from checkers.search.theories.quantifiers import ROUNDS, open_certainties
+from checkers.search.theories.quantifiers import ROUNDS, open_certainties, use_certainties
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each
 from checkers.search.theories.quantifiers.matching import instantiate, occurrences, with_new_variable
 from checkers.search.theories.sequences.closing import by_arithmetic
+from checkers.search.theories.sequences.neighbours import order_terms, scale_sums
 from checkers.search.theories.sequences.ranges import is_arbitrary, plain_terms, relate, totals_in
 
 _DEEPEST = 2  # sums within sums whose signs are looked for
@@ -25,12 +26,16 @@ POSITIVE, NONNEGATIVE, UNKNOWN = 2, 1, 0
 
 def studied(goal: Goal, context: Context, is_wide: bool = False, depth: int = 0) -> Deductions:
     known = Deductions(goal, context)
-    steps = [open_certainties, relate, partial(instantiate, is_wide=is_wide)]
+    steps = [open_certainties, use_certainties, relate, partial(instantiate, is_wide=is_wide)]
     known.until_still(ROUNDS - is_wide, steps)
+    order_terms(known)
+    scale_sums(known)
     if depth < _DEEPEST:
         before = known.goal
         for total in _totals(known.goal, depth):
             _learn_sign(known, total, depth)
+        for series in totals_in(plain_terms(known.goal), "series") if not depth else ():
+            _learn_partial_sums(known, series)
         if known.goal != before:
             known.until_still(ROUNDS, [instantiate])
     return known
@@ -95,6 +100,22 @@ def _learn_sign(known: Deductions, total: Term, depth: int) -> None:
         ordered = each(total, conj(le(0, body), le(body, body)))
         known.show(ordered, _from(signed, ordered))
         known.conclude(le(0, total), lemma("prod_order", function_of(total), function_of(total), low, high))
+
+
+def _learn_partial_sums(known: Deductions, series: Term) -> None:
+    """Nonnegative terms make a convergent series at least each partial sum, the empty one too."""
+    series = with_new_variable(series, known.goal)
+    body, k, low = series.args
+    signed = lower(call("forall", le(0, body), k, low, INFINITY))
+    inside = studied(known.goal.assuming(le(low, k)).showing(le(0, body)), known.context, depth=1)
+    if is_arbitrary(series) and not known.knows(signed) and sign_of(inside, body):
+        known.show(signed, for_each(signed, inside.then(by(by_arithmetic, Turn.SIDE))))
+        ends = [t.args[3] for t in totals_in(plain_terms(known.goal), "sum")]
+        for high in (low - 1, *ends, *indices_within(known, series)):
+            known.use(lemma("partial_sum", function_of(series), low, high))
+        relate(known)
+        for total in _totals(known.goal, 0):
+            _learn_sign(known, total, 0)
 
 
 def logarithm_of(term: Term) -> Term:

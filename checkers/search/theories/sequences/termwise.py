@@ -169,7 +169,7 @@ def _term_of(atom: Term, total: Term, k: Term) -> tuple[Term, list[Lemma]]:
     ]
 
 
-def _gathered(slack: Term, span: Range, k: Term, pick: int) -> View:
+def gathered(slack: Term, span: Range, k: Term, pick: int) -> View:
     """The term of one sum, and the rest. In a product of sums, all but the first or the last count as factors."""
     term, rest, facts = 0 * slack, 0 * slack, []
     for monomial, coefficient in polynomial(slack).items():
@@ -188,7 +188,7 @@ def _but(monomial: Monomial, atom: Term) -> Term:
 
 
 def _tangent(slack: Term, span: Range, k: Term) -> View:
-    """As `_gathered`, for the plane that touches the slack at the sums' own values."""
+    """As `gathered`, for the plane that touches the slack at the sums' own values."""
     sums = [t for t in totals_in([slack], "sum") if range_of(t) == span]
     step = fresh("step", "real", [slack])
 
@@ -242,7 +242,7 @@ def _weights(known: Deductions, span: Range, k: Term) -> list[Term]:
             and h.args[0].sort == "number"
             and _is_linear_in(slack(h), span)
         ):
-            term, rest, *_ = _gathered(slack(h), span, k, 0)
+            term, rest, *_ = gathered(slack(h), span, k, 0)
             found += [cancelled(-term / rest)] * (rest != ZERO)
     return list(dict.fromkeys(found))[:_MOST_WEIGHTS]
 
@@ -343,7 +343,7 @@ def comparisons(known: Deductions, plainly: Plan, deeper: Plan, finish: Plan) ->
 
 
 def _views(slack: Term, span: Range, k: Term, is_equation: bool) -> Iterator[View]:
-    plain = [_gathered(slack, span, k, pick) for pick in (0, -1)]
+    plain = [gathered(slack, span, k, pick) for pick in (0, -1)]
     is_curved = any(range_of(t) == span for t in totals_in([plain[0].term, plain[0].rest], "sum") if k not in t.free)
     if is_curved and not is_equation and not _is_reciprocal(plain[0]):
         with suppress(Rejected):
