@@ -1,12 +1,14 @@
 """Instances of forall hypotheses at the indices and points that occur in a goal."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from checkers.kernel.calculus import derivative
 from checkers.kernel.canonical import canonical, polynomial
-from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma, Rejected, is_core
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.language.terms import (
@@ -24,7 +26,9 @@ from checkers.language.terms import (
     renamed,
     subterms,
 )
-from checkers.search.atoms import at, lemma
+from checkers.numeric.roots import roots
+from checkers.numeric.samples import difference
+from checkers.search.atoms import at, is_inequality, lemma
 from checkers.search.theories.quantifiers.deductions import Deductions, is_quantified
 
 _MOST_VALUES, _MOST_INSTANCES, _MOST_HYPOTHESES = 8, 40, 150
@@ -161,7 +165,16 @@ def _points(goal: Goal, rule: _Rule) -> list[Term]:
     functions = [t for t in subterms(rule.core) if t.op in ("exp", "log", "abs", "pow", "sin", "cos") and x in t.free]
     found = [v for f in functions for t in inside for v in _aligned(f, t, x) if x.op != "int" or is_integer(v)]
     found += [t for t in inside if t.op == x.op or (x.op == "vector" == t.sort and t.op in ("app", *_POINTWISE))]
-    return [*found, *[ZERO] * (x.op == "real")]
+    best = [v for v in _turning_points(rule.core, x) if v.free.isdisjoint(rule.others)] if x.op == "real" else []
+    return [*best, *found, *[ZERO] * (x.op == "real")]
+
+
+def _turning_points(relation: Term, x: Term) -> list[Term]:
+    """Where a bound that holds for every x is at its best."""
+    with suppress(Rejected):
+        if is_inequality(relation) and is_core(slope := canonical(derivative(difference(relation), x))):
+            return list(roots(slope, x))
+    return []
 
 
 def _instances(

@@ -32,7 +32,7 @@ from checkers.search.theories.quantifiers.deductions import Deductions, by_lemma
 from checkers.search.theories.quantifiers.matching import guarded_parts, places, with_new_variable
 from checkers.search.theories.sequences.closing import by_any_theory
 from checkers.search.theories.sequences.ranges import Range, exposed, is_arbitrary, plain_terms, range_of, totals_in
-from checkers.search.theories.sequences.signs import each, function_of, logarithm_of, studied
+from checkers.search.theories.sequences.signs import each, function_of, logarithm_of, sign_of, studied
 from checkers.search.theories.sequences.termwise import cancelled, gathered, slack
 
 _MOST_BOUNDS = 2
@@ -69,7 +69,7 @@ def unwrapped(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Plan]:
             if is_above and claim.op != "eq":
                 yield having([(call(claim.op, side, bound), proof) for side in (inside, -inside)], finish)
         elif (value := _inverse(outer, bound)) and (
-            not totals_in([value], "sum") or (is_above and len(polynomial(bound)) == 1)
+            not totals_in([value], "sum") or (is_above and outer.op == "pow" and len(polynomial(bound)) == 1)
         ):
             yield having([(call(claim.op, *(inside, value)[:: 1 if is_above else -1]), proof)], finish)
 
@@ -110,7 +110,7 @@ def by_known_terms(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Pla
 
 def _formulas_for(body: Term, goal: Goal) -> Iterator[Term]:
     """The body with each term of a sequence replaced by a bound that is plain arithmetic."""
-    terms = [t for t in exposed(body) if t.op == "app"]
+    terms = [t for t in exposed(body) if t.op == "app" and t.sort == "number"]
     bounds: dict[Term, list[Term]] = {t: [] for t in terms}
     for relation in (h for h in reversed(goal.hypotheses) if h.op in RELATIONS):
         for side, value in (relation.args, relation.args[::-1]):
