@@ -53,11 +53,14 @@ class Attempts:
             self.drop_false_reasons()
             self.meet_conditions()
         for is_full in routes:
-            if proved := prover.search(is_full):
+            # Where opaque quantities cannot break the link, knowing what they are seldom helps.
+            if not (prover.is_plausible and is_full and self.reading.text == self.reading.scalar.text) and (
+                proved := prover.search(is_full)
+            ):
                 return self.proved(proved)
         if not (why_not := doubt(around)) and (suspect := self.suspect()):
             return suspect
-        if not prover.provisional and prover.broken:
+        if prover.broken and not (prover.provisional or prover.is_plausible):
             claim, ranges = prover.broken.claim, Ranges(prover.broken.hypotheses)
             names = [name for name in claim.sorts if name not in claim.opaque or not ranges.is_stated(name)]
             if rescued := prover.rescued(prover.broken, names):
@@ -128,7 +131,6 @@ class Attempts:
     def suspect(self) -> LinkFinding | None:
         """A point must meet all that binds the link. Quantities that depend on each other must have real values."""
         around, prover, is_full = self.around, self.prover, not are_independent(self.reading)
-        prover.open.clear()
         if (
             prover.ask(prover.problem(around.ranges, is_full).with_provisos(unranged_only=True)).status
             != Status.REFUTED
@@ -168,7 +170,6 @@ class Attempts:
         """Whether an earlier formula follows from its own ranges, so that a witness meets it anyway."""
         around = self.around
         ranges = scalar_hypotheses(around, [f for f in facts if f.is_supposed and around.atoms(f) <= fact.names])
-        self.prover.open.clear()
         return fact.role == "derived" and self.prover.ask(Problem(around.readings[fact].scalar, ranges)).holds
 
     def unchecked(self, why_not: str) -> LinkFinding:

@@ -71,7 +71,18 @@ class Surroundings:
                 found.setdefault(
                     instance.latex.partition("=")[0] if fact.role == "defined" else instance.latex, instance
                 )
-        return list(found.values())
+        return [fact for fact in found.values() if not self._only_renames(fact)]
+
+    def _only_renames(self, instance: Fact) -> bool:
+        """Whether it defines a quantity as just another that is opaque, as an integral defines the gamma function."""
+        scalar, own = instance.readings[0].scalar, self.reading.scalar.sorts
+        value = scalar.text.partition(" == ")[2]
+        return (
+            value in scalar.opaque
+            and value not in own
+            and instance.role == "defined"
+            and "sum(" not in instance.readings[0].text
+        )
 
     def ranges_of(self, names: set[str]) -> list[Fact]:
         """The hypotheses that bound or define these names, and then the names in those."""

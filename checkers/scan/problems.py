@@ -58,7 +58,13 @@ def _unfolded(definition: Hypothesis, claim: str, given: list[str]) -> tuple[str
     value = re.compile(rf"(?<![\w']){re.escape(left)}(?![\w'(])")
     is_call = left in definition.opaque or ("(" in left and re.fullmatch(rf"{NAME.pattern}\(.*\)", left))
     is_simple = is_call and body and not re.search(" (==|implies) ", f"{left} {body}") and not value.search(body)
-    if not is_simple or not value.search(claim) or BINDER.search(claim):
+    if (
+        not is_simple
+        or not value.search(claim)
+        or BINDER.search(claim)
+        or BINDER.search(body)
+        or body in definition.opaque
+    ):
         return claim, given
     written = [
         text if BINDER.search(text) else value.sub(lambda _: f"({body})", text)

@@ -17,7 +17,8 @@ FALSE = (Status.REFUTED, Status.UNDEFINED, Status.GAP)
 ANYTHING = Reading("0 < 1")  # It holds if the hypotheses can hold together.
 _FEW_PREMISES = 2
 _SHORT_BOUND = 30  # characters
-_MOST_OPEN = 6  # After this many questions that stay open, a link gets only glances.
+_MOST_OPEN = 3  # After this many questions that stay open, a line of search is given up.
+_LONG_CLAIM = 180  # characters; a longer claim gets fewer tries
 _MOST_GUESSES = 5  # at a proviso beyond the usual ones
 
 
@@ -49,7 +50,6 @@ class Prover:
         return [(effort, self.oracle.answers[key]) for effort, key in keys if key in self.oracle.answers]
 
     def ask(self, problem: Problem, effort: float = EFFORT) -> Answer:
-        effort = GLANCE if effort == EFFORT and len(self.open) >= _MOST_OPEN else effort
         for spent, answer in self.known(problem):
             if answer.is_settled or spent >= effort:
                 return answer
@@ -69,32 +69,32 @@ class Prover:
     def search(self, is_full: bool) -> Problem | None:
         """A proof with no proviso. Many formulas can swamp the prover, and a false one can contradict the rest."""
         around, premises = self.around, self.around.premises()
-        selections = [around.with_ranges(premises[:count]) for count in (len(premises), _FEW_PREMISES, 0)]
-        least, plausible = self.problem(around.bounds, is_full), list[Problem]()
-        for problem in (least, *(self.problem(facts, is_full) for facts in selections)):
-            if (problem is least or self.provisional) and (proved := self.proof(problem)):
+        counts = (len(premises), _FEW_PREMISES, 0)
+        least, most, *fewer = (
+            self.problem(f, is_full) for f in (around.bounds, *(around.with_ranges(premises[:n]) for n in counts))
+        )
+        plausible: list[Problem] = []
+        self.open.clear()
+        for problem in (least, most, *fewer):
+            if len(self.open) >= _MOST_OPEN - (len(problem.claim.text) > _LONG_CLAIM):
+                break
+            asked = problem if self.provisional else problem.with_provisos()
+            status = self.ask(asked).status
+            if status.proved and (
+                proved := self.proof(problem) or (self.ask(asked).holds and self.settled(asked, is_full))
+            ):
                 return proved
-            if self.provisional:
-                if self.ask(problem).status in FALSE and problem is not least:
-                    break
-                continue
-            answer = self.ask(generous := problem.with_provisos())
-            if answer.status not in FALSE and (proved := self.proof(problem)):
-                return proved
-            if answer.holds and (proved := self.settled(generous, is_full)):
-                return proved
-            if answer.status == Status.UNKNOWN:
-                plausible += [generous] * (
-                    problem is least or not plausible or len(problem.hypotheses) <= len(selections[1])
-                )
-            elif answer.status in FALSE:
-                self.broken = generous if problem is least or not plausible else self.broken
+            if status == Status.UNKNOWN:
+                plausible.append(asked)
+            elif status in FALSE:
+                self.broken = self.broken if plausible or self.provisional else asked
                 if problem is not least:
                     break
         self.is_plausible |= bool(plausible)
         smallest = min(plausible, key=lambda problem: len(problem.hypotheses), default=None)
-        is_proved = smallest and not self.provisional and self.ask(smallest, PERSISTENCE).holds
-        return self.settled(smallest, is_full) if smallest and is_proved else None
+        if not smallest or self.provisional or len(smallest.claim.text) > _LONG_CLAIM:
+            return None
+        return self.settled(smallest, is_full) if self.ask(smallest, PERSISTENCE).holds else None
 
     def proof(self, problem: Problem) -> Problem | None:
         """The part of the problem that proves its claim. Fewer hypotheses are more easily shown to hold together."""
@@ -129,10 +129,11 @@ class Prover:
         guesses = provisos.against(
             claim, self.ask(problem).witness, [n for n in names if n not in one_sided], hypotheses
         )
+        self.open.clear()
         for more in islice(guesses, _MOST_GUESSES):
             opposed = [h for h in problem.provisos if h.text.replace(" < 1", " >= 1") == more.text]
             tried = Problem(claim, [more, *problem.without(opposed).hypotheses])
-            if self.ask(tried, GLANCE).status not in FALSE and self.ask(tried).holds:
+            if not self.open and self.ask(tried, GLANCE).status not in FALSE and self.ask(tried).holds:
                 return tried
         return None
 
@@ -150,6 +151,8 @@ class Prover:
         return is_short and hypothesis.fact in self.around.bounds and not hypothesis.as_given().label
 
     def _without(self, proved: Problem, spare: Sequence[Hypothesis]) -> Problem:
+        if len(self.open) >= _MOST_OPEN and spare:
+            return proved
         answer = self.ask(proved.without(spare))
         if not spare or answer.holds or (answer.status.proved and not self.ask(proved).holds):
             return proved.without(spare)
