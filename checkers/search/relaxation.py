@@ -32,6 +32,9 @@ class Hints:
     lines: tuple[int, ...] = ()  # of the outline
     unfolds: Collection[Symbol] = ()
     lemmas: tuple[Lemma, ...] = ()
+    steps: tuple[str, ...] = ()  # the earlier steps that it names
+    is_auto: bool = False  # it may use any earlier step
+    is_optional: bool = False  # a condition that need not hold, and so is worth no more than arithmetic
     has_premises: bool = True  # if none could have been named, a claim that does not follow is no gap but unknown
 
 
@@ -72,7 +75,7 @@ def known_facts(
     beneath_rule: set[Term] = set()
     while new := list(islice(seen.stand_ins, len(atoms), _MOST_ATOMS)):
         for atom in new:
-            for fact in _facts_about(atom, atoms, context, unfolds):
+            for fact in facts_about(atom, atoms, context, unfolds):
                 with suppress(Rejected, InputError):
                     instance = lemmas.used(fact, trace)
                     if fact.name != "written_out" or atom not in _unchanged(instance.fact):
@@ -101,7 +104,7 @@ def _unchanged(equation: Term) -> tuple[Term, ...]:
     return sides if len(set(sides)) == 1 else ()
 
 
-def _facts_about(
+def facts_about(
     atom: Term, earlier: list[Term], context: Context | None, unfolds: Collection[Symbol]
 ) -> Iterator[Lemma]:
     for provider in providers("facts_about", [atom]):

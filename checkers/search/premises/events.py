@@ -1,0 +1,124 @@
+"""Routine rules for probabilities and means: inclusion, complement, union, independence and symmetry."""
+
+from collections.abc import Iterator
+
+from checkers.kernel.canonical import monomial_term, polynomial
+from checkers.kernel.certificate import Lemma
+from checkers.kernel.signature import symbols_in
+from checkers.language.terms import Symbol, Term, abstracted, body_at, call, conj, disj, le, lt, negate
+from checkers.search.atoms import lemma
+from checkers.search.premises.saturation import Premise, Rules
+from checkers.search.premises.shapes import RELATIONS, atoms_in, difference, head, lower_bounds
+
+_RULE_COST, _GUESS_COST = 0.6, 1.4
+_MOST_PAIRED = 8
+
+Offers = Iterator[tuple[float, tuple[Lemma, ...]]]
+
+
+class Events(Rules):
+    def on_atom(self, atom: Term, cost: float) -> None:
+        source = {"P": self._chance, "E": self._mean, "average": self._average, "integrable": _finite}.get(atom.op)
+        for extra, facts in source(*atom.args) if source else self._independence(atom):
+            self.offer(cost + extra, *facts)
+        if atom.op not in ("P", "E"):
+            return
+        for other, other_cost in self.gathered.known(atom.op)[:_MOST_PAIRED]:
+            a, b, joint = atom.args[0], other.args[0], max(cost, other_cost)
+            if other == atom or self._reads(a).isdisjoint(self._reads(b)):
+                continue
+            if atom.op == "P" and a != negate(b):
+                self.offer(joint + _RULE_COST, lemma("inclusion", a, b))
+                self.offer(joint + _RULE_COST, lemma("inclusion", b, a))
+            elif a.op == "app" and head(a) == head(b):
+                self.offer(joint + _GUESS_COST, lemma("renumbered", a, b), lemma("same_mean", a, b))
+        for premise in list(self.gathered.premises):
+            self._on_the_event(atom, cost, premise)
+
+    def on_premise(self, premise: Premise) -> None:
+        for atom, cost in self.gathered.known("P")[:_MOST_PAIRED]:
+            self._on_the_event(atom, cost, premise)
+
+    def _on_the_event(self, atom: Term, cost: float, premise: Premise) -> None:
+        """A step that holds on some event makes what it says at least as likely as that event."""
+        needs = [c for c in premise.conditions if c.random]
+        if atom.op == "P" and needs and premise.is_stated and premise.claim.op in RELATIONS:
+            own, stated = ({a for a in atoms_in(t) if a.random} for t in (atom.args[0], premise.claim))
+            if own and own == stated:
+                self.offer(max(cost, premise.cost - _GUESS_COST), lemma("inclusion", conj(*needs), atom.args[0]))
+
+    def _reads(self, term: Term) -> set[Symbol]:
+        return {s for s in symbols_in(*self.gathered.meanings.signature.beneath(term)) if s.random}
+
+    def _independence(self, atom: Term) -> Offers:
+        """From the entries of the sources that each quantity reads."""
+        checker = {"independent": "separate", "same_law": "renumbered", "redrawn": "resampled"}.get(atom.op)
+        if checker or atom.op == "split_at_row":
+            yield 0, (lemma(checker or "apart_from_row", *atom.args),)
+        elif atom.op == "independent_terms":
+            yield 0, (lemma("separate_terms", atom),)
+
+    def _chance(self, event: Term) -> Offers:
+        yield _RULE_COST, (lemma("complement", event),)
+        opposite = negate(event)
+        if event.op == "and":
+            yield _RULE_COST, (lemma("product", *event.args),)
+        elif event.op == "or":
+            yield _RULE_COST, (lemma("union", event.args[0], disj(*event.args[1:])),)
+            yield _GUESS_COST, (lemma("disjoint", event.args[0], disj(*event.args[1:])),)
+        elif opposite.op == "and":
+            yield _RULE_COST, (lemma("inclusion", event, disj(*map(negate, opposite.args))),)
+        elif event.op in ("lt", "le") and len(bounds := lower_bounds(opposite)) > 1:
+            cases = ((le if event.op == "le" else lt)(bound, 0) for bound in bounds)
+            yield _RULE_COST, (lemma("inclusion", event, disj(*cases)),)
+        elif event.op == "forall" and not any(end.random for end in event.args[2:]):
+            yield _GUESS_COST, (lemma("independent_events", abstracted(*event.args[:2]), *event.args[2:]),)
+        elif opposite.op == "forall" and not any(end.random for end in opposite.args[2:]):
+            cases_ = abstracted(negate(body_at(opposite, opposite.args[1])), opposite.args[1])
+            yield _RULE_COST, (lemma("union_terms", cases_, *opposite.args[2:]),)
+            yield _GUESS_COST, (lemma("disjoint_terms", cases_, *opposite.args[2:]),)
+        elif event.op == "eq":
+            p = difference(event)
+            for entry, c in ((m[0][0], c) for m, c in p.items() if len(m) == 1 and self._law(m[0][0]) == "uniform"):
+                yield _RULE_COST, (lemma("uniform", entry, entry - (event.args[1] - event.args[0]) / c),)
+
+    def _law(self, entry: Term | Symbol) -> str:
+        signature = self.gathered.meanings.signature
+        symbol = entry if isinstance(entry, Symbol) else entry.value
+        return signature.declarations[symbol].law if signature.kind(entry) == "source" else ""
+
+    def _mean(self, quantity: Term) -> Offers:
+        if quantity.op == "average":
+            yield _RULE_COST, (lemma("average_tower", *quantity.args),)
+        for a, b in _factorings(quantity):
+            yield _RULE_COST, (lemma("product", a, b),)
+
+    def _average(self, quantity: Term, row: Term) -> Offers:
+        for source in (s for s in symbols_in(quantity) if self._law(s) == "sign" and s.arity):
+            yield _RULE_COST, (lemma("symmetry", quantity, row, source()),)
+        one = monomial_term(())
+        for a, b in (*_factorings(quantity), (quantity, one)):
+            for known, drawn in ((a, b), (b, a)):
+                yield _GUESS_COST, (lemma("average_factor", known, drawn, row),)
+
+
+def _factorings(quantity: Term) -> list[tuple[Term, Term]]:
+    """Each factor of a product, with the others."""
+    m = next(iter(p)) if len(p := polynomial(quantity)) == 1 and quantity.sort == "number" else ()
+    parts = [(monomial_term([f]), monomial_term(g for g in m if g != f)) for f in m if len(m) > 1]
+    return parts[:1] if len(parts) == 2 else parts
+
+
+def _finite(quantity: Term) -> Offers:
+    """A linear combination or a sum has a finite mean if its parts do."""
+    p = polynomial(quantity)
+    if quantity.sort != "number" or not quantity.random:
+        return
+    if quantity.op == "sum":
+        yield 0, (lemma("integrable_sum", abstracted(*quantity.args[:2]), *quantity.args[2:]),)
+    first = next(m for m in p if any(atom.random for atom, _ in m)) if p else ()
+    part = monomial_term(f for f in first if f[0].random)
+    if part != quantity:
+        scale = p[first] * monomial_term(f for f in first if not f[0].random)
+        rest = sum((c * monomial_term(m) for m, c in p.items() if m != first), call("mul", 0, 0))
+        yield 0, (lemma("integrable_linear", part, rest, scale, 1),)

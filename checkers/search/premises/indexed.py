@@ -1,0 +1,234 @@
+"""Routine rules for what has a term inside it: sums, products, maxima, means and probabilities."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from checkers.kernel.canonical import Monomial, canonical, monomial_term, polynomial, polynomial_term
+from checkers.kernel.certificate import Lemma
+from checkers.kernel.lowering import literal_integer, lower
+from checkers.kernel.signature import symbols_in
+from checkers.language.terms import (
+    CONNECTIVES,
+    ONE,
+    ZERO,
+    Term,
+    abstracted,
+    binds,
+    body_at,
+    call,
+    negate,
+    num,
+    renamed,
+    subterms,
+    var,
+)
+from checkers.search.atoms import lemma, replaced
+from checkers.search.premises import patterns
+from checkers.search.premises.matching import MARK, matches
+from checkers.search.premises.saturation import DEFINITION_COST, INSIDE_COST, Guard, Premise, Rules, Saturation
+from checkers.search.premises.shapes import RELATIONS, atoms_in, head, lower_bounds, quotient
+
+_RANGED, _MEANS = ("sum", "prod", "maxof"), ("E", "average")
+_LINEAR = ("add", "sub", "neg", *RELATIONS, *CONNECTIVES)
+_RULE_COST, _GUESS_COST = 0.6, 1.6
+_MOST_UNFOLDINGS, _MOST_PAIRED = 4, 8
+
+
+class Inside(Rules):
+    """What holds of the term inside holds of the whole: equals may replace equals, and bounds add up."""
+
+    def __init__(self, gathered: Saturation) -> None:
+        super().__init__(gathered)
+        self.around: dict[Term, list[tuple[Term, float]]] = defaultdict(list)
+        self.about: dict[Term, list[Premise]] = defaultdict(list)
+
+    def on_atom(self, atom: Term, cost: float) -> None:
+        if atom.op not in (*_RANGED, *_MEANS, "P"):
+            return
+        gathered = self.gathered
+        whole = renamed(atom, gathered.generic(atom, gathered.scope(atom))) if atom.op in _RANGED else atom
+        if names := [s() for s in symbols_in(atom.args[0]) if gathered.meanings.signature.kind(s) == "definition"]:
+            self.offer(cost + DEFINITION_COST, lemma("written_out", atom, *names))
+        for inner in atoms_in(whole.args[0]):
+            self.around[inner].append((whole, cost))
+            for premise in self.about[inner]:
+                self._lift(whole, inner, premise, cost)
+        gathered.notice(whole.args[0], cost + INSIDE_COST)
+
+    def on_premise(self, premise: Premise) -> None:
+        for inner in atoms_in(premise.claim) if premise.claim.op in RELATIONS else ():
+            self.about[inner].append(premise)
+            for whole, cost in list(self.around[inner]):
+                self._lift(whole, inner, premise, cost)
+
+    def _lift(self, whole: Term, inner: Term, premise: Premise, cost: float) -> None:
+        claim, cost = premise.claim, max(cost, premise.cost) + _RULE_COST
+        if not _varies(whole, inner) and (whole.op != "P" or claim.op != "eq"):
+            return
+        own = [x for x in self.gathered.ranges if x in claim.free and x not in whole.free and x not in whole.args[1:2]]
+        if own:
+            return
+        guard = tuple(c for c in premise.conditions if not _varies(whole, c) and not self.gathered.holds(c))
+        sides = [canonical(side) for side in claim.args]
+        if claim.op == "eq" and inner in sides:
+            other = claim.args[inner == sides[0]]
+            if inner not in atoms_in(other):
+                self.offer(cost + _RULE_COST * (inner != sides[0]), *_rewritten(whole, inner, other), guard=guard)
+            return
+        for bound in lower_bounds(claim):
+            for fact in _summed(whole, bound):
+                self.offer(cost, fact, guard=guard)
+
+
+def _varies(whole: Term, term: Term) -> bool:
+    return whole.args[1] in term.free if whole.op in _RANGED else term.random
+
+
+def _rewritten(whole: Term, old: Term, new: Term) -> list[Lemma]:
+    steps: list[Lemma] = []
+
+    def visit(term: Term) -> Term:
+        if head(term) == head(old) and canonical(term) == old:
+            return new
+        changed = term if binds(term) else term.with_args(map(visit, term.args))
+        if changed != term and term.op not in _LINEAR and not (term.op == "mul" and term.args[0].op == "num"):
+            steps.append(lemma("congruent", term, changed))
+        return changed
+
+    before, after = whole.args[0], lower(visit(whole.args[0]))
+    if whole.op == "P":
+        return [*steps, lemma("inclusion", before, after), lemma("inclusion", after, before)]
+    if whole.op in _RANGED:
+        return [*steps, lemma("extensional", whole, whole.with_args([after, *whole.args[1:]]))]
+    name = "average_equal" if whole.op == "average" else "mean_equal" + "_vectors" * (before.sort == "vector")
+    return [*steps, lemma(name, before, after, *whole.args[1:])]
+
+
+def _summed(whole: Term, bound: Term) -> Iterator[Lemma]:
+    """The sum, mean or maximum of a nonnegative term, scaled so that it holds the term inside `whole`."""
+    body, p = polynomial(whole.args[0]), polynomial(bound)
+    if whole.op == "maxof":
+        for scale in {p[m] / c for m, c in body.items() if m in p and p[m] / c < 0}:
+            if not _varies(whole, top := canonical(whole.args[0] - bound / num(scale))):
+                yield _bounded(whole, top)
+    elif whole.op != "prod" and whole.op != "P" and whole.sort == "number" and len(body) == 1:
+        varying = (tuple(f for f in m if _varies(whole, f[0])) for m in p)
+        factors = (quotient(next(iter(body)), m) for m in varying if m)
+        for factor in dict.fromkeys(f for f in factors if f is not None):
+            yield _nonnegative(whole, monomial_term(factor) * bound)
+
+
+def _nonnegative(like: Term, term: Term) -> Lemma:
+    if like.op == "sum":
+        return lemma("sum_order", abstracted(ZERO, like.args[1]), abstracted(term, like.args[1]), *like.args[2:] * 2)
+    return lemma("mean_order" if like.op == "E" else "average_order", 0, term, *like.args[1:])
+
+
+def _bounded(largest: Term, top: Term) -> Lemma:
+    return lemma("maxof_bound", abstracted(*largest.args[:2]), *largest.args[2:], top)
+
+
+class Termwise(Rules):
+    """A claim about sums or means may hold term by term, and a bound on a maximum holds for each term."""
+
+    def on_aim(self, relation: Term, guard: Guard, cost: float) -> None:
+        for depth, (form, case) in enumerate(self._unfoldings(relation)):
+            for bound in lower_bounds(form):
+                for fact in self._by_terms(bound, (*guard, *case)):
+                    self.offer(cost + _RULE_COST + INSIDE_COST * min(depth, 2), fact, guard=(*guard, *case))
+
+    def _unfoldings(self, relation: Term) -> Iterator[tuple[Term, Guard]]:
+        """With more and more of the names that hide a sum or the like written out, and each choice made."""
+        meanings, pending = self.gathered.meanings, [(relation, (), 0)]
+        while pending:
+            form, case, depth = pending.pop(0)
+            yield form, case
+            top = [a for bound in lower_bounds(form) for m in polynomial(bound) for a, _ in m]
+            names = [a for a in top if meanings.is_defined(a) and _has_binder(*meanings.signature.beneath(a.value()))]
+            choice = next((a for a in top if a.op == "ite" and _has_binder(a)), None)
+            if depth < _MOST_UNFOLDINGS and choice:
+                for test, value in zip((choice.args[0], negate(choice.args[0])), choice.args[1:], strict=True):
+                    pending.append((replaced(form, {choice: value}), (*case, test), depth + 1))  # type: ignore[arg-type]
+            elif depth < _MOST_UNFOLDINGS and names:
+                pending.append((replaced(form, {a: meanings.body(a) for a in names}), case, depth + 1))
+
+    def _by_terms(self, bound: Term, guard: Guard) -> Iterator[Lemma]:
+        p = polynomial(bound)
+        groups: dict[tuple[object, ...], list[tuple[Monomial, Term]]] = defaultdict(list)
+        for m, c in p.items():
+            if len(m) == 1 == m[0][1] and m[0][0].op == "maxof" and c < 0:
+                yield _bounded(m[0][0], canonical(m[0][0] - bound / num(c)))
+            if whole := next((a for a, power in m if a.op in ("sum", *_MEANS) and power == 1), None):
+                groups[whole.op, *whole.args[1 + (whole.op == "sum") :]].append((m, whole))
+        for group in groups.values():
+            like, rest = group[0][1], polynomial_term({m: c for m, c in p.items() if m not in dict(group)})
+            if like.op == "sum":
+                like = renamed(like, index := self.gathered.generic(like, (*guard, bound)))
+                rest = _divided(rest, canonical(like.args[3] - like.args[2] + 1))
+            inside = (body_at(whole, index) if like.op == "sum" else whole.args[0] for _, whole in group)
+            factors = (num(p[m]) * monomial_term(quotient(m, ((whole, 1),)) or ()) for m, whole in group)
+            yield _nonnegative(like, sum((a * b for a, b in zip(factors, inside, strict=True)), rest))
+
+
+def _has_binder(*terms: Term) -> bool:
+    return any(t.op in (*_RANGED, *_MEANS) for t in subterms(*terms))
+
+
+def _divided(total: Term, count: Term) -> Term:
+    divisor, p = polynomial(count), polynomial(total)
+    if len(divisor) != 1:
+        return total / count
+    [(by, scale)] = divisor.items()
+    parts = (monomial_term(m) / monomial_term(by) if (q := quotient(m, by)) is None else monomial_term(q) for m in p)
+    return sum((num(c / scale) * part for c, part in zip(p.values(), parts, strict=True)), ZERO)
+
+
+class Ranges(Rules):
+    """Members of a maximum; first and last terms; sums that differ by a shift, or in their ends."""
+
+    def on_atom(self, atom: Term, cost: float) -> None:
+        gathered = self.gathered
+        if atom.op == "maxof":
+            gathered.watch(replace(patterns.of_binder(atom), cost=cost))
+            self.offer(cost + _RULE_COST, patterns.member(atom, gathered.generic(atom, gathered.scope(atom))))
+            self.offer(cost + _GUESS_COST, patterns.member(atom, atom.args[2]))
+        elif atom.op in ("sum", "prod"):
+            self.offer(cost + 2 * _GUESS_COST, lemma("sum_last", atom))
+            self.offer(cost + 2 * _GUESS_COST, lemma("sum_first", atom))
+        if atom.op == "sum" and atom.sort == "number":
+            self.offer(cost + _GUESS_COST, _nonnegative(atom, atom.args[0]))
+        if atom.op in (*_RANGED, "series"):
+            kinds = ("sum", "series") if atom.op in ("sum", "series") else (atom.op,)
+            for other, other_cost in (pair for op in kinds for pair in gathered.known(op)[:_MOST_PAIRED]):
+                for a, b in ((atom, other), (other, atom)) if other != atom else ():
+                    for extra, fact in _between(a, b):
+                        self.offer(max(cost, other_cost) + extra, fact)
+
+
+def _between(a: Term, b: Term) -> Iterator[tuple[float, Lemma]]:
+    """Lemmas that take the first towards the second."""
+    if a.op == "series" or a.args[1] != b.args[1]:
+        return
+    if a.args[0] != b.args[0]:
+        shift = var(MARK + "shift", "int")
+        for found in matches(body_at(a, a.args[1] + shift), b.args[0], {}) if a.op != "maxof" else ():
+            is_simpler = b.op == "series" or b.args[0].size <= a.args[0].size
+            yield from [(INSIDE_COST, lemma("sum_shift", a, found[shift]))] * (is_simpler and shift in found)
+        if a.args[2:] == b.args[2:] and a.op == b.op == "maxof":
+            bodies = (abstracted(*t.args[:2]) for t in (a, b))
+            yield _GUESS_COST, lemma("maxof_order", *bodies, *a.args[2:] * 2)
+        elif a.args[2:] == b.args[2:] and a.op == b.op == "prod":
+            yield _RULE_COST, lemma("extensional", a, b)
+    elif b.op == "series":
+        yield from [(INSIDE_COST, lemma("partial_sum", abstracted(*a.args[:2]), *a.args[2:]))] * (a.args[2] == b.args[2])
+    elif a.op != "maxof":
+        before, after = canonical(b.args[2] - a.args[2]), canonical(a.args[3] - b.args[3])
+        if (literal_integer(before) or 0) > 0:
+            yield INSIDE_COST, lemma("sum_first", a)
+        elif (literal_integer(after) or 0) > 0:
+            yield INSIDE_COST, lemma("sum_last", a)
+        elif before == ZERO and after.op != "num":
+            yield _RULE_COST, lemma("sum_split", a, b.args[3])
+        elif after == ZERO and before.op != "num":
+            yield _RULE_COST, lemma("sum_split", a, b.args[2] - ONE)

@@ -1,0 +1,132 @@
+"""Proves a goal from premises that it finds itself: earlier steps, definitions and routine rules."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from checkers.kernel.certificate import Certificate, Goal, Trace
+from checkers.kernel.rules import apply
+from checkers.kernel.statements import Context
+from checkers.language.terms import FALSE, Term, conjuncts
+from checkers.search import strategy
+from checkers.search.budget import Budget
+from checkers.search.premises import patterns
+from checkers.search.premises.algebra import Functions, Products
+from checkers.search.premises.events import Events
+from checkers.search.premises.indexed import Inside, Ranges, Termwise
+from checkers.search.premises.patterns import Pattern
+from checkers.search.premises.pool import Fact
+from checkers.search.premises.saturation import NO_INSTANCE, Saturation
+from checkers.search.premises.shapes import is_general
+from checkers.search.relaxation import Hints, along, route_to_arithmetic
+from checkers.search.relevance import keeping
+from checkers.search.theories import descent
+
+_RULES = (Functions, Products, Inside, Termwise, Ranges, Events)
+_AGE_COST, _UNNAMED_COST, _TESTED_COST, _FUNCTION_COST = 0.08, 0.2, 2, 1
+# How many premises each round admits. After some rounds the best few go to a stronger prover, with so much work.
+_ROUNDS = (3, 5, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60)
+_QUICK_AFTER = {2: (8, 100), 5: (20, 200)}
+_FULL_AFTER = {6: (5, 600), 8: (12, 1200), 11: (24, 1500)}
+
+Prover = Callable[[Goal, Budget], Certificate | None]
+
+
+def available(kernel: Context, hints: Hints) -> Iterator[Pattern]:
+    """The steps that may be used. Those that the author names come first, and then the latest."""
+    signature = kernel.meanings.signature
+    own = signature.positions.get(kernel.statement.id, 0)
+    for id in filter(kernel.may_use, signature.statements if hints.is_auto else hints.steps):
+        statement = signature.statements[id]
+        age = _UNNAMED_COST + _AGE_COST * math.log2(own - min(signature.positions[id], own - 1))
+        cost = 0 if id in hints.steps else age + _TESTED_COST * (statement.kind == "tested")
+        for replaces_functions in (False, True) if statement.kind != "definition" else ():
+            with suppress(*NO_INSTANCE):
+                if found := patterns.of_step(statement, kernel.meanings, replaces_functions):
+                    is_guess = replaces_functions and id not in hints.steps
+                    yield patterns.priced(found, cost + _FUNCTION_COST * is_guess)
+
+
+def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
+    """A certificate, or None when the premises or the budget run out."""
+    if len(parts := conjuncts(goal.claim)) < 2:
+        return _Inference(goal, kernel, hints, budget).proof()
+    proofs = []
+    for part in apply(goal, Certificate("both"), Trace(kernel)):
+        small = Goal(tuple(h for h in part.hypotheses if h not in parts or h in goal.hypotheses), part.claim)
+        if (proof := infer(small, kernel, hints, budget)) is None:
+            return None
+        proofs.append(keeping(part, small.hypotheses, proof))
+    return Certificate("both", children=tuple(proofs))
+
+
+class _Inference:
+    def __init__(self, goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> None:
+        self.goal, self.kernel, self.budget = goal, kernel, budget
+        self.gathered = Saturation(goal, kernel, budget, available(kernel, hints), _RULES)
+        self.pool = self.gathered.pool
+        self.tried: set[tuple[object, ...]] = set()
+
+    def proof(self) -> Certificate | None:
+        for turn, most in enumerate((0, *_ROUNDS)):
+            if self.budget.left <= 0:
+                break
+            self.gathered.grow(most)
+            if (core := self.pool.support(FALSE)) is not None:
+                return self._by_contradiction(self.pool.leanest(FALSE, (), core))
+            if turn in _QUICK_AFTER and (proof := self._with_best(self._quick, *_QUICK_AFTER[turn])):
+                return proof
+            if turn in _FULL_AFTER and (proof := self._with_best(self._full, *_FULL_AFTER[turn])):
+                return proof
+        return None
+
+    def _by_contradiction(self, core: Sequence[Fact]) -> Certificate:
+        goal, denial = self.goal, [f for f in self.gathered.denial if f not in self.goal.hypotheses]
+        rest = [fact for fact in core if not (fact.is_hypothesis and fact.formula in denial)]
+        if not any(f.is_hypothesis and f.formula in denial for fact in rest for f in fact.beneath):
+            return self.pool.linear_proof(goal, rest)
+        step = Certificate("split", (goal.claim,))
+        _, denied = apply(goal, step, Trace(self.kernel))
+        return Certificate("split", step.terms, (Certificate("assumption"), self.pool.linear_proof(denied, core)))
+
+    def _best(self, most: int) -> list[Fact]:
+        """The cheapest premises that are known to apply, and that do not rest on the claim's being false."""
+        found: dict[Term, Fact] = {}
+        stated = (p for p in self.gathered.premises if p.is_stated and not is_general(p.claim))
+        for premise in sorted(stated, key=lambda premise: premise.cost):
+            if len(found) == most:
+                break
+            if premise.claim not in self.goal.hypotheses and (fact := self.gathered.established(premise)):
+                found.setdefault(fact.formula, fact)
+        return list(found.values())
+
+    def _with_best(self, prover: Prover, most: int, units: float) -> Certificate | None:
+        facts = self._best(most)
+        proof = self._from(facts, prover, units)
+        for id in sorted({id for fact in facts for id in fact.steps}) if proof else ():
+            fewer = [fact for fact in facts if id not in fact.steps]
+            if len(fewer) < len(facts) and (leaner := self._from(fewer, prover, units / 2)):
+                facts, proof = fewer, leaner
+        return proof
+
+    def _from(self, facts: Sequence[Fact], prover: Prover, units: float) -> Certificate | None:
+        key = (prover, *(fact.formula for fact in facts))
+        if key in self.tried:
+            return None
+        self.tried.add(key)
+        with suppress(*NO_INSTANCE):
+            if proof := prover(self.goal.assuming(*(fact.formula for fact in facts)), self.budget.part(units)):
+                return self.pool.certificate(self.goal, facts, lambda _: proof)
+        return None
+
+    def _quick(self, goal: Goal, budget: Budget) -> Certificate | None:
+        route = route_to_arithmetic(goal, self.kernel, Hints())
+        for step in route:
+            [goal] = apply(goal, step, Trace(self.kernel))
+        proof = strategy.quick(goal, budget)
+        return proof and along(route, proof)
+
+    def _full(self, goal: Goal, budget: Budget) -> Certificate | None:
+        return descent.prove(goal, budget, self.kernel)
