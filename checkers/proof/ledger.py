@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import cast
 
 from checkers.kernel.signature import symbols_in, well_defined
+from checkers.kernel.statements import parameters_of
 from checkers.language.errors import InputError, suggestion
-from checkers.language.terms import Term
+from checkers.language.terms import ONE, Symbol, Term, subterms
+from checkers.proof.instances import adopt
 from checkers.proof.names import Names
 from checkers.proof.reading import several
 from checkers.proof.steps import Definition, Premise, Step
-from checkers.proof.working import Use
+from checkers.proof.working import Use, Working
 
 Using = Sequence[Step | Premise | Definition | str]
 
@@ -32,16 +34,18 @@ class Ledger:
             if self.names.kind(symbol) not in ("definition", "recurrence"):
                 raise InputError(f"'{symbol.name}' has no defining formula in this proof.")
         taken = (*step.given, *step.requires, *([step.claim, step.induction[0]] if step.induction else []))
-        premises = (item for item in items if not isinstance(item, Definition))
+        premises = [item for item in items if not isinstance(item, Definition)]
         uses = [replace(use, premise=i) for i, item in enumerate(premises) for use in self._resolve(item, taken)]
         self.names.require_declared_randomness(*step.written, *(use.fact for use in uses if not use.is_private))
         step = replace(step, uses=tuple(uses), unfolds=unfolds, declared=len(self.names.symbols))
-        named = list(dict.fromkeys(use.step.id for use in uses if use.step))
+        bare = (item.id for item in premises if isinstance(item, Step))
+        named = list(dict.fromkeys([*(use.step.id for use in uses if use.step), *bare]))
         # A step also rests on each name in it being well defined. Only checks that it would not reach are listed.
         defined = [id for s in symbols_in(*self.names.beneath(*step.terms)) if (id := well_defined(s)) in self.steps]
         reached = self._reached([*named, *defined])
         ids = (*named, *(id for id in defined if id not in {*reached, *named}))
-        step = replace(step, premises=ids, almost_surely=self._is_almost_sure(step), citations=self._joined(step, ids))
+        step = replace(step, premises=ids)
+        step = replace(step, almost_surely=self._is_almost_sure(step), citations=self._joined(step, ids))
         self.names.add(step)
         checks = (id for id in ids if self.steps[id].kind == "definition")
         self.definitions_beneath[step.id] = self._reached(ids).union(checks)
@@ -51,7 +55,13 @@ class Ledger:
         if all(map(self.names.meanings_at().is_finitary, step.written)):
             return False
         kinds = map(self.names.kind, symbols_in(*self.names.beneath(*step.written)))
-        return "variable" in kinds or any(use.instance.almost_surely for use in step.uses)
+        if "variable" in kinds or any(use.instance.almost_surely for use in step.uses):
+            return True
+        # What search will find is not known yet. It may include a conditional mean, or an event of probability 1.
+        inside = subterms(*self.names.beneath(*step.written)) if self.names.is_auto and step.kind == "claim" else ()
+        return any(t.op == "average" for t in inside) or (
+            self.names.is_auto and any(h.op == "eq" and h.args[0].op == "P" and h.args[1] == ONE for h in step.given)
+        )
 
     def _joined(self, step: Step, premises: Sequence[str]) -> tuple[str, ...]:
         """The author's own citations that may contradict each other here, and have not met beneath this step."""
@@ -76,4 +86,9 @@ class Ledger:
     def _resolve(self, premise: object, taken: Sequence[Term]) -> list[Use]:
         if not isinstance(premise, Step | Premise):
             raise InputError(f"'using' takes steps, definitions and rules, not {type(premise).__name__}.")
-        return (premise.at() if isinstance(premise, Step) else premise).resolve(self.names, taken)
+        if isinstance(premise, Premise):
+            return premise.resolve(self.names, taken)
+        if premise.names is not self.names and any(isinstance(p, Symbol) for p in parameters_of(premise).values()):
+            adopt(Working(self.names), premise)  # a library's fact says nothing until search says what it is about
+            return []
+        return [replace(use, bare=premise.id) for use in premise.at().resolve(self.names, taken)]

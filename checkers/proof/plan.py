@@ -1,7 +1,7 @@
 """The kernel's obligations for a step, each with its place in the step and the premises that may bear on it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from checkers.kernel.derivation import Derivation, derive, statement_links
@@ -18,6 +18,7 @@ class Check:
     label: str  # what it is about, for a CONDITION
     formula: Term  # what it has to show, in the proof's own names
     lines: tuple[int, ...] = ()  # those of the outline whose facts its search starts from
+    bare: str = ""  # the bare premise whose condition it is
 
     @property
     def link(self) -> int | None:
@@ -29,14 +30,22 @@ def step_links(step: Step) -> tuple[Term, ...]:
     return statement_links(step, step.outline)
 
 
-def constants_of(step: Step) -> tuple[str, ...]:
-    """The constants that can change the step's status."""
-    mentioned = {v.value for t in step.names.beneath(*step.terms) for v in t.free if step.names.is_constant(v)}
+def constants_of(step: Step, found: Iterable[str] = ()) -> tuple[str, ...]:
+    """The constants that can change the step's status, if search uses the `found` steps for it."""
+    stated = (t for id in found for t in step.names.statements[id].written)
+    terms = step.names.beneath(*step.terms, *stated)
+    mentioned = {v.value for t in terms for v in t.free if step.names.is_constant(v)}
     return tuple(name for name in step.names.constants if name in mentioned or name in step.audit_reads)
 
 
+def without(step: Step, loose: Collection[str]) -> Step:
+    """The step with no lines for these bare premises, so that search decides where and how they apply."""
+    kept = tuple(use for use in step.uses if use.bare not in loose)
+    return step if len(kept) == len(step.uses) else replace(step, uses=kept)
+
+
 def plan(step: Step, values: Mapping[str, Fraction]) -> tuple[Derivation, list[Check]]:
-    derivation = derive(step, step.outline, values)
+    derivation = derive(step.names.statements.get(step.id, step), step.outline, values)
     return derivation, [_placed(step, obligation) for obligation in derivation.obligations]
 
 
@@ -49,7 +58,7 @@ def _placed(step: Step, obligation: Obligation) -> Check:
     if obligation.kind == Kind.LINK and obligation.link is not None:
         return Check(obligation, "", step_links(step)[obligation.link], lines)
     label = own.label if own else "that the value is an integer" if count else "the induction's lower bound"
-    return Check(obligation, label, obligation.goal.claim, lines)
+    return Check(obligation, label, obligation.goal.claim, lines, own.bare if own else "")
 
 
 def _bears_on(earlier: Use, own: Use | None) -> bool:

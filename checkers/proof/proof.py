@@ -39,6 +39,7 @@ class Proof(Declarations):
 
     `labels` lists all that the source numbers, for the coverage table. `sections` gives the source's order.
     `tex` is the source's LaTeX, relative to the proof file: a step's `refs` may then be its labels.
+    With `auto`, a step may use any earlier step or library fact without naming it.
     """
 
     def __init__(
@@ -49,11 +50,13 @@ class Proof(Declarations):
         sections: Sequence[str] = (),
         *,
         tex: str | Path | None = None,
+        auto: bool = False,
     ) -> None:
         self.title, self.source_text = title, source
         self.tex = None if tex is None else file_beside(sys._getframe(1).f_code.co_filename, tex)
         self.labels, self.sections = several(labels), list(several(sections))
         super().__init__()
+        self.names.is_auto = bool(auto)
         self.steps: Mapping[str, Step] = self._ledger.steps
         self.conclusions: list[str] = []
         self.tables: list[TableSpec] = []

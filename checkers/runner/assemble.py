@@ -47,16 +47,15 @@ def beneath(proof: Proof, ids: Iterable[str]) -> list[str]:
 
 def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mapping[str, Finding]) -> ProofResult:
     proof = loaded.proof
-    steps = (
-        step_result(s, findings[id], loaded.root, s.names is proof.names)
-        for id, s in proof.steps.items()
-        if id in findings
-    )
+    steps: dict[str, StepResult] = {}
+    for id, step in proof.steps.items():
+        if id in findings:
+            steps[id] = step_result(step, findings[id], loaded.root, step.names is proof.names, steps)
     result = ProofResult(
         name=loaded.name,
         title=str(proof.title),
         source=str(proof.source_text),
-        steps=finished(steps),
+        steps=finished(steps.values()),
         constants=tuple(ConstantResult(n, values[n], c.value, c.role) for n, c in proof.names.constants.items()),
         definitions=tuple(_definition(d, proof.names) for d in proof.definitions),
         formal={"variables": sorts_of(proof.names)},
@@ -81,7 +80,13 @@ def narrowed(result: ProofResult, only: Iterable[str], total: int) -> ProofResul
     return replace(result, left_out=total - len(result.steps), labels=(), conclusions=tuple(dict.fromkeys(only)))
 
 
-def step_result(step: Step, finding: Finding, root: Path = INSTALLED, is_own: bool = False) -> StepResult:
+def step_result(
+    step: Step,
+    finding: Finding,
+    root: Path = INSTALLED,
+    is_own: bool = False,
+    earlier: Mapping[str, StepResult] | None = None,
+) -> StepResult:
     """A step that is not the proof's own, such as a library fact, has letters of its own too."""
     label, parts = step.label, step_links(step)
     verdicts = finding.links or ((finding.status, ""),) * len(parts)
@@ -103,12 +108,12 @@ def step_result(step: Step, finding: Finding, root: Path = INSTALLED, is_own: bo
             LinkResult(_formula(part), *verdict, step.label.reason(i, len(parts)))
             for i, (part, verdict) in enumerate(zip(parts, verdicts, strict=True))
         ),
-        uses=(*step.premises, *_found_premises(step, finding)),
+        uses=_uses(step, finding, earlier or {}),
         assumes=(*finding.basis.presumed, *finding.basis.assumed),
         almost_surely=judgement(step),
         axioms=finding.basis.axioms,
         formal=step_data(step, step.declared, finding.basis, is_own),
-        unneeded=finding.unneeded,
+        unneeded=(*finding.unneeded, *finding.unused),
         constants=finding.constants,
         obligations=tuple(record.fingerprint for record in finding.records if record.fingerprint),
         failure=finding.failure,
@@ -118,14 +123,18 @@ def step_result(step: Step, finding: Finding, root: Path = INSTALLED, is_own: bo
     )
 
 
-def _found_premises(step: Step, finding: Finding) -> list[str]:
-    """The steps that its proof relies on, and that are not beneath the ones that it names."""
-    found, pending = set(finding.basis.steps), list(step.premises)
-    seen = set(pending)
-    while pending and found - seen:
-        new = set(getattr(step.names.statements[pending.pop()], "premises", ())) - seen
+def _uses(step: Step, finding: Finding, earlier: Mapping[str, StepResult]) -> tuple[str, ...]:
+    """The steps that its proof relies on. The check of a definition is left out if it lies beneath the others."""
+    statements = step.names.statements
+    named = [id for id in step.premises if id not in finding.unused]
+    found = sorted(finding.basis.steps.difference(named), key=step.names.positions.__getitem__)
+    pending = [*named, *(id for id in found if statements[id].kind != "definition")]
+    direct, seen = set(pending), set(pending)
+    while pending and not seen.issuperset(found):
+        id = pending.pop()
+        new = set(earlier[id].uses if id in earlier else getattr(statements[id], "premises", ())) - seen
         seen, pending = seen | new, [*pending, *new]
-    return sorted(found - seen, key=step.names.positions.__getitem__)
+    return (*named, *(id for id in found if id in direct or id not in seen))
 
 
 def _relative(file: Path, root: Path) -> str:

@@ -67,7 +67,7 @@ class Checker:
         self.pool = Pool(Workspace(loaded), jobs)
         self._stored = dict(stored or {})
         self._reads: dict[str, tuple[str, ...]] = {}
-        self._found: dict[tuple[str, tuple[Fraction, ...]], Finding] = {}
+        self._found: dict[tuple[object, ...], Finding] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -121,14 +121,19 @@ class Checker:
             ended[call.function, call.args[0]] = value
             if progress:
                 progress(len(ended), total)
+            if only and call.function is _step:  # search may have found further premises
+                found = [id for id in beneath(proof, sorted(value.basis.steps)) if id not in ids]
+                ids += found
+                queue += (self._call(id, replace(self._job(id, values), **wanted)) for id in found)  # type: ignore[arg-type]
+                total += len(found)
         findings = {id: ended[_step, id] for id in proof.steps if (_step, id) in ended}
         result = proof_result(self.loaded, values, findings)
         drawn = [ended[_figure, i] for i in range(len(figures))]
         result = _illustrated(result, proof, [ended[_table, i] for i in range(len(tables))], drawn)
         return Run(narrowed(result, only, len(proof.steps)) if only else result, findings)
 
-    def _key(self, id: str, values: Values) -> tuple[str, tuple[Fraction, ...]]:
-        return id, tuple(values[name] for name in self.reads(id))
+    def _key(self, id: str, values: Values) -> tuple[object, ...]:
+        return id, *((name, values[name]) for name in self.reads(id))
 
     def _job(self, id: str, values: Values) -> Job:
         return Job(dict(values), self.timeout, self._stored.get(id, ()), self.adapt)
@@ -144,7 +149,7 @@ class Checker:
                     queue.appendleft(self._call(id, again))
                     continue
                 value = lost_finding(self.proof.steps[id], value) if isinstance(value, Lost) else value
-                self._reads[id] = value.constants
+                self._reads[id] = tuple(n for n in job.values if n in value.constants or n in self.reads(id))
                 self._found[self._key(id, job.values)] = replace(value, records=(), queries=(), figure=None)
                 if value.status.passes:
                     self._stored[id] = value.records

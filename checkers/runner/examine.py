@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import takewhile
 
-from checkers.kernel.certificate import MALFORMED, Rejected
+from checkers.kernel.certificate import MALFORMED, Rejected, is_core
 from checkers.kernel.derivation import challenge
 from checkers.kernel.obligations import Kind, Obligation
-from checkers.kernel.verdict import Evidence, Shows, Verdict, carried, combine, conclude, judge
-from checkers.proof.plan import Check, about_hypotheses, constants_of, plan, step_links, unneeded
+from checkers.kernel.signature import symbols_in
+from checkers.kernel.verdict import Evidence, Shows, Verdict, carried, combine, conclude, judge, routed
+from checkers.proof.plan import Check, about_hypotheses, constants_of, plan, step_links, unneeded, without
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
 from checkers.runner.failure import failure_of, picture, with_open_part
@@ -20,7 +22,7 @@ from checkers.runner.store import DAMAGE, Record
 from checkers.search.citations import contradiction
 from checkers.search.decide import decide
 from checkers.search.explain import explain, method
-from checkers.search.relaxation import Hints, needed_lines
+from checkers.search.relaxation import Hints, needed_lines, step_instances
 from checkers.status import Status
 
 CODE_ALLOWANCE = 3  # an audit, table or figure may take this many times as long as an obligation
@@ -56,6 +58,7 @@ class Finding:
     links: tuple[tuple[Status, str], ...] = ()  # the status and method of each
     warnings: tuple[str, ...] = ()
     unneeded: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()  # the steps that it names, and that its proof does not even mention
     constants: tuple[str, ...] = ()  # those that can change the status
     records: tuple[Record, ...] = ()
     queries: tuple[str, ...] = ()
@@ -113,6 +116,12 @@ class _Examiner:
         self.start = time.monotonic() - job.spent
         self.records: list[Record] = []
         self.unsent: tuple[Record, str] | None = None
+        names = step.names
+        self.named = tuple(id for id in step.premises if names.statements[id].kind != "definition")
+        earlier = takewhile(lambda id: id != step.id, names.statements) if names.is_auto else self.named
+        self.permitted = frozenset(earlier)
+        bare = {use.bare for use in step.uses}
+        self.loose = [id for record in job.stored for id in record.loose if id and id in bare]
 
     @property
     def spent(self) -> float:
@@ -123,40 +132,61 @@ class _Examiner:
         self.unsent = None
 
     def finding(self) -> Finding:
-        step = self.step
-        try:
-            derivation, checks = plan(step, self.job.values)
-        except (Rejected, *MALFORMED) as error:
-            failure = Failure(str(step.claim), f"The kernel refuses the step's outline: {error}.")
-            return Finding(Status.UNKNOWN, failure, constants=constants_of(step))
-        verdicts = [self.decided(check, later=len(checks) - i) for i, check in enumerate(checks, 1)]
-        if step.citations and combine(verdicts).passes:
+        verdicts = None
+        while verdicts is None:
+            step = self.step = without(self.step, self.loose)
+            try:
+                derivation, checks = plan(step, self.job.values)
+            except (Rejected, *MALFORMED) as error:
+                failure = Failure(str(step.claim), f"The kernel refuses the step's outline: {error}.")
+                return Finding(Status.UNKNOWN, failure, constants=constants_of(step))
+            verdicts = self.settled(checks)
+        if combine(verdicts).passes:
             self.against_each_other(derivation.absurdity(), checks, verdicts)
         self.begin("report", self.job.seconds)
         theorem = conclude(derivation, verdicts)
-        finding = _summed_up(step, theorem.status, checks, verdicts)
+        finding = _summed_up(self.step, theorem.status, checks, verdicts)
         if finding.status.passes and step.kind in ("cited", "tested"):
             finding = self.tried(finding)
         elif "extras" not in self.job.abandoned:
             self.begin("extras", self.job.seconds)
             finding = self.with_extras(finding, list(zip(checks, verdicts, strict=True)))
         queries = tuple(q for verdict in verdicts for q in verdict.trace.queries) if self.job.wants_queries else ()
-        records = (*Record.of_outline(step.outline), *self.records)
+        records = (*Record.of_outline(step.outline, self.loose), *self.records)
         basis = Basis.of(theorem)
-        return replace(
-            finding, constants=constants_of(step), records=records, queries=queries, basis=basis, seconds=self.spent
-        )
+        finding = replace(finding, records=records, queries=queries, basis=basis, seconds=self.spent)
+        if finding.status in (Status.GAP, Status.UNKNOWN):  # other values may let any premise serve
+            return replace(finding, constants=constants_of(step, self.permitted))
+        unused = [id for id in self.named if id not in basis.steps] if finding.status.passes else []
+        return replace(finding, constants=constants_of(step, basis.steps), unused=tuple(unused))
+
+    def settled(self, checks: Sequence[Check]) -> list[Verdict] | None:
+        """A verdict on each, or None if some bare premise does not apply as it is written."""
+        self.records, before = [], len(self.loose)
+        verdicts: list[Verdict] = []
+        for position, check in enumerate(checks, 1):
+            if len(self.loose) > before and check.obligation.line is None:
+                break
+            if check.bare not in self.loose and (len(self.loose) == before or check.bare):
+                verdicts.append(self.decided(check, later=len(checks) - position))
+                is_unmet = check.bare and check.obligation.kind == Kind.CONDITION and not verdicts[-1].status.proved
+                self.loose += [check.bare] * bool(is_unmet)
+        return verdicts if len(self.loose) == before else None
 
     def decided(self, check: Check, later: int = 0) -> Verdict:
         job, obligation, key = self.job, check.obligation, check.obligation.fingerprint
-        known = self.known.get(key)
-        verdict = known and carried(known, obligation)
+        hints = self.hints(check)
+        # Only what does not depend on the premises in reach is shared, so the order of the steps cannot matter.
+        is_shared = obligation.kind in (Kind.DEFINED, Kind.EMPTY) or not (hints.steps or hints.is_auto)
+        verdict = carried(self.known[key], obligation) if is_shared and key in self.known else None
         if key in job.abandoned:
             verdict = judge(obligation, None, job.abandoned[key])
         elif not verdict or not (verdict.evidence or not obligation.context or obligation.goal == obligation.literal):
             seconds, stored = self.allowance(obligation, later), self.stored(obligation)
             self.begin(key, seconds, is_replay=stored is not None)
-            verdict = self.known[key] = decide(obligation, seconds, stored, job.effort, self.hints(check))
+            verdict = decide(obligation, seconds, stored, job.effort, hints)
+            if is_shared and (obligation.kind == Kind.EMPTY or _needs_no_premise(verdict)):
+                self.known[key] = verdict
         if verdict.obligation is not obligation:  # search is not trusted to answer the question that was asked
             verdict = judge(obligation, None, verdict.reason)
         self.records.append(Record.of(verdict))
@@ -169,19 +199,32 @@ class _Examiner:
             check.lines,
             self.step.unfolds,
             tuple(use.line.lemma for use in about_hypotheses(self.step)) if is_range else (),
+            steps=self.named,
+            is_auto=self.step.names.is_auto,
+            is_optional=bool(check.bare) and check.obligation.kind == Kind.CONDITION,
             has_premises=self.step.id in self.step.names.statements,
         )
 
     def against_each_other(self, obligation: Obligation, checks: list[Check], verdicts: list[Verdict]) -> None:
         """Add a verdict if the citations that meet at this step contradict each other."""
         step = self.step
-        if obligation.fingerprint not in self.job.abandoned:
+        proofs = (v.evidence for v in verdicts if v.evidence and v.obligation.kind != Kind.EMPTY)
+        found = [(id, fact) for proof in proofs for id, fact in step_instances(proof) if self.is_cited(id)]
+        if ids := tuple(sorted({*step.citations, *(id for id, _ in found)})):
+            self.step = step = replace(step, citations=ids)
+        if ids and obligation.fingerprint not in self.job.abandoned:
             self.begin(obligation.fingerprint, self.job.seconds)
-            used = [use.line.lemma for use in step.uses if use.step and use.step.id in step.citations]
-            if (verdict := contradiction(obligation, step.citations, used, self.job.seconds)).evidence:
+            used = [use.line.lemma for use in step.uses if use.step and use.step.id in ids]
+            used += (fact for _, fact in found)
+            if (verdict := contradiction(obligation, ids, used, self.job.seconds)).evidence:
                 checks.append(Check(obligation, "", step.claim))
                 verdicts.append(verdict)
                 self.records.append(Record.of(verdict))
+
+    def is_cited(self, id: str) -> bool:
+        """By the author, about the proof's own names."""
+        cited = self.step.names.statements[id]
+        return cited.kind == "cited" and cited.names is self.step.names and bool(symbols_in(*cited.written))
 
     def allowance(self, obligation: Obligation, later: int) -> float:
         """Under a shared limit, a hard obligation leaves some time for the rest, and vacuity is always looked for."""
@@ -197,7 +240,9 @@ class _Examiner:
         same = [record for record in alike if record.fingerprint == obligation.fingerprint and record.evidence]
         for record in same[-1:] or alike[place : place + self.job.adapt]:
             with suppress(*DAMAGE):
-                evidence = record.read(self.step.names.symbols) if same else Evidence.from_json(record.evidence or {})
+                evidence = record.read(self.step.names.symbols)
+                if obligation.kind != Kind.EMPTY and not self.permitted.issuperset(dict(step_instances(evidence))):
+                    continue
                 # An old counterexample may still be one, but not the simplest.
                 if same or (evidence.shows == Shows.PROOF) != (obligation.kind == Kind.EMPTY):
                     return evidence
@@ -240,6 +285,14 @@ class _Examiner:
         return replace(_uniform(finding, outcome.status, None), method=outcome.detail)
 
 
+def _needs_no_premise(verdict: Verdict) -> bool:
+    """Whether arithmetic settled it, before any search for premises."""
+    evidence = verdict.evidence
+    if evidence is None or verdict.status == Status.GAP or any(step_instances(evidence)):
+        return False
+    return all(map(is_core, routed(verdict.obligation, evidence.route)[0].terms))
+
+
 def _uniform(finding: Finding, status: Status, failure: Failure | None) -> Finding:
     return Finding(status, failure, links=((status, ""),) * len(finding.links), warnings=finding.warnings)
 
@@ -261,6 +314,8 @@ def _summed_up(step: Step, status: Status, checks: Sequence[Check], verdicts: Se
     proofs = [(c.obligation, v.evidence) for c, v in pairs if v.evidence and c.obligation.kind != Kind.EMPTY]
     is_named = step.kind == "claim" and any(use.step for use in step.uses)
     spare = unneeded(step, [line for proof in proofs for line in needed_lines(*proof)]) if is_named else ()
+    found = {id for _, evidence in proofs for id, _ in step_instances(evidence)}
+    spare = tuple(id for id in spare if id not in found)
     rules = dict.fromkeys(
         use.line.lemma.name for use in step.uses if not use.step and use.line.lemma.name != "restated"
     )

@@ -47,8 +47,15 @@ class Record:
         )
 
     @staticmethod
-    def of_outline(outline: Outline) -> list["Record"]:
-        return [Record("", OUTLINE, [], False, outline.to_json())] if outline != Outline() else []
+    def of_outline(outline: Outline, loose: Sequence[str] = ()) -> list["Record"]:
+        data = {**outline.to_json(), **({"loose": list(loose)} if loose else {})}
+        return [Record("", OUTLINE, [], False, data)] if loose or outline != Outline() else []
+
+    @property
+    def loose(self) -> list[str]:
+        """For an outline, the bare premises that did not apply as they are written."""
+        found = self.evidence.get("loose") if self.kind == OUTLINE and isinstance(self.evidence, dict) else None
+        return list(map(str, found)) if isinstance(found, list) else []
 
     def read(self, symbols: Symbols) -> Evidence:
         return Evidence.from_json({**(self.evidence or {}), "route": self.route}, symbols)

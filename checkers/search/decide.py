@@ -23,6 +23,7 @@ _QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 5000, 1000
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
 _FIRST_MODELS, _ALL_MODELS = 100, 2500
+_INFERENCE, _FINITE_INFERENCE = 9000, 200
 _DOUBTS = ((120, _SHORT_SEARCH), (700, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _FEW_VARIABLES = 4
 
@@ -104,11 +105,12 @@ class _Search:
     def run(self, stored: Evidence | None, verdict: Verdict | None) -> Verdict | None:
         verdict = verdict or (self.judged(stored) if stored else None)
         if self.obligation.kind == Kind.FINITE:
-            return verdict or self.proved(strategy.quick, self.part(_QUICK_PROOF)) or self.by_theories(_SECOND_PROOF)
+            verdict = verdict or self.proved(strategy.quick, self.part(_QUICK_PROOF)) or self.by_theories(_SECOND_PROOF)
+            return verdict or (self.by_inference(_FINITE_INFERENCE) if self.hints.is_auto else None)
         if self.obligation.kind == Kind.EMPTY:
             self.trouble = "No point that satisfies the hypotheses was found, and no contradiction"
             return verdict or next(filter(None, self.emptiness()), None)
-        self.so_far = verdict = verdict or self.first_verdict()
+        self.so_far = verdict = self.first_verdict(verdict)
         literal = self.on_literal
         if literal is None or literal is self.on_goal:
             return verdict
@@ -121,10 +123,10 @@ class _Search:
             return self.broken(literal, _CROSS_CHECK) or verdict
         return verdict
 
-    def first_verdict(self) -> Verdict | None:
+    def first_verdict(self, stored: Verdict | None) -> Verdict | None:
         """A countermodel of the scalar goal only shows that arithmetic is not enough."""
-        verdict = next(filter(None, self.attempts()), None)
-        if verdict and verdict.status != Status.GAP:
+        verdict = stored or next(filter(None, self.attempts()), None)
+        if (verdict and verdict.status != Status.GAP) or self.hints.is_optional:
             return verdict
         self.so_far = verdict
         if (
@@ -137,22 +139,41 @@ class _Search:
 
     def beyond_arithmetic(self) -> Verdict | None:
         """Once only, however often it is asked for."""
-        if self.has_tried_theories:
+        if self.has_tried_theories or self.hints.is_optional:
             return None
         self.has_tried_theories = True
+        if self.has_names:
+            return self.by_model(_FIRST_MODELS) or self.by_inference(_INFERENCE) or self.by_theories(_SECOND_PROOF)
         return self.by_model(_FIRST_MODELS) or self.by_theories(_FULL_PROOF)
 
-    def by_theories(self, units: float) -> Verdict | None:
-        obligation = self.obligation
-        start = tuple(step for step in self.route if step.rule == "recall")
-        goal = routed(obligation, start)[0]
-        if not theories.present(goal.terms):
-            return None
-        from checkers.search.theories import descent
+    @property
+    def has_names(self) -> bool:
+        """Whether there are earlier steps or definitions that a proof could use."""
+        context, hints = self.obligation.context, self.hints
+        return bool(context and hints.has_premises and (hints.steps or hints.is_auto or self.route))
 
+    def by_inference(self, units: float) -> Verdict | None:
+        from checkers.search.premises.inference import infer
+
+        context = self.obligation.context
+        return self.unabstracted(lambda goal: context and infer(goal, context, self.hints, self.part(units)))
+
+    def by_theories(self, units: float) -> Verdict | None:
+        def prover(goal: Goal) -> Certificate | None:
+            if not theories.present(goal.terms):
+                return None
+            from checkers.search.theories import descent
+
+            return descent.prove(goal, self.part(units), self.obligation.context)
+
+        return self.unabstracted(prover)
+
+    def unabstracted(self, prover: Callable[[Goal], Certificate | None]) -> Verdict | None:
+        """Try the goal as it is written, with the facts of the outline."""
+        start = tuple(step for step in self.route if step.rule == "recall")
         with suppress(*_DEAD_ENDS):
-            if proof := descent.prove(goal, self.part(units), obligation.context):
-                return _accepted(judge(obligation, Evidence(Shows.PROOF, proof, route=start)))
+            if proof := prover(routed(self.obligation, start)[0]):
+                return _accepted(judge(self.obligation, Evidence(Shows.PROOF, proof, route=start)))
         return None
 
     def by_model(self, units: float) -> Verdict | None:
@@ -185,7 +206,8 @@ class _Search:
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
         # An author who names premises has usually left only arithmetic.
-        if not any(step.rule == "recall" for step in self.route):
+        is_routine = self.has_names and (is_alone or self.obligation.kind == Kind.DEFINED)
+        if not is_routine and not any(step.rule == "recall" for step in self.route):
             yield self.beyond_arithmetic()
         budget = _DoubtingBudget(self.part(_FULL_PROOF), lambda units: self.broken(self.on_goal, units))
         try:

@@ -13,7 +13,7 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Obligation
 from checkers.kernel.rules import apply
 from checkers.kernel.signature import symbols_in
-from checkers.kernel.statements import Context
+from checkers.kernel.statements import STEP, Context
 from checkers.kernel.verdict import Evidence, routed
 from checkers.language.errors import InputError
 from checkers.language.terms import TRUE, Symbol, Term, conjuncts, subterms
@@ -139,6 +139,12 @@ def legend(obligation: Obligation, route: Route) -> Mapping[Term, Term]:
     if not route or route[-1].rule != "abstract":
         return {}
     return abstraction(routed(obligation, route[:-1])[0])[1].legend
+
+
+def step_instances(evidence: Evidence) -> Iterator[tuple[str, Lemma]]:
+    """The instances of earlier steps that search has added, each with the id of its step."""
+    facts = (fact for step in (*evidence.route, *evidence.certificate.walk()) for fact in step.lemmas)
+    return ((fact.name.removeprefix(STEP), fact) for fact in facts if fact.name.startswith(STEP))
 
 
 def needed_lines(obligation: Obligation, evidence: Evidence) -> set[int]:

@@ -7,7 +7,7 @@ from itertools import combinations
 from checkers.kernel.canonical import Monomial, Polynomial, canonical, monomial_term, polynomial, polynomial_term
 from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.lowering import is_integer, literal_integer
-from checkers.language.terms import ONE, Term, binds, call, disj, eq, le, lt, negate
+from checkers.language.terms import ONE, Term, binds, call, disj, eq
 from checkers.search import tuned
 from checkers.search.atoms import is_function, lemma
 from checkers.search.instances import constant_bounds, first_lemmas

@@ -16,7 +16,6 @@ from checkers.language.terms import (
     abstracted,
     binds,
     body_at,
-    call,
     negate,
     num,
     renamed,
@@ -221,7 +220,9 @@ def _between(a: Term, b: Term) -> Iterator[tuple[float, Lemma]]:
         elif a.args[2:] == b.args[2:] and a.op == b.op == "prod":
             yield _RULE_COST, lemma("extensional", a, b)
     elif b.op == "series":
-        yield from [(INSIDE_COST, lemma("partial_sum", abstracted(*a.args[:2]), *a.args[2:]))] * (a.args[2] == b.args[2])
+        yield from [(INSIDE_COST, lemma("partial_sum", abstracted(*a.args[:2]), *a.args[2:]))] * (
+            a.args[2] == b.args[2]
+        )
     elif a.op != "maxof":
         before, after = canonical(b.args[2] - a.args[2]), canonical(a.args[3] - b.args[3])
         if (literal_integer(before) or 0) > 0:

@@ -1,4 +1,4 @@
-"""A general statement as a pattern: the atoms that call for an instance of it, and how its other variables are found."""
+"""A general statement as a pattern: the atoms that call for an instance, and how its other variables are found."""
 
 from __future__ import annotations
 
@@ -37,9 +37,9 @@ class Pattern:
 @lru_cache(maxsize=1 << 12)
 def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) -> Pattern | None:
     """Without `replaces_functions`, the step is about the arbitrary functions that it names, if they are ours."""
-    known = parameters_of(statement)
-    values = {p: var(MARK + name, p.op) for name, p in known.items() if isinstance(p, Term)}
-    symbols = {p: replace(p, name=MARK + name) for name, p in known.items() if isinstance(p, Symbol)}
+    known, fixed = parameters_of(statement), getattr(statement.names, "fixed", ())
+    values = {p: var(MARK + name, p.op) for name, p in known.items() if isinstance(p, Term) and p not in fixed}
+    symbols = {p: replace(p, name=MARK + name) for name, p in known.items() if isinstance(p, Symbol) and p not in fixed}
     if replaces_functions != bool(symbols) and (replaces_functions or statement.names is not meanings.signature):
         return None
     functions = {p: abstracted(new(), *p.parameters) for p, new in symbols.items() if replaces_functions}

@@ -217,6 +217,8 @@ class Saturation:
         for atom in new:
             if self.meanings.is_defined(atom):
                 self.offer(cost + DEFINITION_COST, lemma("definition", atom))
+            elif self.meanings.signature.kind(atom) == "recurrence":
+                self.offer(cost + _DOUBT_COST * (cost > HYPOTHESIS_COST) + DEFINITION_COST, lemma("definition", atom))
             for rules in self._rules:
                 with suppress(*NO_INSTANCE):
                     rules.on_atom(atom, cost)
@@ -359,7 +361,9 @@ class Saturation:
                     for rules in self._rules:
                         rules.on_glue(formula, cost)
                 elif fact is offer.lemmas[-1] or fact.name != "congruent":  # type: ignore[union-attr]
-                    is_stated = offer.is_step or (isinstance(fact, Lemma) and fact.name in ("definition", "specialised"))
+                    is_stated = offer.is_step or (
+                        isinstance(fact, Lemma) and fact.name in ("definition", "specialised")
+                    )
                     self._learn(formula, offer.guard, cost, is_stated)
         return len(self.pool.facts) > size
 
