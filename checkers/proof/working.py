@@ -32,9 +32,7 @@ class Use:
     is_private: bool = False  # only the later lines of its own premise need its fact
     is_glue: bool = False  # its conditions follow from the earlier lines of its own premise
     premise: int = 0  # its place in the `using` list
-    bare: str = (
-        ""  # the step, if that entry is just a step. Its line stays only if it applies as it is written
-    )
+    bare: str = ""  # the step, if that entry is just a step. Its line stays only if it applies as it is written
 
     @property
     def conditions(self) -> tuple[Term, ...]:

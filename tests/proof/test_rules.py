@@ -179,7 +179,8 @@ def test_a_premise_that_plays_no_part_is_flagged():
 def test_a_false_statement_differs_from_an_argument_that_does_not_reach_it():
     proof = world()
     proof.define("square(x)", "x^2")
-    proof.step("true-but-unsupported", "square(x) >= 0")
+    proof.quantity("mass", "a quantity of which nothing is said", random=False)
+    proof.step("true-but-unsupported", "mass >= 0")
     proof.step("false", "square(x) >= x")
     assert [step.status for step in check(proof, jobs=1).steps] == [Status.GAP, Status.REFUTED]
 
