@@ -1,7 +1,6 @@
 """Premises that search finds: instances of named steps, definitions, routine rules and, with auto, the steps too."""
 
 from checkers import Proof, check
-from checkers.status import Status
 
 
 def sequence(auto=False):
