@@ -156,14 +156,14 @@ def ask_lasting(query: Query, effort: int, milliseconds: int = 0) -> str:
     limit = "(set-option :reproducible-resource-limit {})"  # :rlimit would be set for the whole process
     script = f"(push){query.text}{limit.format(_limit(effort))}{check}{limit.format(0)}(pop)"
     context = _lasting(query.engine)
-    answer = "error"
+    answer = "unknown"
     try:
         answer = str(z3.Z3_eval_smtlib2_string(context.ref(), script)).strip()
     except z3.Z3Exception:
         return answer
     finally:
         # After anything but a clean answer, the scope may not have been closed.
-        if answer not in ("sat", "unsat", "unknown"):
+        if answer not in ("sat", "unsat"):
             _lasting.cache_clear()
     if answer == "unsat":
         _refuted[digest] = effort

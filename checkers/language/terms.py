@@ -14,6 +14,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, TypeAlias
 
@@ -111,6 +112,8 @@ class Term:
 
     def __add__(self, other: Operand) -> Term:
         b = as_term(other)
+        if self.op != "num" != b.op:
+            return Term("add", (self, b))
         if self.op == b.op == "num":
             return num(self.value + b.value)
         return b if self == ZERO else self if b == ZERO else Term("add", (self, b))
@@ -123,6 +126,8 @@ class Term:
 
     def __mul__(self, other: Operand) -> Term:
         b = as_term(other)
+        if self.op != "num" != b.op:
+            return Term("mul", (self, b))
         if self.op == b.op == "num":
             return num(self.value * b.value)
         if ZERO in (self, b):
@@ -198,7 +203,10 @@ class Symbol:
 
 
 def num(value: int | Fraction) -> Term:
-    return Term("num", (), value if isinstance(value, Fraction) else Fraction(value))
+    return Term("num", (), value if type(value) is Fraction else _fraction(value))
+
+
+_fraction = lru_cache(maxsize=1 << 10)(Fraction)
 
 
 def var(name: str, sort: str = "real") -> Term:
@@ -279,16 +287,16 @@ def fresh(stem: str, sort: str, avoid: Iterable[Term]) -> Term:
 def subterms(*terms: Term, enter: Callable[[Term], bool] = lambda _: True) -> Iterator[Term]:
     """Each distinct subterm once, innermost first, looking only inside terms that `enter` accepts."""
     seen: dict[Term, None] = {}
-
-    def visit(term: Term) -> None:
-        if term not in seen:
-            for arg in term.args if enter(term) else ():
-                visit(arg)
-            seen[term] = None
-
-    for term in terms:
-        visit(term)
+    _collect(terms, enter, seen)
     return iter(seen)
+
+
+def _collect(terms: Iterable[Term], enter: Callable[[Term], bool], seen: dict[Term, None]) -> None:
+    for term in terms:
+        if term not in seen:
+            if term.args and enter(term):
+                _collect(term.args, enter, seen)
+            seen[term] = None
 
 
 def binds(term: Term) -> bool:
@@ -297,28 +305,27 @@ def binds(term: Term) -> bool:
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace free variables all at once, renaming bound indices so that nothing is captured."""
-    done: dict[Term, Term] = {}
+    return _substituted(term, values, {})
 
-    def visit(t: Term) -> Term:
-        if t.free.isdisjoint(values):
-            return t
-        if t not in done:
-            done[t] = values[t] if t.is_variable else rebuild(t)
+
+def _substituted(t: Term, values: Mapping[Term, Term], done: dict[Term, Term]) -> Term:
+    if t.free.isdisjoint(values):
+        return t
+    if t.is_variable:
+        return values[t]
+    if t in done:
         return done[t]
-
-    def rebuild(t: Term) -> Term:
-        if t.op in OVER_OUTCOMES and any(values[v].random for v in t.free if v in values):
-            raise InputError(f"A random quantity cannot replace a variable inside {t}.")
-        if t.op not in BINDERS:
-            return t.with_args(map(visit, t.args))
-        body, index, *bounds = t.args
-        inner = {v: values[v] for v in body.free if v in values and v != index}
-        if any(v.value == index.value for new in inner.values() for v in new.free):
-            other = fresh(index.value, index.op, [body, *inner.values()])
-            inner[index], index = other, other
-        return Term(t.op, (substitute(body, inner), index, *map(visit, bounds)))
-
-    return visit(term)
+    if t.op in OVER_OUTCOMES and any(values[v].random for v in t.free if v in values):
+        raise InputError(f"A random quantity cannot replace a variable inside {t}.")
+    if t.op not in BINDERS:
+        return done.setdefault(t, t.with_args([_substituted(a, values, done) for a in t.args]))
+    body, index, *bounds = t.args
+    inner = {v: values[v] for v in body.free if v in values and v != index}
+    if any(v.value == index.value for new in inner.values() for v in new.free):
+        other = fresh(index.value, index.op, [body, *inner.values()])
+        inner[index], index = other, other
+    ends = [_substituted(end, values, done) for end in bounds]
+    return done.setdefault(t, Term(t.op, (substitute(body, inner), index, *ends)))
 
 
 def body_at(binder: Term, index: Term) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from flint import arb
 
@@ -18,6 +19,7 @@ _POINTS = 36
 _ATTEMPTS = 7
 _EXTREME = 6  # one point in so many keeps to the ends of the ranges
 _ALLOWANCE = 100  # operations that a sum may take at one point
+_ZERO = arb(0)
 Point = dict[Term, arb]
 
 
@@ -28,8 +30,11 @@ class Samples:
         self.points = points
         self.known: dict[Term, list[arb]] = {x: [p[x] for p in points] for x in (points[0] if points else ())}
         self._signs: dict[Term, list[int | None]] = {}
-        # Far out, rounding can hide a difference such as 1 - tanh(x), so a ball around 0 there says nothing.
-        self.tame = [all(v.is_zero() or 0.01 < abs(float(v)) <= 12 for v in p.values()) for p in points]
+
+    @cached_property
+    def tame(self) -> list[bool]:
+        """Far out, rounding can hide a difference such as 1 - tanh(x), so a ball around 0 there says nothing."""
+        return [all(v.is_zero() or 0.01 < abs(float(v)) <= 12 for v in p.values()) for p in self.points]
 
     def __len__(self) -> int:
         return len(self.points)
@@ -65,8 +70,14 @@ class Samples:
     def signs(self, term: Term) -> list[int | None]:
         if term not in self._signs:
             self._signs[term] = [
-                1 if v > 0 else -1 if v < 0 else 0 if v.is_zero() or (tame and v.rad() < NEGLIGIBLE) else None
-                for v, tame in zip(self.values(term), self.tame, strict=True)
+                1
+                if v > _ZERO
+                else -1
+                if v < _ZERO
+                else 0
+                if v.is_zero() or (v.rad() < NEGLIGIBLE and self.tame[i])
+                else None
+                for i, v in enumerate(self.values(term))
             ]
         return self._signs[term]
 

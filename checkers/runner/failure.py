@@ -19,15 +19,14 @@ from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.proof.plan import Check, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
-from checkers.search.budget import Budget, OutOfTime
+from checkers.search.budget import Budget
 from checkers.search.relaxation import Hints, legend, route_to_arithmetic
-from checkers.search.strategy import open_part
 from checkers.status import Status
 
 _DIGITS = (12, 30, 60)
 _SHORT_EXACT_BITS = 64
 _SHORT_NAME, _MOST_VALUES = 40, 12
-_OPEN_PART_UNITS, _ESTIMATE_OPERATIONS = 1000, 100_000
+_OPEN_PART_UNITS, _ESTIMATE_OPERATIONS = 2000, 100_000
 
 
 def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
@@ -67,15 +66,14 @@ def _in_model(step: Step, check: Check, status: Status, model: Model) -> Failure
 
 
 def with_open_part(failure: Failure, check: Check, seconds: float, hints: Hints) -> Failure:
-    """Add the part of the range on which a link is still open, where that can be said in the author's names."""
+    """Add what the search learnt about a link that stays open, where that can be said in the author's names."""
+    from checkers.search.diagnosis import diagnosis
+
     route = route_to_arithmetic(check.obligation.goal, check.obligation.context, hints)
-    goal = routed(check.obligation, route)[0]
-    part = whole = " and ".join(map(str, goal.hypotheses))
     if legend(check.obligation, route) or failure.where != str(check.formula):
         return failure
-    with suppress(OutOfTime):
-        part = open_part(goal, Budget.of(seconds, _OPEN_PART_UNITS))
-    return replace(failure, message=f"{failure.message} Still open: {'the whole range' if part == whole else part}.")
+    sentences = diagnosis(routed(check.obligation, route)[0], Budget.of(seconds, _OPEN_PART_UNITS))
+    return replace(failure, message=" ".join([failure.message, *sentences]))
 
 
 def picture(step: Step, values: Mapping[str, Fraction], check: Check, verdict: Verdict) -> Figure | None:

@@ -83,7 +83,7 @@ def _serve(pipe: Connection, context: object) -> None:
 def collect_rarely() -> None:
     """Terms are many, small and long-lived: at its usual rate, the collector takes a fifth of the time."""
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(200_000, 30)
 
 
 def _detach() -> None:

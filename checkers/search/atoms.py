@@ -109,6 +109,13 @@ def named(term: Term, table: Mapping[Term, Term]) -> Term:
     return replaced(term, inner)
 
 
+def common_shift(term: Term, x: Term) -> Term | None:
+    """The part x + c, for an integer c, if the term has x only there."""
+    found = {t for t in subterms(term) if x in t.args}
+    part = found.pop() if len(found) == 1 else x
+    return part if part.op in ("add", "sub") and literal_integer(canonical(part - x)) else None
+
+
 def index_for(*terms: Term) -> Term:
     return fresh("k", "int", terms)
 

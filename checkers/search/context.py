@@ -104,6 +104,8 @@ class Context:
         return self._forms[term]
 
     def weight(self, term: Term) -> float:
+        if not term.free:
+            return 0
         form = self.form(term)
         return form.weight if form else tuned.UNFACTORED_WEIGHT
 

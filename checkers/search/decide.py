@@ -24,7 +24,7 @@ _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 1
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
 _FIRST_MODELS, _ALL_MODELS = 100, 2500
 _INFERENCE, _FINITE_INFERENCE = 9000, 200
-_DOUBTS = ((120, _SHORT_SEARCH), (700, _LONG_SEARCH))  # after so much work on a proof, a search of this length
+_DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _FEW_VARIABLES = 4
 
 # A search that meets a number or a term too large for it has merely failed.

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected
 from checkers.kernel.lowering import lower
@@ -25,6 +25,8 @@ from checkers.search.inspection import by_inspection
 from checkers.search.instances import sign_lemmas
 from checkers.search.real.rewriting import Rewriter
 from checkers.search.refine import by_smt, confirm
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class Ranked(NamedTuple):
 def best_first(*sources: Iterable[Ranked], enough: float = 0, limit: float = math.inf) -> Iterator[Plan | None]:
     """The lightest few, with a pause before those above `limit`.
 
-    One that is lighter than `enough` is tried before any later source is consulted.
+    The first that is lighter than `enough` is tried before any other is worked out.
     """
     for weight, plan in islice(_by_weight(sources, enough), tuned.RANKING_WIDTH):
         if weight > limit:
@@ -102,16 +104,16 @@ def best_first(*sources: Iterable[Ranked], enough: float = 0, limit: float = mat
 
 def _by_weight(sources: Iterable[Iterable[Ranked]], enough: float) -> Iterator[Ranked]:
     found: list[Ranked] = []
-    for source in sources:
-        with suppress(Rejected):
-            found.extend(source)
-        found.sort(key=lambda ranked: ranked.weight)
-        if found and found[0].weight < enough:
-            yield found.pop(0)
-    yield from found
+    for ranked in in_turn(*sources):
+        if ranked.weight < enough:
+            enough = 0
+            yield ranked
+        else:
+            found.append(ranked)
+    yield from sorted(found, key=lambda ranked: ranked.weight)
 
 
-def in_turn(*sources: Iterable[Plan | None]) -> Iterator[Plan | None]:
+def in_turn(*sources: Iterable[T]) -> Iterator[T]:
     """A source that meets a term too large to handle just ends."""
     for source in sources:
         with suppress(Rejected):
@@ -150,7 +152,10 @@ class _Query:
 
     def __call__(self, goal: Goal, context: Context) -> list[Plan]:
         lemmas = (*self.lemmas, *sign_lemmas(goal.claim))
-        return done(by_inspection(goal) or confirm(goal, context.budget, self.engine, lemmas, self.hidden))
+        return done(
+            (None if self.lemmas else by_inspection(goal))
+            or confirm(goal, context.budget, self.engine, lemmas, self.hidden)
+        )
 
 
 def linear(*lemmas: Lemma, hidden: Iterable[Term] = ()) -> Plan:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from checkers.kernel.canonical import Monomial, monomial_term, polynomial
 from checkers.kernel.certificate import Certificate, Goal, Lemma
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, PI, ZERO, Term, variables
+from checkers.language.terms import ONE, PI, ZERO, Term, conjuncts, variables
 from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference, relations
 from checkers.search import tuned
@@ -34,8 +34,9 @@ def _for_sign(term: Term) -> tuple[Lemma, ...]:
         a, b = term.args
         if term.op == "pow":
             return (*_for_sign(a), lemma("pow_sign", a, b), *([lemma("square_sign", a)] if b.value == 2 else []))
-        b = b if term.op == "mul" else ONE / b
-        return (*_for_sign(a), *_for_sign(b), *([] if "num" in (a.op, b.op) else [lemma("product_sign", a, b)]))
+        factor, inverse = (b, []) if term.op == "mul" else (ONE / b, [lemma("pow_sign", b, -1)])
+        joined = [] if "num" in (a.op, b.op) else [lemma("product_sign", a, factor)]
+        return (*_for_sign(a), *_for_sign(b), *inverse, *joined)
     found = [fact for m in parts for fact in monomial_lemmas(m)]
     for atom in atoms_of(term):
         if atom.op in ("div", "pow"):
@@ -43,6 +44,8 @@ def _for_sign(term: Term) -> tuple[Lemma, ...]:
         elif atom.op == "log":
             [u] = atom.args
             found += [lemma("log_one"), lemma("log_order", 1, u), lemma("log_order", u, 1)]
+        elif atom.op == "exp" and len({c > 0 for c in parts.values()}) > 1:
+            found += [*_for_above_one(atom), *_for_sign(-atom.args[0])]
     if term.op == "div" and term.args[1].op in ("mul", "pow"):
         found += _for_sign(term.args[1])
     return tuple(dict.fromkeys(found))
@@ -83,7 +86,7 @@ def _lower_bounds(goal: Goal) -> Iterator[Lemma]:
 def by_signs(goal: Goal, budget: Budget, lean: bool = False) -> Certificate | None:
     """One linear query."""
     found: dict[Lemma, None] = {}
-    for relation in relations(goal.claim):
+    for relation in (r for part in conjuncts(goal.claim) if part not in goal.hypotheses for r in relations(part)):
         a, b = relation.args
         found |= dict.fromkeys(_for_side(b if a == ZERO else a if b == ZERO else difference(relation)))
         found |= dict.fromkeys(_for_above_one(b) if a == ONE else ())

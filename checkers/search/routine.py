@@ -20,15 +20,16 @@ def propose(goal: Goal, context: Context) -> Iterator[Plan]:
     """z3, first without the hypotheses that are most likely to distract it; then the parts of the claim."""
     if not is_scalar(goal):
         return
+    yield from done(by_signs(goal, context.budget))
     parts = conjuncts(goal.claim)
     if len(left := [part for part in parts if not is_evident(part, goal)]) < len(parts):
         yield have(conj(*left), SIDE, USE)
         return
-    yield from done(by_signs(goal, context.budget))
-    is_long = goal.claim.op == "and" or len(transcendentals(goal.claim)) > 1
-    attempt = tuned.ROUTINE_ON_LONG if is_long else tuned.SHORT
+    attempt = tuned.ROUTINE_ON_LONG if len(parts) > 1 or len(transcendentals(goal.claim)) > 1 else tuned.SHORT
+    if len(goal.variables) <= 1 or len(parts) > 1:
+        attempt = attempt._replace(rounds=1)
     if (plain := plain_part(goal)) != goal:
-        brief = tuned.BRIEF._replace(effort=attempt.effort)
+        brief = tuned.BRIEF._replace(effort=attempt.effort, rounds=min(attempt.rounds, tuned.BRIEF.rounds))
         yield from (only(plain.hypotheses, plan) for plan in by_solver(plain, context, brief))
     yield from by_solver(goal, context, attempt)
     if goal.claim.op in ("and", "or", "not"):

@@ -63,6 +63,7 @@ Plans = Iterator[Plan | None]
 def propose(goal: Goal, context: Context) -> Plans:
     if not is_scalar(goal):
         return
+    yield from in_turn(new_variables.unshifted(goal, context))
     if open_atoms(goal.claim):
         yield from _on_discrete_atoms(goal, context)
     elif any(x.op == "int" for x in goal.claim.free):
@@ -106,7 +107,11 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
         yield from _each(goal, context, (by_series, 3))
     else:
         has_sums = bool(present & {"sum", "prod"})
-        tactics: list[tuple[Tactic, int]] = [(finite_sums.by_writing_out, 3), (enumeration.by_short_range, 3)]
+        tactics: list[tuple[Tactic, int]] = [
+            (finite_sums.by_writing_out, 3),
+            (finite_sums.by_shifting, 2),
+            (enumeration.by_short_range, 3),
+        ]
         tactics += [(binomial_rows.by_binomial_theorem, 2), *[(binomial_rows.by_tilting, 1)] * has_sums]
         tactics += [(finite_sums.by_terms, 2)]
         if present & {"factorial", "binomial"}:
@@ -121,6 +126,7 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
             tactics += [(chains.substitutions, 3), (cases.branchings, 2)]
         tactics += [(by_plain_induction, 1)]
         yield from _each(goal, context, *tactics, (enumeration.by_range, 2))
+    yield None
     yield from _with_opaque_atoms(goal, context)
 
 
@@ -148,7 +154,7 @@ def _on_reals(goal: Goal, context: Context) -> Plans:
     if claim.op == "and":
         yield from done(by_signs(goal, context.budget))
         yield from cases.connectives(goal, context, USE)
-    yield from in_turn(_easy(goal, context))
+    yield from in_turn(cases.idle_hypotheses(goal, context), _easy(goal, context))
     yield from cases.nearby_hypotheses(goal, context)
     if atoms(DISCRETE, *goal.hypotheses):
         yield Only(lambda h: not atoms(DISCRETE, h), MAIN)
@@ -179,11 +185,16 @@ def _has_few_atoms(goal: Goal) -> bool:
 def _easy(goal: Goal, context: Context) -> Plans:
     """z3 on a small algebraic claim, or on a bound for a single function."""
     claim, hard = goal.claim, transcendentals(goal.claim)
-    if not hard and (_has_few_atoms(goal) or degree(goal.terms) <= 2) and claim.op != "and":
-        yield from done(by_signs(goal, context.budget))
-        yield from by_solver(goal, context, tuned.SHORT)
-    elif len(hard) == 1 and is_inequality(claim) and len(atoms_of(difference(claim))) == 1:
-        yield from by_solver(goal, context, tuned.BRIEF)
+    is_single = len(hard) == 1 and is_inequality(claim) and len(atoms_of(difference(claim))) == 1
+    is_algebraic = not hard and (_has_few_atoms(goal) or degree(goal.terms) <= 2) and claim.op != "and"
+    if not claim.free or not (is_single or is_algebraic):
+        return
+    yield from done(by_signs(goal, context.budget))
+    has_high_roots = any(is_root(t) and t.free and t.args[1].value.denominator > 2 for t in function_atoms([claim]))
+    if len(goal.variables) > 1 and not has_high_roots:
+        yield from by_solver(goal, context, tuned.BRIEF if is_single else tuned.SHORT)
+    elif is_algebraic and not has_high_roots:
+        yield from by_solver(goal, context, tuned.SHORT._replace(rounds=1))
 
 
 def _lighter(plans: Iterable[Ranked], limit: float) -> Iterator[Ranked]:
@@ -210,7 +221,6 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
     f, samples = difference(goal.claim), context.samples
     yield from in_turn(
         signs.vanishing(goal, context) if samples.sign(f) == 0 else (),
-        cases.idle_hypotheses(goal, context),
         cases.fixed_variables(goal, context),
         cases.two_sided(goal),
         new_variables.named_bases(goal, context),

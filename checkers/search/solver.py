@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import z3
 
@@ -30,10 +29,15 @@ class _Session:
 
     def __init__(self) -> None:
         self.answers: dict[tuple[str, str, int, bool], Answer] = {}
+        self._start()
+
+    def _start(self) -> None:
         self._context, self._spent = z3.Context(), 0
         self._incremental = z3.SimpleSolver(ctx=self._context)
 
-    def run(self, query: Query, effort: int, budget: Budget, for_core: bool) -> Answer:
+    def run(
+        self, query: Query, effort: int, budget: Budget, for_core: bool = False, wants_model: bool = True
+    ) -> Answer:
         switches = [f"h{i}" for i in range(len(query.assertions) - 1) if for_core]
         text = _switched(query) if for_core else query.text
         solver = z3.Tactic("qfnra-nlsat", self._context).solver() if query.engine == "nlsat" else self._incremental
@@ -43,17 +47,28 @@ class _Session:
             solver.add(z3.parse_smt2_string(text, ctx=self._context))
             status = str(solver.check(*(z3.Bool(switch, self._context) for switch in switches)))
             core = [int(switch.decl().name()[1:]) for switch in solver.unsat_core()] if status == "unsat" else []
-            answer = Answer(status, _values(solver.model()) if status == "sat" else {}, sorted(core))
+            answer = Answer(status, _values(solver.model()) if status == "sat" and wants_model else {}, sorted(core))
         except z3.Z3Exception:
             answer = Answer("unknown")
         before, self._spent = self._spent, _effort(solver)
-        solver.pop()
         used = effort if answer.status == "unknown" else self._spent - before
+        if answer.status == "unknown":
+            self._start()  # z3 has crashed in a context where it was once cut short
+        else:
+            solver.pop()
+        used *= wants_model  # a shared solver's effort depends on its history
         budget.spend(tuned.MODEL_UNITS + used / tuned.EFFORT_PER_UNIT[query.engine])
         return answer
 
 
-_sessions: WeakKeyDictionary[Budget, _Session] = WeakKeyDictionary()
+@lru_cache(maxsize=1)
+def _for_models(search: Budget) -> _Session:
+    return _Session()
+
+
+@cache
+def _for_statuses() -> _Session:
+    return _Session()
 
 
 def _milliseconds(budget: Budget) -> int:
@@ -79,9 +94,7 @@ def _values(model: z3.ModelRef) -> dict[str, Fraction]:
 
 def ask(query: Query, effort: int, budget: Budget, for_core: bool = False) -> Answer:
     """With a model or, if asked for, a core. An `unsat` here is no promise that the kernel's z3 will agree."""
-    if budget.root not in _sessions:
-        _sessions[budget.root] = _Session()
-    session, key = _sessions[budget.root], (query.text, query.engine, effort, for_core)
+    session, key = _for_models(budget.root), (query.text, query.engine, effort, for_core)
     if key not in session.answers:
         session.answers[key] = session.run(query, effort, budget, for_core)
     return session.answers[key]
@@ -90,8 +103,9 @@ def ask(query: Query, effort: int, budget: Budget, for_core: bool = False) -> An
 def probe(query: Query, budget: Budget) -> str:
     """A cheap try at a status alone, with so small a share of the kernel's effort that a replay is sure to agree."""
     is_linear = query.engine == "linear"
-    if query.engine == "smt":  # which is slow to fail
-        return "unknown"
+    if query.engine == "smt":  # which is slow to fail in the kernel's solver
+        status = _for_statuses().run(query, tuned.PROBE_EFFORT, budget, wants_model=False).status
+        return ask_lasting(query, tuned.EFFORT) if status == "unsat" else status
     budget.spend((tuned.LINEAR_UNITS if is_linear else tuned.PROBE_UNITS) + len(query.text) / tuned.CHARACTERS_PER_UNIT)
     return ask_lasting(query, tuned.LINEAR_EFFORT if is_linear else tuned.PROBE_EFFORT, _milliseconds(budget))
 

@@ -27,7 +27,9 @@ def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificat
 
 
 def _is_calculus(goal: Goal) -> bool:
-    return len(goal.variables) <= 2 and len(goal.hypotheses) <= 5 and bool(transcendentals(goal.claim))
+    """A function that no hypothesis mentions, in few variables: z3 seldom finds the lemmas that this needs."""
+    is_small = len(goal.variables) <= tuned.FEW_ATOMS and len(goal.hypotheses) <= tuned.FEW_HYPOTHESES
+    return is_small and not set(transcendentals(goal.claim)) <= set(transcendentals(*goal.hypotheses))
 
 
 def part_by_part(goal: Goal, budget: Budget) -> Certificate | None:
@@ -51,10 +53,3 @@ def prove(goal: Goal, budget: Budget) -> Certificate | None:
     from checkers.search.refine import by_linear
 
     return by_linear(goal, budget, lean=True) or Engine([schedule.propose], budget).prove(goal)
-
-
-def open_part(goal: Goal, budget: Budget) -> str:
-    """The cases in which search fails, or the goal's hypotheses if it settles no case."""
-    from checkers.search.diagnosis import open_cases
-
-    return "; or ".join(" and ".join(map(str, case or goal.hypotheses)) for case in open_cases(goal, budget))

@@ -23,7 +23,7 @@ LINEAR_UNITS, PROBE_UNITS, MODEL_UNITS, FRESH_UNITS = 0.4, 1, 2.5, 5  # to start
 CHARACTERS_PER_UNIT = 1000
 EFFORT_PER_UNIT = {"linear": 2000, "smt": 250, "nlsat": 1000}
 MAX_QUERY_SECONDS = 1.0
-PROBE_EFFORT = 4000
+PROBE_EFFORT = 10_000
 EFFORT = 20_000
 LINEAR_EFFORT = 400_000
 MAX_DEGREE = 24
@@ -43,7 +43,7 @@ QUICK = Attempt(150, 4)
 ON_CALCULUS = Attempt(20, 0)  # one linear query
 BRIEF = Attempt(20, 2)
 SHORT = Attempt(50, 3)
-ROUTINE_ON_LONG = Attempt(20, 3, EFFORT // 4)
+ROUTINE_ON_LONG = Attempt(20, 3, EFFORT // 2)
 WITH_LEMMAS = Attempt(100, 3)
 MEDIUM = Attempt(100, 6)
 ON_POLYNOMIAL = Attempt(300, 1, 15 * EFFORT)
@@ -53,6 +53,7 @@ LAST_RESORT = Attempt(600, 14, 10 * EFFORT)
 # What counts as small
 FEW_ATOMS = 4
 MAX_NAMED = 4  # repeated parts
+FEW_HYPOTHESES = 12
 SMALL_HYPOTHESIS = 12  # subterms
 MAX_SIGN_LEMMAS = 80
 MAX_MONOMIALS = 60
@@ -93,3 +94,8 @@ EXTRA_BASE_CASES = (0, 1, 2, 4, 8, 16, 64)
 STIRLING_ORDERS = (0, 1, 2, 4)
 FIRST_TERMS = (0, 1, 2, 4, 8, 16, 32, 128, 512, 4096)  # of a series, before its tail is bounded
 MAX_WRITTEN_TERMS = 40
+
+
+# What is tried after a failure, to tell the author where the trouble lies
+CLOSEST_UNITS, TRIAL_UNITS, MAX_TRIALS = 90, 300, 3
+TRIAL_CUTS = (1, 0, -1, 10, 1000)

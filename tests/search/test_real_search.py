@@ -120,13 +120,6 @@ def test_a_spurious_model_lies_in_the_range():
     assert 1 <= x <= 2 and 1 <= y <= 3 and x * y > 5
 
 
-def test_the_open_part_leaves_out_the_case_that_was_proved():
-    # The sides meet at infinity, which is the hard part.
-    goal = goal_of("atan(x) <= pi*x/(1 + 2*sqrt(1 + x^2))", "x >= 0")
-    assert strategy.open_part(goal, budget(600)) == "1 < x"
-    assert strategy.open_part(goal, budget(0)) == " and ".join(map(str, goal.hypotheses))
-
-
 @pytest.mark.parametrize(
     "text",
     [

@@ -9,7 +9,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, ZERO, Term, body_at, call, fresh, le
 from checkers.numeric.samples import difference
 from checkers.search import tuned
-from checkers.search.atoms import RELATIONS, at, atoms, coefficient, index_for, lemma, replaced
+from checkers.search.atoms import RELATIONS, at, atoms, coefficient, common_shift, index_for, lemma, named, replaced
 from checkers.search.context import Bound, Context
 from checkers.search.discrete.antidifference import antiderivative, tail_of
 from checkers.search.discrete.bounding import by_bound, by_value, signed_terms, unless_empty
@@ -46,6 +46,17 @@ def by_writing_out(goal: Goal, context: Context) -> Iterator[Plan]:
     [claim], lemmas = unfolded([goal.claim], [short_sums])
     if lemmas and claim.op in RELATIONS:
         yield restate(claim, lemmas, MAIN)
+
+
+def by_shifting(goal: Goal, context: Context) -> Iterator[Plan]:
+    """An index k that occurs only as k + c gives way to that."""
+    for total in (t for t in atoms(["sum", "prod"], goal.claim) if t.free):
+        body, k, *ends = total.args
+        if (part := common_shift(body, k)) and goal.claim.op in RELATIONS:
+            shift = canonical(part - k)
+            moved = call(total.op, named(body, {part: k}), k, *(canonical(end + shift) for end in ends))
+            yield by_value(goal, total, moved, linear(lemma("sum_shift", total, -shift)))
+            return
 
 
 def by_closed_form(goal: Goal, context: Context) -> Iterator[Plan]:

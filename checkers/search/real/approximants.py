@@ -38,6 +38,13 @@ def _terms(text: str) -> list[Term]:
     return [lower(parse(part, Scope({"u": _U, "v": _V}))) for part in text.split(";")]
 
 
+def candidates(atom: Term) -> list[Term]:
+    """Terms that bound the function on part of its domain, the simplest first."""
+    arguments = dict(zip((_U, _V), atom.args, strict=False))
+    templates = _terms(_APPROXIMANTS[atom.op]) if atom.op in _APPROXIMANTS and atom.free else []
+    return [lower(substitute(template, arguments)) for template in templates]
+
+
 def _with_bound(goal: Goal, context: Context, atom: Term, template: Term, side: int, weaker: Term) -> Plan:
     """Prove the bound for all arguments, under as few conditions as will do."""
     names = {v: fresh(f"_{v.value}", "real", goal.terms) for v in (_U, _V)}
@@ -95,8 +102,7 @@ def estimates(goal: Goal, context: Context) -> Iterator[Ranked]:
     samples = context.samples
     for atom in [t for t in free_subterms(goal.claim) if is_function(t) and t.free and t.op in _APPROXIMANTS][:6]:
         context.budget.spend(2)
-        for template in _terms(_APPROXIMANTS[atom.op]):
-            estimate = lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False))))
+        for template, estimate in zip(_terms(_APPROXIMANTS[atom.op]), candidates(atom), strict=True):
             side = samples.sign(atom - estimate)
             if side and samples.is_finite(estimate):
                 weaker = replaced(goal.claim, {atom: estimate})

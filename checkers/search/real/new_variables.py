@@ -12,7 +12,17 @@ from checkers.language.terms import BINDERS, ONE, PI, ZERO, Term, call, fresh, s
 from checkers.numeric.roots import roots
 from checkers.numeric.samples import difference
 from checkers.search import tuned
-from checkers.search.atoms import at, free_subterms, function_atoms, is_function, replaced, size, transcendentals
+from checkers.search.atoms import (
+    at,
+    common_shift,
+    free_subterms,
+    function_atoms,
+    is_function,
+    named,
+    replaced,
+    size,
+    transcendentals,
+)
 from checkers.search.context import Bound, Context
 from checkers.search.plans import USE, Plan, Ranked, generalise, rewrite
 from checkers.search.real.factoring import large_powers
@@ -88,6 +98,17 @@ def _named(goal: Goal, context: Context, parts: Sequence[Term]) -> tuple[Goal, d
     known = {**values, ZERO: ZERO, ONE: ONE}
     facts = [call(fact.op, a, b) for a, b in permutations(known, 2) for fact in context.ordered(known[a], known[b])]
     return Goal.of([*hypotheses, *facts], claim), values
+
+
+def unshifted(goal: Goal, context: Context) -> Iterator[Plan]:
+    """An integer n that occurs only as n + c gives way to that."""
+    values, terms = {}, list(goal.terms)
+    for n in (n for n in variables(goal.claim) if n.op == "int"):
+        if part := common_shift(goal.claim, n):
+            m = fresh(n.value, "int", [*goal.terms, *values])
+            values[m], terms = part, [at(named(t, {part: m}), n, m - canonical(part - n)) for t in terms]
+    if values:
+        yield generalise(Goal.of(terms[:-1], terms[-1]), values, USE)
 
 
 def named_bases(goal: Goal, context: Context) -> Iterator[Plan]:

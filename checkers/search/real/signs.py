@@ -94,6 +94,12 @@ def _sides(claim: Term) -> Iterator[tuple[Term, Term]]:
     yield apart({m: c for m, c in parts.items() if c > 0})
 
 
+def _has_power_factor(term: Term) -> bool:
+    first, *others = (dict(m).keys() for m in polynomial(term) or [()])
+    shared = [atom for atom in first if all(atom in other for other in others)]
+    return any(atom.op in ("exp", "pow") and atom.free for t in shared for atom in (t, *t.args[1:] * (t.op == "div")))
+
+
 def logarithms(goal: Goal, context: Context) -> Iterator[Ranked]:
     claim, samples = goal.claim, context.samples
     is_binomial = len(polynomial(difference(claim))) == 2 and all(a.op != "log" for a in atoms_of(difference(claim)))
@@ -104,10 +110,7 @@ def logarithms(goal: Goal, context: Context) -> Iterator[Ranked]:
             continue
         logs = call(claim.op, call("log", a), call("log", b))
         is_given = any(samples.sign(difference(logs) - difference(h)) == 0 for h in goal.hypotheses if is_inequality(h))
-        forms = (context.form(side) for side in (a, b))
-        if not (has_powers or is_given) and not any(
-            f.op in ("exp", "pow") and f.free for x in forms if x for f, _ in x.factors
-        ):
+        if not (has_powers or is_given or _has_power_factor(a) or _has_power_factor(b)):
             continue
         if samples.strict_sign(a) == 1:
             order = [lemma("log_order", a, b), lemma("log_order", b, a)]

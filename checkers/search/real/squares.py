@@ -56,7 +56,7 @@ def _pruned(basis: list[fmpq_mpoly], f: fmpq_mpoly) -> list[fmpq_mpoly]:
 
 def _squares(f: fmpq_mpoly, blocks: list[Block], budget: Budget) -> list[tuple[tuple[Term, ...], Fraction, fmpq_mpoly]]:
     """Where f has zeros, the blocks are singular and cannot be rounded. Each basis then shrinks to their range."""
-    from checkers.numeric.semidefinite import Blocks
+    from checkers.numeric.gram_blocks import Blocks
 
     for _ in range(tuned.MAX_REDUCTIONS):
         problem = Blocks([len(basis) for _, _, basis in blocks])

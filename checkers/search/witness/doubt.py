@@ -44,3 +44,14 @@ def sampled(hypotheses: Sequence[Term], terms: Sequence[Term], budget: Budget) -
                 rows.append(program(Program([point[v] for v in unknowns], [], meter)([])))
                 budget.spend(meter.read())
     return rows
+
+
+def closest_point(goal: Goal, budget: Budget) -> dict[Term, Any] | None:
+    """Values of the variables at which the claim seems to hold most narrowly."""
+    with ctx.workprec(PRECISION):
+        hunt, share = _Doubt(goal, goal.hypotheses, None), budget.left / 3
+        hunt.allow(_ALLOWANCE)
+        for stage in (hunt.simple, hunt.scattered):
+            stage(budget.part(share))
+        point = hunt.closest(budget.part(share))
+        return None if point is None else {v: place.value for v, place in zip(hunt.space.order, point, strict=True)}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from flint import ctx
 
 from checkers.kernel.certificate import Certificate, Goal
+from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, eq, negate, substitute, variables
 from checkers.numeric.evaluate import PRECISION
 from checkers.numeric.solve import solve, ways_to_hold
@@ -55,6 +56,7 @@ class Finder:
             is_short = budget.left <= _SHORT
             is_one_integer = [v.op for v in self.goal.variables] == ["int"]
             stages: list[tuple[float, Stage]] = [
+                (6 * bool(self._local), self._from_local),
                 (3 * is_large, self._from_models),
                 (1 + 6 * is_one_integer, hunt.simple),
                 *((1 / len(aimed), other.simple) for other in aimed),
@@ -94,6 +96,26 @@ class Finder:
         """Hunts that take one way for the claim to fail as a further constraint, where that can be solved."""
         solvable = (way for way in self._failures if any(solve(f, v) for f in way for v in variables(f)))
         return [Hunt(self.goal, (*self.goal.hypotheses, *way), self.prove) for way in solvable]
+
+    @cached_property
+    def _local(self) -> "Finder | None":
+        """For the claim under just the hypotheses about its own variables, where there are many other variables."""
+        claim = self.goal.claim
+        if not claim.free or len(self.goal.variables) < len(claim.free) + _MANY_VARIABLES // 2:
+            return None
+        return Finder(Goal(tuple(h for h in self.goal.hypotheses if h.free <= claim.free), claim), self._prover)
+
+    def _from_local(self, budget: Budget) -> Found | None:
+        """The other hypotheses may be idle: then any failure of the local goal extends to them."""
+        found = self._local.search(budget) if self._local else None
+        if found is None:
+            return None
+        others = [v for v in self.goal.variables if v not in found.witness]
+        hunt = Hunt.over(
+            others, [lower(substitute(h, found.witness)) for h in self.goal.hypotheses if h.free - set(found.witness)]
+        )
+        rest = hunt.next_in_range(Budget(_SHORT, budget.deadline))
+        return confirm(self.goal, {**found.witness, **rest}, budget, self.prove) if rest else None
 
     @cached_property
     def _models(self) -> "Models":

@@ -36,6 +36,7 @@ class Hunt:
         self.rng = random.Random(0)
         self.simple_points = self._simple_points()
         self.starts: list[tuple[Score, Point]] = []
+        self.tie: Point | None = None  # a simple point at which the sides seem equal
         self.tried: set[tuple[Term, ...]] = set()
         self.descents = self.sweeps = self.ties = 0
 
@@ -125,6 +126,17 @@ class Hunt:
                 return witness
         return None
 
+    def closest(self, budget: Budget) -> Point | None:
+        """After a hunt that found nothing: where the ratio of the claim's sides comes nearest to 1."""
+        if self.tie or not self.starts:
+            return self.tie
+        score, point = min(self.starts, key=lambda start: start[0])
+        if score[1] > TIE and self.space.order:
+            start = self.space.coordinates(point)
+            best, end = descend(lambda u: self.score(self.space.at(u), budget), start, budget)
+            score, point = (best, self.space.at(end)) if best < score else (score, point)
+        return None if score[0] else point
+
     def tidied(self, found: Found, budget: Budget) -> Found:
         """The same failure at a simpler point, if there is one near."""
         if not self.goal.claim.args:
@@ -181,6 +193,7 @@ class Hunt:
         if score <= (0, TIE):
             # A tie breaks a strict claim. In any other it hides a failure only if the margin is minute.
             self.ties += look_closely
+            self.tie = self.tie or (point if look_closely else None)
             if look_closely and (self.ties <= _MAX_TIES or (score[1] < 0 and self.ties <= 4 * _MAX_TIES)):
                 return self._confirm(point, budget, self.prove if score[1] < 0 else None)
             return None
