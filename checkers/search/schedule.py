@@ -187,6 +187,8 @@ def _easy(goal: Goal, context: Context) -> Plans:
     claim, hard = goal.claim, transcendentals(goal.claim)
     is_single = len(hard) == 1 and is_inequality(claim) and len(atoms_of(difference(claim))) == 1
     is_algebraic = not hard and (_has_few_atoms(goal) or degree(goal.terms) <= 2) and claim.op != "and"
+    if claim.op == "eq" and floors_of(claim):
+        yield from by_solver(goal, context, tuned.SHORT)
     if not claim.free or not (is_single or is_algebraic):
         return
     yield from done(by_signs(goal, context.budget))
@@ -227,6 +229,7 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         chains.links(goal, context),
         chains.shares(goal, context) if len(f.free) > tuned.FEW_ATOMS else (),
         islice(chains.substitutions(goal, context), 2),
+        slopes.two_points(goal, context),
         new_variables.named_parts(goal, context),
         cases.signed_bases(goal, context),
         cases.zero_bases(goal, context),

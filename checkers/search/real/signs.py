@@ -105,6 +105,8 @@ def logarithms(goal: Goal, context: Context) -> Iterator[Ranked]:
     is_binomial = len(polynomial(difference(claim))) == 2 and all(a.op != "log" for a in atoms_of(difference(claim)))
     share = 0.4 if is_binomial else 1  # two products become one sum
     has_powers = degree([claim]) > 12
+    if samples.sign(difference(claim)) == 0:
+        return
     for a, b in list(dict.fromkeys(_sides(claim)))[:6]:
         if samples.sign(b) != 1 or a == ZERO or min(len(polynomial(a)), len(polynomial(b))) > 2:
             continue

@@ -6,12 +6,27 @@ from functools import partial
 from checkers.kernel.calculus import derivative, regularity
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, PI, ZERO, Term, call, conjuncts, eq, fresh, implies, le, lt, variables
+from checkers.language.terms import ONE, PI, ZERO, Term, call, conjuncts, eq, fresh, implies, le, lt, num, variables
 from checkers.numeric.roots import atoms_of, coefficients, linear_parts, roots
 from checkers.numeric.samples import difference
-from checkers.search.atoms import at, free_subterms, lemma, transcendentals
+from checkers.search.atoms import DISCRETE, at, free_subterms, lemma, replaced, transcendentals
 from checkers.search.context import Bound, Context
-from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, Ranked, glue, have, narrowed, restate, split
+from checkers.search.plans import (
+    MAIN,
+    SIDE,
+    USE,
+    Apply,
+    Plan,
+    Ranked,
+    glue,
+    have,
+    having,
+    linear,
+    narrowed,
+    restate,
+    split,
+)
+from checkers.search.real.bisection import box_of, end_of
 from checkers.search.real.signs import sign_change
 
 
@@ -186,3 +201,33 @@ def turning_points(goal: Goal, context: Context) -> Iterator[Ranked]:
             if samples.divides(lt(0, divisor)) or samples.divides(lt(divisor, 0)):
                 size = context.weight(slope(f / divisor, x) or f) + 10
                 yield Ranked(size, next(sign_change(divisor if samples.sign(divisor) != -1 else -divisor, context)))
+
+
+def _differences(a: Term, b: Term) -> set[tuple[Term, Term]]:
+    """The outermost sums, or other parts, in which two terms of one shape differ."""
+    if a == b:
+        return set()
+    is_linear = not transcendentals(a, b) and a.op in ("add", "sub")
+    if a.op != b.op or not a.args or is_linear or a.op in DISCRETE:
+        return {(a, b)}
+    return set().union(*map(_differences, a.args, b.args))
+
+
+def two_points(goal: Goal, context: Context) -> Iterator[Plan]:
+    """The sides are one function at two points, and it is monotone between them."""
+    claim, samples = goal.claim, context.samples
+    small, large = claim.args[1].args[::-1] if claim.args[0] == ZERO and claim.args[1].op == "sub" else claim.args
+    pairs = _differences(small, large)
+    if len(pairs) != 1 or not transcendentals(small):
+        return
+    [(u, v)], t = pairs, fresh("_point", "real", goal.terms)
+    side, f = samples.sign(v - u), replaced(large, {v: t})
+    if side and u != small and at(f, t, u) == small and (df := slope(lower(side * f), t)):
+        (a, b), g = (u, v)[::side], lower(side * f)
+        box = box_of(goal, context)
+        ends = [(end_of(a, 1, box), 1), (end_of(b, -1, box), -1)]
+        between = [Bound(num(end), way).formula(t, strict=True) for end, way in ends if end is not None]
+        rise = narrowed(call(claim.op, 0, df), [*(h for h in goal.hypotheses if h.free <= f.free), *between], context)
+        order = call(claim.op, a, b)
+        finish = having([(order, SIDE)], linear())
+        yield Apply("monotone", (g, t, a, b), (SIDE, SIDE, rise, finish), data=(int(claim.op == "lt"),))
