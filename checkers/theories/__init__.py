@@ -2,6 +2,7 @@
 
 from checkers.theories import (  # noqa: F401
     asymptotics,
+    boundedness,
     calculus,
     conditioning,
     convexity,

@@ -29,12 +29,14 @@ _LIGHT = "integrable(exp(t*(X - E(X)))) and E(exp(t*(X - E(X)))) <= exp(t^2*s^2/
 AXIOMS.update(
     {
         "subgaussian_mgf X s t": f"subgaussian(X, s) implies integrable(X) and {_LIGHT}",
+        "subgaussian_variance X s": "subgaussian(X, s) implies integrable(X^2) and Var(X) <= s^2",
         "normal_moments X a b n": f"{_NORMAL} and n >= 0 implies b >= 0 and integrable(X^(n + 1)) and "
         "E(X^(n + 1)) == a*E(X^n) + n*b*E(X^(n - 1))",
         "normal_mgf X a b s t": f"{_NORMAL} and 2*s*b < 1 implies "
         + _mean("exp(s*X^2 + t*X)", "exp((a*t + s*a^2 + b*t^2/2)/(1 - 2*s*b))/sqrt(1 - 2*s*b)"),
         "normal_deviation X a b": f"{_NORMAL} implies E(abs(X - a)) == sqrt(2*b/pi)",
-        "normal_affine X a b c d": f"{_NORMAL} implies normal(c*X + d, c*a + d, c^2*b)",
+        "normal_tail X a b t": f"{_NORMAL} and b > 0 implies P(X != t) == 1 and P(X > t) == normal_cdf((a - t)/sqrt(b))",
+        "normal_affine X a b c d p q": f"{_NORMAL} and p == c*a + d and q == c^2*b implies normal(c*X + d, p, q)",
         "normal_pair X Y a b c d": f"{_NORMAL} and normal(Y, c, d) and independent(X, Y) implies "
         "normal(X + Y, a + c, b + d)",
         "normal_terms X(k) f(k) g(k) a b": "independent_terms(X(k), k, a, b) and "
@@ -42,12 +44,12 @@ AXIOMS.update(
         "normal(sum(X(k), k, a, b), sum(f(k), k, a, b), sum(g(k), k, a, b))",
         "exponential_moments X r n": f"{_EXPONENTIAL} and n >= 0 implies r > 0 and {_mean('X^n', 'factorial(n)/r^n')}",
         "exponential_mgf X r t": f"{_EXPONENTIAL} and t < r implies {_mean('exp(t*X)', 'r/(r - t)')}",
-        "exponential_tail X r t": f"{_EXPONENTIAL} implies P(X == t) == 0 and P(X > t) == exp(-r*max(t, 0))",
+        "exponential_tail X r t": f"{_EXPONENTIAL} implies P(X != t) == 1 and P(X > t) == exp(-r*max(t, 0))",
         "laplace_moments X a b n": f"{_LAPLACE} and n >= 0 implies b > 0 and "
         + _mean("(X - a)^n", "factorial(n)*b^n*(1 + (-1)^n)/2"),
         "laplace_deviation X a b": f"{_LAPLACE} implies exponential(abs(X - a), 1/b)",
         "laplace_mgf X a b t": f"{_LAPLACE} and abs(t)*b < 1 implies {_mean('exp(t*X)', 'exp(a*t)/(1 - b^2*t^2)')}",
-        "laplace_tail X a b t": f"{_LAPLACE} implies P(X == t) == 0 and "
+        "laplace_tail X a b t": f"{_LAPLACE} implies P(X != t) == 1 and "
         "P(X > t) == ite(t >= a, exp((a - t)/b)/2, 1 - exp((t - a)/b)/2)",
         "geometric_moments X p": f"{_GEOMETRIC} implies 0 < p <= 1 and P(X >= 1 and floor(X) == X) == 1 and "
         f"{_mean('X', '1/p')} and {_mean('X^2', '(2 - p)/p^2')}",

@@ -27,6 +27,7 @@ over_outcomes(
 )
 
 _EXCLUSIVE = "P(forall(forall(k == k' or not A(k) or not A(k'), k', a, b), k, a, b)) == 1"
+_EACH_FINITE, _SQUARES_FINITE = (f"forall(integrable({x}), k, a, b)" for x in ("X(k)", "X(k)^2"))
 _BELOW = "integrable(X) and integrable(Y) and P(X <= Y) == 1"
 AXIOMS.update(
     {
@@ -44,10 +45,12 @@ AXIOMS.update(
         "mean_equal X Y": "P(X == Y) == 1 implies E(X) == E(Y)",
         "average_order X Y a": f"{_BELOW} implies average(X, a) <= average(Y, a)",
         "average_equal X Y a": "P(X == Y) == 1 implies average(X, a) == average(Y, a)",
-        "integrable_bounded X a": "P(abs(X) <= a) == 1 implies integrable(X)",
         "integrable_dominated X Y": "integrable(Y) and P(abs(X) <= abs(Y)) == 1 implies integrable(X)",
+        "integrable_equal X Y": "integrable(X) and P(X == Y) == 1 implies integrable(Y)",
         "integrable_abs X": "integrable(X) implies integrable(abs(X))",
         "integrable_norm U": "integrable(U) iff integrable(norm(U))",
+        "integrable_maxof X(k) a b": f"{_EACH_FINITE} implies integrable(maxof(X(k), k, a, b))",
+        "integrable_square_sum X(k) a b": f"{_SQUARES_FINITE} implies integrable(sum(X(k), k, a, b)^2)",
         "mean_indicator A": "E(indicator(A)) == P(A)",
         "mean_zero X": "integrable(X) and P(X >= 0) == 1 and E(X) <= 0 implies P(X == 0) == 1",
         "mean_inner U v": "integrable(U) implies integrable(inner(U, v)) and E(inner(U, v)) == inner(E(U), v)",
@@ -66,6 +69,12 @@ for _suffix, _x, _y in [("", "X", "Y"), ("_vectors", "U", "V")]:
     )
     AXIOMS[f"integrable_linear{_suffix} {_x} {_y} a b"] = (
         f"integrable({_x}) and integrable({_y}) implies integrable(a*{_x} + b*{_y})"
+    )
+    _square = "inner({0}, {0})" if _suffix else "({0})^2"
+    _spread, _own = (_square.format(f"{x} - E({x})") for x in (_total, f"{_x}(k)"))
+    AXIOMS[f"variance_terms{_suffix} {_x}(k) a b"] = (
+        f"independent_terms({_x}(k), k, a, b) and forall(integrable({_square.format(f'{_x}(k)')}), k, a, b) implies "
+        f"integrable({_square.format(_total)}) and E({_spread}) == sum(E({_own}), k, a, b)"
     )
 AXIOMS["mean_equal_vectors U V"] = "P(U == V) == 1 implies E(U) == E(V)"
 ALMOST_SURE.update(["certain", "average_order", "average_equal"])

@@ -36,7 +36,7 @@ THEORIES = (
     #
     Theory("vectors", "vector"),
     #
-    Theory("probability", "P E average integrable independent independent_terms random"),
+    Theory("probability", "P E integrable independent independent_terms random"),
     #
     Theory("sequences", "sum prod maxof series forall"),
     #

@@ -1,0 +1,268 @@
+"""The facts that are worth knowing of each expectation before any inequality is looked for."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, permutations
+
+from checkers.kernel.canonical import canonical, monomial_term
+from checkers.kernel.certificate import Rejected
+from checkers.language.terms import (
+    ONE,
+    ZERO,
+    Term,
+    abstracted,
+    body_at,
+    call,
+    conj,
+    conjuncts,
+    eq,
+    fresh,
+    negate,
+    subterms,
+)
+from checkers.search.theories.probability import information, laws
+from checkers.search.theories.probability.facts import Fact, certain_event, derived
+from checkers.search.theories.probability.setting import Setting
+from checkers.search.theories.probability.surely import surely
+from checkers.search.theories.probability.terms import (
+    combination,
+    is_alike,
+    leaves,
+    mean,
+    moments,
+    names_in,
+    powers,
+    swapped,
+)
+from checkers.theories.probability import times
+
+MOST_MOMENTS = 14
+
+
+def wanted(setting: Setting) -> list[Term]:
+    """The claim's moments, and those of the hypotheses."""
+    plain = (h for h in setting.goal.hypotheses if h.op in ("lt", "le", "eq", "not") and not certain_event(h))
+    return list(dict.fromkeys([*moments([setting.goal.claim]), *moments(plain)]))[:MOST_MOMENTS]
+
+
+def new_facts(setting: Setting) -> list[Fact]:
+    """Each with a finished proof."""
+    known, found = {canonical(h) for h in setting.goal.hypotheses}, []
+    for fact in _candidates(setting):
+        parts = set(map(canonical, conjuncts(fact.formula)))
+        if not parts <= known and (proved := setting.checked(fact)):
+            known |= parts
+            found.append(proved)
+    return found
+
+
+def _candidates(setting: Setting) -> Iterator[Fact]:
+    present = wanted(setting)
+    for stated in setting.about(present, "lt", "le", "eq"):
+        if stated.lemmas and not stated.formula.random and set(moments([stated.formula])) & set(present):
+            yield stated.fact
+    for moment in present:
+        for way in _WAYS[moment.op]:
+            with suppress(Rejected):
+                yield from way(setting, moment)
+    for a, b in combinations([m.args[0] for m in present if m.op == "E"], 2):
+        if information.may_share_law(setting, a, b):
+            yield setting.axiom("same_mean", a, b)
+    for a, b in permutations([m.args[0] for m in present if m.op == "E"], 2):
+        with suppress(Rejected):
+            yield from _by_freezing(setting, a, b)
+
+
+def _of_sum(setting: Setting, moment: Term) -> Iterator[Fact]:
+    inside = moment.args[0]
+    if inside.op == "sum":
+        yield setting.axiom(
+            "mean_sum" + "_vectors" * (inside.sort == "vector"), abstracted(*inside.args[:2]), *inside.args[2:]
+        )
+    total = inside.args[0] if inside.op in ("pow", "inner") else inside
+    if total.op == "sum" and is_alike(inside, times(total, total)) and _is_family(setting, total):
+        suffix = "_vectors" * (total.sort == "vector")
+        yield setting.axiom("variance_terms" + suffix, abstracted(*total.args[:2]), *total.args[2:])
+    if inside.op == "prod" and _is_family(setting, inside):
+        yield setting.axiom("independent_product", abstracted(*inside.args[:2]), *inside.args[2:])
+    if inside.op == "exp" and (total := _as_sum(inside.args[0])) and any(t.op == "prod" for t in _parts(setting)):
+        factor = abstracted(call("exp", total.args[0]), total.args[1])
+        product = call("prod", factor.args[0], *total.args[1:])
+        same = setting.axiom(
+            "mean_equal",
+            inside,
+            product,
+            known=[
+                surely(
+                    setting.axiom("prod_exp", factor, abstracted(*total.args[:2]), *total.args[2:]), eq(inside, product)
+                )
+            ],
+        )
+        apart = setting.axiom("independent_product", factor, *total.args[2:])
+        yield derived(eq(moment, apart.formula.args[1].args[1]), same, apart)
+
+
+def _parts(setting: Setting) -> Iterator[Term]:
+    return subterms(setting.goal.claim)
+
+
+def _as_sum(term: Term) -> Term | None:
+    """A multiple of a sum, as a sum."""
+    fixed, parts = combination(term)
+    if fixed != ZERO or len(parts) != 1 or (total := next(iter(parts))).op != "sum":
+        return None
+    k = fresh("k", "int", [term])
+    return call("sum", parts[total] * body_at(total, k), k, *total.args[2:])
+
+
+def _is_family(setting: Setting, total: Term) -> bool:
+    return information.may_be_family(setting, call("independent_terms", *total.args))
+
+
+def _of_inner(setting: Setting, moment: Term) -> Iterator[Fact]:
+    if (inside := moment.args[0]).op == "inner":
+        yield from (setting.axiom("mean_inner", u, v) for u, v in permutations(inside.args) if not v.random)
+
+
+def _of_independent(setting: Setting, moment: Term) -> Iterator[Fact]:
+    inside = moment.args[0]
+    if inside.op == "exp" and len(parts := combination(inside.args[0])[1]) > 1:
+        m, c = next(iter(parts.items()))
+        a, b = call("exp", c * m), call("exp", canonical(inside.args[0] - c * m))
+        if information.independence(setting, a, b):
+            both, same = setting.axiom("independent_factors", a, b), setting.axiom("mean_equal", inside, a * b)
+            yield derived(eq(moment, mean(a) * mean(b)), both, same)
+    for a, b in information.independent_halves(setting, inside):
+        yield setting.axiom("independent_factors", a, b)
+        return
+
+
+def _of_event(setting: Setting, moment: Term) -> Iterator[Fact]:
+    event = moment.args[0]
+    if (event.op == "not" and event.args[0].op == "forall") or event.op == "forall":
+        every = event if event.op == "forall" else event.args[0]
+        k = fresh("k", "int", [every])
+        case = body_at(every, k)
+        yield setting.axiom("complement", every)
+        yield setting.axiom("union_terms", abstracted(negate(case), k), *every.args[2:])
+        if information.may_be_family(setting, call("independent_terms", case, k, *every.args[2:])):
+            yield setting.axiom("independent_events", abstracted(case, k), *every.args[2:])
+    if event.op in ("and", "or") and len(event.args) > 1:
+        parts = event.args if event.op == "and" else tuple(map(negate, event.args))
+        a, b = parts[0], conj(*parts[1:])
+        if information.independence(setting, a, b):
+            yield setting.axiom("product", a, b)
+    if event.op in ("lt", "le") and (
+        largest := next((m for m in combination(event.args[1])[1] if m.op == "maxof"), None)
+    ):
+        k = fresh("k", "int", [event])
+        case = swapped(event, {largest: body_at(largest, k)})
+        is_union = (
+            combination(event.args[1])[1][largest].op == "num" and combination(event.args[1])[1][largest].value > 0
+        )
+        same = (
+            call("not", call("forall", negate(case), k, *largest.args[2:]))
+            if is_union
+            else call("forall", case, k, *largest.args[2:])
+        )
+        yield derived(
+            eq(moment, call("P", same)),
+            setting.axiom("inclusion", event, same),
+            setting.axiom("inclusion", same, event),
+        )
+
+
+def _by_tower(setting: Setting, moment: Term) -> Iterator[Fact]:
+    """E(W*X) is E(W*conditional(X, F)), for a known W. The latter occurs, or a hypothesis speaks of it."""
+    inside = moment.args[0]
+    for factor, rest in _splits(inside):
+        if factor.op == "conditional":
+            yield _tower(setting, rest, *factor.args)
+            continue
+        for stated in setting.about([factor], "eq", "le"):
+            for side in (s for s in stated.formula.args if s.op == "conditional" and is_alike(s.args[0], factor)):
+                same = _tower(setting, rest, *side.args)
+                other = stated.formula.args[stated.formula.args[0] == side]
+                ends = [times(rest, t) for t in stated.formula.args]
+                rule = (
+                    "mean_order"
+                    if stated.formula.op == "le"
+                    else "mean_equal" + "_vectors" * (ends[0].sort == "vector")
+                )
+                related = setting.axiom(rule, *ends)
+                yield derived(
+                    call(
+                        stated.formula.op,
+                        *(moment if t == side else mean(times(rest, other)) for t in stated.formula.args),
+                    ),
+                    same,
+                    related,
+                )
+
+
+def _splits(product: Term) -> Iterator[tuple[Term, Term]]:
+    if product.op == "inner":
+        yield from ((a, b) for a, b in permutations(product.args) if a.random)
+    factors = powers(product)
+    for atom, power in factors.items():
+        yield atom**power, monomial_term(f for f in factors.items() if f[0] != atom)
+
+
+def _tower(setting: Setting, factor: Term, x: Term, given: Term) -> Fact:
+    whole, part = times(factor, x), times(factor, call("conditional", x, given))
+    tower = setting.axiom("tower", whole, given)
+    if factor == ONE:
+        return tower
+    out = setting.axiom("known_out", factor, x, given)
+    same = setting.axiom("mean_equal" + "_vectors" * (whole.sort == "vector"), *out.formula.args, known=[surely(out)])
+    return derived(eq(mean(whole), mean(part)), tower, same)
+
+
+def _of_conditional(setting: Setting, moment: Term) -> Iterator[Fact]:
+    x, given = moment.args
+    if not setting.goal.claim.random:
+        return
+    yield from (s.fact for s in setting.about([moment], "eq", "le") if moment in moments([s.formula]))
+    one = ONE if x.sort == "number" else None
+    if one:
+        yield setting.axiom("known_out", x, one, given)
+    for factor, rest in _splits(x):
+        if rest.random:
+            yield setting.axiom("known_out", factor, rest, given)
+    if information.independence(setting, x, given):
+        yield setting.axiom("independent_out", x, given)
+    if x.op == "conditional":
+        yield setting.axiom("nested_tower", *x.args, given)
+    for stated in setting.about([x], "eq"):
+        for side in (s for s in stated.formula.args if s.op == "conditional" and is_alike(s.args[1], given)):
+            if set(names_in(side.args[0])) <= set(names_in(x)):
+                yield stated.fact
+
+
+def _by_freezing(setting: Setting, a: Term, b: Term) -> Iterator[Fact]:
+    """E(f(X, Y)) is E(g(X)), where g is the mean over an independent Y."""
+    kept, both = leaves(b), leaves(a)
+    if (
+        len(kept) != 1
+        or len(both) != 2
+        or kept[0] not in both
+        or not any(t.op in ("app", "E") and t.random and t not in kept for t in subterms(b))
+    ):
+        return
+    x, y = kept[0], both[both[0] == kept[0]]
+    if information.independence(setting, y, x):
+        c, d = (fresh(name, "vector" if t.sort == "vector" else "real", [a, b]) for name, t in (("c", x), ("d", y)))
+        frozen = setting.axiom(
+            "frozen", abstracted(swapped(a, {x: c, y: d}), c, d), abstracted(swapped(b, {x: c}), c), x, y, x
+        )
+        same = setting.axiom(
+            "mean_equal" + "_vectors" * (a.sort == "vector"), *frozen.formula.args, known=[surely(frozen)]
+        )
+        yield derived(eq(mean(a), mean(b)), same, setting.axiom("tower", a, x))
+
+
+_WAYS = {
+    "E": (_of_sum, _of_inner, _of_independent, laws.values, _by_tower),
+    "P": (_of_event, laws.values),
+    "conditional": (_of_conditional,),
+}

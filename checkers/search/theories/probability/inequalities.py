@@ -1,0 +1,505 @@
+"""Inequalities between means, from inequalities that hold at each outcome.
+
+Either the claim itself is the mean of one such inequality, or it follows by arithmetic from a pool of standard ones:
+ranges and comparisons, products of constraints, Markov's, Jensen's and Cauchy and Schwarz's.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import combinations, combinations_with_replacement, product
+
+from checkers.kernel.calculus import derivative
+from checkers.kernel.canonical import canonical, monomial_term, polynomial
+from checkers.kernel.certificate import Rejected
+from checkers.kernel.lowering import lower
+from checkers.language.terms import (
+    ONE,
+    ZERO,
+    Term,
+    abstracted,
+    body_at,
+    call,
+    eq,
+    fresh,
+    implies,
+    le,
+    lt,
+    num,
+    substitute,
+    subterms,
+)
+from checkers.search.atoms import lemma
+from checkers.search.plans import Plan, linear, split
+from checkers.search.theories.descent import arithmetic, at_once
+from checkers.search.theories.probability.facts import Fact, certain_event, derived, general, given, knowing
+from checkers.search.theories.probability.identities import wanted
+from checkers.search.theories.probability.setting import Outcomes, Setting
+from checkers.search.theories.probability.terms import (
+    combination,
+    indicator,
+    is_alike,
+    leaves,
+    mean,
+    moments,
+    powers,
+    slacks,
+    swapped,
+)
+from checkers.theories.probability import times
+
+_MOST_HYPOTHESES, _MOST_ADDED = 6, 3  # that are tried with the claim, in all and at once
+_FEW_BODIES = 6
+_POOL_UNITS, _PRUNING_UNITS = 150, 40
+_MOST_FACTS = 40
+_MARKOV_POWERS = (1, 2, 4, 6)
+
+
+def body_of(moment: Term) -> Term:
+    return indicator(moment.args[0]) if moment.op == "P" else moment.args[0]
+
+
+class Means:
+    """The expectations of a goal or, if its claim has some, its conditional expectations given one quantity."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting, found = setting, wanted(setting)
+        own = moments([setting.goal.claim])
+        self.given = next((m.args[1] for m in own if m.op == "conditional" and setting.goal.claim.random), None)
+        is_kept = (
+            (lambda m: m.op == "conditional" and m.args[1] == self.given)
+            if self.given
+            else (lambda m: m.op != "conditional")
+        )
+        self.moments = [m for m in found if is_kept(m)]
+        self.bodies = list(dict.fromkeys(canonical(body_of(m)) for m in self.moments if m.sort == "number"))
+        self.constraints = setting.constraints(self.bodies)
+        self.indicators = [lemma("mean_indicator", m.args[0]) for m in self.moments if m.op == "P"]
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(
+            self.setting,
+            [
+                *self.bodies,
+                *(m for m in self.moments if m.op == "E" and m.sort == "number" and m.args[0] in leaves(m.args[0])),
+            ],
+            self.constraints,
+        )
+
+    def mean(self, term: Term) -> Term:
+        return call("conditional", term, self.given) if self.given else mean(term)
+
+    def at_least_zero(self, term: Term) -> Fact:
+        if self.given:
+            return self.setting.axiom("conditional_order", ZERO, term, self.given)
+        return self.setting.axiom("mean_order", ZERO, term)
+
+    def has(self, term: Term) -> bool:
+        return all(m in self.bodies for m in combination(term)[1])
+
+    def inside(self, term: Term) -> tuple[Term, list[Fact]]:
+        """A random term whose mean is this one, and the facts that say so."""
+        total, facts = ZERO, []
+        for monomial, coefficient in polynomial(term).items():
+            single = [
+                atom for atom, power in monomial if power == 1 and (atom in self.moments or _is_sum_of_means(atom))
+            ]
+            chosen = max(single, key=lambda atom: atom.size, default=None)
+            rest = num(coefficient) * monomial_term(f for f in monomial if f[0] != chosen)
+            if chosen and chosen.op == "sum":
+                body = _without_mean(chosen.args[0])
+                facts.append(self.setting.axiom("mean_sum", abstracted(body, chosen.args[1]), *chosen.args[2:]))
+                total += rest * chosen.with_args([body, *chosen.args[1:]])
+            else:
+                total += rest * body_of(chosen) if chosen else rest
+        return total, facts
+
+
+def _is_sum_of_means(atom: Term) -> bool:
+    return atom.op == "sum" and any(factor.op == "E" and factor.sort == "number" for factor in powers(atom.args[0]))
+
+
+def _without_mean(product: Term) -> Term:
+    factors = powers(product)
+    chosen = max((a for a in factors if a.op == "E" and a.sort == "number"), key=lambda a: a.size)
+    return monomial_term((a, power - (a == chosen)) for a, power in factors.items()) * chosen.args[0]
+
+
+def pointwise(means: Means, is_sampled: bool) -> Iterator[Plan]:
+    """The claim, less some hypotheses and a tangent, is the mean of what is never negative."""
+    claim = means.setting.goal.claim
+    if claim.op not in ("le", "eq") or claim.args[0].sort != "number":
+        return
+    own, facts = means.inside(claim.args[1] - claim.args[0])
+    if not own.random:
+        return
+    if claim.op == "eq":
+        if (
+            means.given is None
+            and is_sampled != _is_opaque(own)
+            and (not is_sampled or means.outcomes.allows(eq(own, 0)))
+        ):
+            yield given([*facts, *means.indicators, means.setting.axiom("mean_equal", own, ZERO)], linear())
+        return
+    if not is_sampled:
+        yield from [given([*facts, *means.indicators, means.at_least_zero(own)], linear())] * _is_opaque(own)
+        return
+    usable = (
+        h for h in means.setting.goal.hypotheses if not certain_event(h) and set(moments([h])) & set(means.moments)
+    )
+    others = [means.inside(slack) for h in list(usable)[:_MOST_HYPOTHESES] for slack in slacks(h)[: 1 + (h.op == "eq")]]
+    for count in range(_MOST_ADDED + 1):
+        for some in combinations(others, count):
+            rest = own - sum((term for term, _ in some), ZERO)
+            for term in dict.fromkeys([rest, *[_less_tangent(means, rest)] * (not count)]):
+                if term.random and means.outcomes.allows(le(0, term)):
+                    more = (fact for _, each in some for fact in each)
+                    yield given([*facts, *more, *means.indicators, means.at_least_zero(term)], linear())
+                    return
+
+
+def _is_opaque(term: Term) -> bool:
+    """Whether it holds parts between which samples know of no relation."""
+    return any(
+        t.random
+        and (t.op in ("sum", "prod", "maxof", "inner", "forall") or (t.op == "app" and any(a.random for a in t.args)))
+        for t in subterms(term)
+    )
+
+
+def _less_tangent(means: Means, term: Term) -> Term:
+    """The term less its linear part at the means, which has mean 0."""
+    points = {
+        x: fresh(f"x{i}", "real", [term])
+        for i, x in enumerate(leaves(term))
+        if x.sort == "number" and x in means.bodies
+    }
+    centre = {v: means.mean(x) for x, v in points.items()}
+    with suppress(Rejected):
+        plain = swapped(term, points)
+        if not plain.random and not means.given:
+            return term - sum(
+                (lower(substitute(derivative(plain, v), centre)) * (x - centre[v]) for x, v in points.items()), ZERO
+            )
+    return term
+
+
+def from_pool(means: Means) -> Iterator[Plan | None]:
+    """Add kind after kind of standard facts, until the claim follows."""
+    setting, pool, largest = means.setting, {}, []
+    for kind in (_ranges, _comparisons, _products, _tangents, _squares, _centred_squares, _strict):
+        with suppress(Rejected):
+            new = {canonical(fact.formula): fact for fact in kind(means)}
+            if new.keys() - pool.keys() and len(pool) < _MOST_FACTS:
+                pool = new | pool
+                if (some := _enough(means, list(pool.values()))) is not None:
+                    yield knowing(some, arithmetic(*means.indicators))
+                    return
+                largest += list(new.values()) if kind in (_ranges, _tangents) else []
+    if largest:
+        yield None
+        yield knowing(filter(None, map(setting.checked, largest)), arithmetic(*means.indicators))
+
+
+def _enough(means: Means, facts: list[Fact]) -> list[Fact] | None:
+    """A few of the facts from which the claim follows at once."""
+    goal, context = means.setting.goal, means.setting.context
+
+    def follows(some: list[Fact], units: float) -> bool:
+        return at_once(goal.assuming(*(f.formula for f in some)), context, means.indicators, units) is not None
+
+    if not follows(facts, _POOL_UNITS):
+        return None
+    size = max(1, len(facts) // 2)
+    while size and len(facts) > 1:
+        start = 0
+        while start < len(facts):
+            fewer = facts[:start] + facts[start + size :]
+            facts, start = (fewer, start) if fewer and follows(fewer, _PRUNING_UNITS) else (facts, start + size)
+        size //= 2
+    return facts
+
+
+def _true(means: Means, terms: Iterable[Term]) -> Iterator[Fact]:
+    """The mean of each term that looks as if it is never negative."""
+    for term in dict.fromkeys(map(lower, terms)):
+        if canonical(term).random and means.outcomes.allows(le(0, term)):
+            yield means.at_least_zero(term)
+
+
+def _slacks(means: Means) -> list[Term]:
+    return [slack for stated in means.constraints for slack in slacks(stated.formula)]
+
+
+def _events(means: Means) -> list[Term]:
+    return [body for body in means.bodies if body.op == "ite" and body.args[1:] == (ONE, ZERO)]
+
+
+def _ranges(means: Means) -> Iterator[Fact]:
+    yield from (means.at_least_zero(slack) for slack in _slacks(means) if means.has(slack))
+    others = [body for body in means.bodies if body not in _events(means)]
+    yield from _true(
+        means,
+        (
+            term
+            for body in others
+            for term in (body, -body, 1 - body, 1 + body)
+            if term in (body, -body) or not means.outcomes.allows(le(0, term - 1))
+        ),
+    )
+    for stated in means.constraints:
+        if stated.formula.op == "lt" and means.has(slack := slacks(stated.formula)[0]) and not means.given:
+            yield _unless_positive(means, slack, -ONE)
+    for body in others if not means.given else ():
+        if body.op == "exp":
+            yield _unless_positive(means, body, -ONE)
+
+
+def _unless_positive(means: Means, term: Term, other: Term) -> Fact:
+    """A term that is never negative, and has mean 0, vanishes; and then the other is not negative."""
+    vanishes, rest = means.setting.axiom("mean_zero", term), means.at_least_zero(other)
+    return Fact(implies(le(mean(term), 0), rest.formula), knowing([vanishes], rest.plan))
+
+
+def _comparisons(means: Means) -> Iterator[Fact]:
+    bodies = means.bodies[: 2 * _FEW_BODIES]
+    sides = [*bodies, *(1 - event for event in _events(means))]
+    lower_ones = [*sides, *(-body for body in bodies if body not in _events(means))]
+    is_signed = {t: means.outcomes.sign(t) for t in lower_ones}
+    pairs = [(a, b) for a in lower_ones for b in sides if a != b and (is_signed[a], is_signed[b]) != (-1, 1)]
+    found = {(a, b) for a, b in pairs if means.outcomes.allows(le(a, b))}
+    yield from _true(means, (b - a for a, b in pairs if (a, b) in found))
+    few = sides if len(bodies) <= _FEW_BODIES else []
+    triples = (
+        (a, b, c) for a in few for b, c in combinations(few, 2) if a not in (b, c) and not {(a, b), (a, c)} & found
+    )
+    yield from _true(means, (b + c - a for a, b, c in triples if canonical(b + c).random))
+
+
+def _products(means: Means) -> Iterator[Fact]:
+    known = _slacks(means)
+    signed = [body for body in means.bodies if means.outcomes.sign(body) == 1]
+    pairs = [*combinations_with_replacement(known, 2), *product(known, signed)]
+    yield from (means.at_least_zero(a * b) for a, b in pairs if means.has(a * b))
+    for flag, slack in _sides(means):
+        yield from (means.at_least_zero(term) for term in _markov(means, flag, slack))
+        rest = (c for c in known if is_alike(_random(c), -_random(slack)) or is_alike(_random(c), _random(slack)))
+        yield from _true(
+            means,
+            (
+                c - flag * canonical(c - sign * slack)
+                for c in rest
+                for sign in (1, -1)
+                if means.has(c) and not canonical(c - sign * slack).random
+            ),
+        )
+
+
+def _random(term: Term) -> Term:
+    return canonical(term - combination(term)[0])
+
+
+def _sides(means: Means) -> Iterator[tuple[Term, Term]]:
+    """The indicator of each inequality and of its opposite, with a term that is then not negative."""
+    for flag in _events(means):
+        if (event := flag.args[0]).op in ("lt", "le"):
+            slack = event.args[1] - event.args[0]
+            yield from ((flag, slack), (1 - flag, -slack))
+
+
+def _markov(means: Means, flag: Term, slack: Term) -> Iterator[Term]:
+    """Terms g(R) - g(t)*flag that look never negative, where the flag says that R >= t."""
+    fixed, parts = combination(slack)
+    size, found = _random(slack), []
+    for r, t in dict.fromkeys([(size, -fixed), (size - mean(size), canonical(-fixed - mean(size)))]):
+        for k in _MARKOV_POWERS if not t.random else ():
+            [(atom, c), *more] = parts.items()
+            whole = (c * atom.args[0]) ** k if atom.op == "abs" and not more and r == size and k % 2 == 0 else r**k
+            found += [whole - t**k * flag] * means.has(whole)
+    atom, c = next(iter(parts.items()), (ONE, ONE))
+    for body in (b for b in means.bodies if b.op != "ite" and b != atom):
+        at_edge = canonical(lower(swapped(body, {atom: atom - slack / c})))
+        found += [body - at_edge * flag] * (not at_edge.random)
+    is_monotone = any(s.formula.op == "increasing" for s in means.setting.statements)
+    return (term for term in found if (is_monotone and _is_opaque(term)) or means.outcomes.allows(le(0, term)))
+
+
+def _tangents(means: Means) -> Iterator[Fact]:
+    """Jensen's inequality, chords and Taylor polynomials, for each body that is a function of another."""
+    setting = means.setting
+    for body in means.bodies:
+        inner = (
+            t
+            for t in (*subterms(body, enter=lambda t: t not in leaves(body)), *means.bodies)
+            if t.random and t.sort == "number"
+        )
+        for u in dict.fromkeys(t for t in inner if t != body):
+            x = fresh("x", "real", [body])
+            if (f := swapped(body, {u: x})).random:
+                continue
+            if means.has(u) or means.given:
+                yield from _below_or_above(means, body, u, f, x)
+            if body.op == "exp" and u == body.args[0] and means.has(u**2):
+                yield from _true(means, (1 + u + c * u**2 - body for c in (ONE / 2, call("exp", 1) - 2, ONE)))
+    for stated in (s for s in setting.statements if s.formula.op == "strongly_convex" and not means.given):
+        yield from _by_subgradient(means, stated.formula)
+    for u in (m.args[0] for m in moments([setting.goal.claim]) if m.op == "E" and m.sort == "vector"):
+        along = setting.axiom("mean_inner", u, mean(u))
+        square, size = call("inner", u, u), lower(call("norm", u))
+        for roof in (square + call("inner", mean(u), mean(u))) / 2, size * call("norm", mean(u)):
+            if means.has(roof):
+                below = means.at_least_zero(roof - call("inner", u, mean(u)))
+                yield derived(le(call("inner", mean(u), mean(u)), mean(roof)), along, below)
+
+
+def _below_or_above(means: Means, body: Term, u: Term, f: Term, x: Term) -> Iterator[Fact]:
+    lows, highs = means.setting.limits(u)
+    for low, high in zip(lows[:1], highs[:1], strict=False):
+        ends = [lower(substitute(f, {x: end})) for end in (low, high)]
+        gap = (high - u) * ends[0] + (u - low) * ends[1] - (high - low) * body
+        yield from _true(means, (gap, -gap))
+    if means.given or not means.has(u):
+        return
+    with suppress(Rejected):
+        value, slope = (lower(substitute(g, {x: mean(u)})) for g in (f, derivative(f, x)))
+        ranged = [
+            means.setting.axiom("mean_order", *pair)
+            for pair in (*((c, u) for c in lows[:1]), *((u, c) for c in highs[:1]))
+        ]
+        strict = [_unless_positive(means, u, -ONE)] * means.outcomes.allows(lt(0, u))
+        signs = [means.at_least_zero(u)] * (means.outcomes.sign(u) == 1)
+        known = [*ranged, *signs, *strict]
+        inner = Setting(
+            means.setting.goal.assuming(
+                *(fact.formula for fact in known if fact not in strict), *[lt(0, mean(u))] * bool(strict)
+            ),
+            means.setting.context,
+        )
+        gap = body - value - slope * (u - mean(u))
+        outcomes = Outcomes(inner, [gap], means.constraints)
+        for term in (t for t in (gap, -gap) if outcomes.allows(le(0, t))):
+            positive = [derived(lt(0, mean(u)), *strict)] if strict else []
+            fact = means.at_least_zero(term)
+            if (
+                slope.op != "num"
+                and not strict
+                and signs
+                and any((t.op in ("div", "pow") and t.args[0] != mean(u)) or t.op == "log" for t in subterms(slope))
+            ):
+                nothing = means.setting.axiom("mean_zero", u)
+                plan = knowing(
+                    signs,
+                    split(
+                        le(mean(u), 0),
+                        knowing(
+                            [nothing],
+                            means.at_least_zero(term - slope * (mean(u) - u) * (1 if term == gap else -1)).plan,
+                        ),
+                        fact.plan,
+                    ),
+                )
+                yield Fact(fact.formula, plan)
+            else:
+                yield Fact(fact.formula, knowing([*ranged, *signs, *positive], fact.plan))
+
+
+def _by_subgradient(means: Means, convex: Term) -> Iterator[Fact]:
+    f, x, _ = convex.args
+    for point in dict.fromkeys(
+        t.args[0] for t in subterms(means.setting.goal.claim) if t.op == "E" and t.sort == x.sort
+    ):
+        centre = mean(point)
+        if means.has(value := body_at(convex, point)):
+            slope = call("subgrad", f, x, centre)
+            along = [means.setting.axiom("mean_inner", point, slope)] if x.op == "vector" else []
+            below = means.at_least_zero(value - body_at(convex, centre) - times(slope, point - centre))
+            yield derived(le(body_at(convex, centre), mean(value)), *along, below)
+
+
+def _roots(means: Means) -> dict[Term, Term]:
+    """Terms whose squares, in the form given, have means that occur."""
+    found = {}
+    for body in means.bodies:
+        factors = powers(body)
+        if all(power % 2 == 0 for power in factors.values()):
+            found[root := monomial_term((atom, power // 2) for atom, power in factors.items())] = body
+            found[call("abs", root)] = body
+        for atom in factors:
+            if atom.op in ("abs", "exp") or atom in _events(means):
+                square = (
+                    atom.args[0] ** 2
+                    if atom.op == "abs"
+                    else call("exp", 2 * atom.args[0])
+                    if atom.op == "exp"
+                    else atom
+                )
+                found[atom] = square
+        if body.op == "abs" and len(inner := powers(body.args[0])) == 1 and (k := next(iter(inner.values()))) > 1:
+            found[body] = body.args[0] ** 2
+    return {root: square for root, square in found.items() if means.has(square)}
+
+
+def _named(means: Means, term: Term) -> Term | None:
+    """An equal term whose mean occurs."""
+    if means.has(term):
+        return term
+    return next((body for body in means.bodies if means.outcomes.allows(eq(body, term))), None)
+
+
+def _squares(means: Means) -> Iterator[Fact]:
+    roots = _roots(means) if not means.given else {}
+    for f, square in roots.items():
+        if f not in _events(means) and (plain := _named(means, f)):
+            yield means.at_least_zero(square - 2 * mean(plain) * plain + mean(plain) ** 2)
+    yield from _pairs(means, roots, is_centred=False)
+    for flag, slack in _sides(means) if roots else ():
+        known = [slack, *(c for c in _slacks(means) if means.has(c))]
+        yield from (
+            means.at_least_zero(flag * c) for c in known if means.has(c) and set(combination(c)[1]) <= roots.keys()
+        )
+
+
+def _centred_squares(means: Means) -> Iterator[Fact]:
+    return _pairs(means, _roots(means) if not means.given else {}, is_centred=True)
+
+
+def _pairs(means: Means, roots: dict[Term, Term], is_centred: bool) -> Iterator[Fact]:
+    for f, g in combinations(roots, 2):
+        is_cut = (f in _events(means)) != (g in _events(means)) and means.has(f) and means.has(g)
+        both = _named(means, f * g) or (f * g if is_cut else None)
+        if both and not is_alike(roots[f], roots[g]) and (not is_centred or (means.has(f) and means.has(g))):
+            yield _cauchy_schwarz(means, (f, g), (roots[f], roots[g], both), is_centred)
+
+
+def _cauchy_schwarz(means: Means, pair: tuple[Term, Term], products: tuple[Term, Term, Term], is_centred: bool) -> Fact:
+    """From the means of three squares. The last two serve where g vanishes."""
+    f, g = pair
+    same = [
+        means.setting.axiom("mean_equal", u * v, p)
+        for (u, v), p in zip(((f, f), (g, g), (f, g)), products, strict=True)
+        if not is_alike(u * v, p)
+    ]
+    shifts = [mean(f) ** 2, mean(g) ** 2, mean(f) * mean(g)] if is_centred else [ZERO] * 3
+    a, b, c = (mean(p) - shift for p, shift in zip(products, shifts, strict=True))
+    f, g = (t - mean(t) for t in pair) if is_centred else pair
+    raw = mean(f**2), mean(g**2), mean(f * g)
+    squares = [means.at_least_zero(t**2) for t in (b * f - c * g, 2 * c * f - (a + 1) * g, g)]
+    equal = [derived(eq(x, y), *same) for x, y in zip(raw, (a, b, c), strict=True)]
+    rule = general(_DISCRIMINANT, a=a, b=b, c=c, x=raw[0], y=raw[1], z=raw[2])
+    return derived(le(c**2, a * b), *squares, *equal, rule)
+
+
+_DISCRIMINANT = (
+    "x == a and y == b and z == c and y >= 0 and b^2*x - 2*b*c*z + c^2*y >= 0 and "
+    "4*c^2*x - 4*c*(a + 1)*z + (a + 1)^2*y >= 0 implies c^2 <= a*b"
+)
+
+
+def _strict(means: Means) -> Iterator[Fact]:
+    """Where Markov's inequality for a strict event is an equality, the event has probability 0."""
+    for flag, slack in _sides(means) if not means.given else ():
+        is_strict = (next(t for t in subterms(flag) if t.op == "ite" and t in _events(means)).args[0].op == "lt") == (
+            flag.op == "ite"
+        )
+        yield from (_unless_positive(means, term, -flag) for term in _markov(means, flag, slack) if is_strict)
