@@ -1,4 +1,4 @@
-"""bounded(X): some number is almost surely at least the size of X. This is how most expectations are seen to be finite."""
+"""bounded(X): some number is almost surely at least the size of X. Most means are seen to be finite in this way."""
 
 from checkers.kernel.certificate import require
 from checkers.kernel.lemmas import built, checker

@@ -35,7 +35,8 @@ AXIOMS.update(
         "normal_mgf X a b s t": f"{_NORMAL} and 2*s*b < 1 implies "
         + _mean("exp(s*X^2 + t*X)", "exp((a*t + s*a^2 + b*t^2/2)/(1 - 2*s*b))/sqrt(1 - 2*s*b)"),
         "normal_deviation X a b": f"{_NORMAL} implies E(abs(X - a)) == sqrt(2*b/pi)",
-        "normal_tail X a b t": f"{_NORMAL} and b > 0 implies P(X != t) == 1 and P(X > t) == normal_cdf((a - t)/sqrt(b))",
+        "normal_tail X a b t": f"{_NORMAL} and b > 0 implies P(X != t) == 1 and "
+        "P(X > t) == normal_cdf((a - t)/sqrt(b))",
         "normal_affine X a b c d p q": f"{_NORMAL} and p == c*a + d and q == c^2*b implies normal(c*X + d, p, q)",
         "normal_pair X Y a b c d": f"{_NORMAL} and normal(Y, c, d) and independent(X, Y) implies "
         "normal(X + Y, a + c, b + d)",

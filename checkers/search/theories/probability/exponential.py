@@ -88,7 +88,7 @@ def bound(setting: Setting, exponent: Term) -> Light | None:
 
 
 def _bounds(setting: Setting, exponent: Term) -> Iterator[Light]:
-    fixed, parts = combination(exponent)
+    parts = combination(exponent)[1]
     for core, known in _as_stated(setting, parts):
         yield _shifted(setting, known, core, exponent)
     if not parts:
@@ -268,9 +268,10 @@ def by_bounds(setting: Setting) -> Iterator[Plan]:
     """Bound each moment generating function in the claim."""
     found = []
     for moment in moments([setting.goal.claim]):
-        if moment.op == "E" and (exponent := exponent_of(moment.args[0])) and (light := bound(setting, exponent)):
-            if canonical(light.fact.formula.args[1]) not in map(canonical, setting.goal.hypotheses):
-                found += [light.fact, setting.axiom("mean_equal", moment.args[0], exp(exponent))]
+        exponent = exponent_of(moment.args[0]) if moment.op == "E" else None
+        light = exponent and bound(setting, exponent)
+        if exponent and light and canonical(light.fact.formula.args[1]) not in map(canonical, setting.goal.hypotheses):
+            found += [light.fact, setting.axiom("mean_equal", moment.args[0], exp(exponent))]
     if found:
         yield knowing(found, MAIN)
 
@@ -371,7 +372,7 @@ def by_soft_maximum(setting: Setting) -> Iterator[Plan]:
     )
     roof = limit + (total - 1) / t
     j = fresh("j", "int", [*setting.goal.terms, k])
-    term, power = (at(f, {k: j}) for f in (body, exp(exponent)))
+    term = at(body, {k: j})
     member = setting.axiom("sum_member", abstracted(exp(exponent), k), *ends, j)
     tangent = general(_TANGENT, t=t, x=term, b=limit, s=total)
     under = Fact(

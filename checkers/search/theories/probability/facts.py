@@ -114,7 +114,7 @@ class _Instance(NamedTuple):
     premises: tuple[Term, ...]
 
     def __call__(self, goal: Goal, context: Context) -> Iterator[Plan]:
-        """The general proof is found once, on a budget of its own, so that no later search depends on whether it was."""
+        """The general proof is found once, on a budget of its own: no search depends on an earlier one."""
         formula = self.terms[0]
         if formula not in _general_proofs:
             budget = Budget(_GENERAL_UNITS, context.budget.deadline)

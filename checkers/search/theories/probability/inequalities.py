@@ -39,6 +39,7 @@ from checkers.search.theories.probability.terms import (
     combination,
     indicator,
     is_alike,
+    is_leaf,
     leaves,
     mean,
     moments,
@@ -331,7 +332,7 @@ def _tangents(means: Means) -> Iterator[Fact]:
     for body in means.bodies:
         inner = (
             t
-            for t in (*subterms(body, enter=lambda t: t not in leaves(body)), *means.bodies)
+            for t in (*subterms(body, enter=lambda t: not is_leaf(t)), *means.bodies)
             if t.random and t.sort == "number"
         )
         for u in dict.fromkeys(t for t in inner if t != body):
@@ -435,7 +436,7 @@ def _roots(means: Means) -> dict[Term, Term]:
                     else atom
                 )
                 found[atom] = square
-        if body.op == "abs" and len(inner := powers(body.args[0])) == 1 and (k := next(iter(inner.values()))) > 1:
+        if body.op == "abs" and len(inner := powers(body.args[0])) == 1 and max(inner.values()) > 1:
             found[body] = body.args[0] ** 2
     return {root: square for root, square in found.items() if means.has(square)}
 
