@@ -59,15 +59,15 @@ _of_function("subgrad", "number x p -> p", r"\partial^{\circ} #f(#3)", domain=_c
 # Each of these is stated for vectors, and again as NAME_real for the line. [u; v] is the inner product.
 _CHORD = "f(b*u + (1 - b)*v) <= b*f(u) + (1 - b)*f(v) - a/2*b*(1 - b)*norm(u - v)^2"
 _ABOVE, _GAP = "f(v) >= f(u) + [w; v - u]", "f(v) - f(u) - [grad(f, u); v - u]"
+_QUADRATIC = "a*norm(v)^2 + [w; v] + b"
 _IN_BOTH_SPACES = {
     "convex_chord f(v) a u v b": f"strongly_convex(f, a) and 0 <= b <= 1 implies {_CHORD}",
     "convex_by_chords f(v) a": f"forall(forall(forall(0 <= b <= 1 implies {_CHORD}, b), v), u) implies "
     "strongly_convex(f, a)",
-    "convex_add f(v) g(v) a b": "strongly_convex(f, a) and strongly_convex(g, b) implies "
-    "strongly_convex(f(v) + g(v), v, a + b)",
     "convex_scale f(v) a c b": "strongly_convex(f, a) and c >= 0 and b <= c*a implies strongly_convex(c*f(v), v, b)",
-    "convex_terms f(k,v) g(k) a b": "forall(strongly_convex(f(k, v), v, g(k)), k, a, b) implies "
-    "strongly_convex(sum(f(k, v), k, a, b), v, sum(g(k), k, a, b))",
+    "convex_of_affine g(t) w b": "convex(g) implies convex(g([w; v] + b), v)",
+    "quadratic_classes a w b": f"strongly_convex({_QUADRATIC}, v, 2*a) and smooth({_QUADRATIC}, v, 2*abs(a)) and "
+    f"(a == 0 implies lipschitz({_QUADRATIC}, v, norm(w)))",
     "convex_subgrad f(v) a u": "strongly_convex(f, a) and a >= 0 implies subgradient(f, u, subgrad(f, u))",
     "convex_tangent f(v) a u v": f"strongly_convex(f, a) and differentiable(f) implies {_GAP} >= a/2*norm(v - u)^2",
     "convex_growth f(v) a u w v": "strongly_convex(f, a) and subgradient(f, u, w) implies "
@@ -88,8 +88,7 @@ _IN_BOTH_SPACES = {
     "smooth_weakly_convex f(v) a": "smooth(f, a) implies strongly_convex(f, -a)",
     "smooth_convex f(v) a b u v": "strongly_convex(f, a) and smooth(f, b) implies "
     f"2*(b - a)*({_GAP} - a/2*norm(v - u)^2) >= norm(grad(f, v) - grad(f, u) - a*(v - u))^2",
-    "gradient_quadratic a w b u": "differentiable(a*norm(v)^2 + [w; v] + b, v) and "
-    "grad(a*norm(v)^2 + [w; v] + b, v, u) == 2*a*u + w",
+    "gradient_quadratic a w b u": f"differentiable({_QUADRATIC}, v) and grad({_QUADRATIC}, v, u) == 2*a*u + w",
     "gradient_add f(v) g(v) u": "differentiable(f) and differentiable(g) implies "
     "differentiable(f(v) + g(v), v) and grad(f(v) + g(v), v, u) == grad(f, u) + grad(g, u)",
     "gradient_mul f(v) g(v) u": "differentiable(f) and differentiable(g) implies "
@@ -102,6 +101,15 @@ _IN_BOTH_SPACES = {
     "differentiable(sum(f(k, v), k, a, b), v) and "
     "grad(sum(f(k, v), k, a, b), v, u) == sum(grad(f(k, v), v, u), k, a, b)",
 }
+for _word, _class in [("convex", "strongly_convex"), ("lipschitz", "lipschitz"), ("smooth", "smooth")]:
+    _IN_BOTH_SPACES |= {
+        f"{_word}_add f(v) g(v) a b": f"{_class}(f, a) and {_class}(g, b) implies {_class}(f(v) + g(v), v, a + b)",
+        f"{_word}_terms f(k,v) g(k) a b": f"forall({_class}(f(k, v), v, g(k)), k, a, b) implies "
+        f"{_class}(sum(f(k, v), k, a, b), v, sum(g(k), k, a, b))",
+    }
+    _IN_BOTH_SPACES.setdefault(
+        f"{_word}_scale f(v) a c b", f"{_class}(f, a) and b >= abs(c)*a implies {_class}(c*f(v), v, b)"
+    )
 
 
 def _on_the_line(text: str) -> str:
@@ -116,7 +124,8 @@ AXIOMS.update(
     {
         "increasing_order f(x) x y": "increasing(f) and x <= y implies f(x) <= f(y)",
         "increasing_by_order f(x)": "forall(forall(x <= y implies f(x) <= f(y), y), x) implies increasing(f)",
-        "increasing_slope f(x)": "differentiable(f) implies (increasing(f) iff forall(grad(f, y) >= 0, y))",
+        "increasing_slope f(x) y": "increasing(f) and differentiable(f) implies grad(f, y) >= 0",
+        "increasing_by_slope f(x)": "differentiable(f) and forall(grad(f, y) >= 0, y) implies increasing(f)",
         "convex_by_slope f(x) a": "differentiable(f) and increasing(grad(f, y) - a*y, y) implies strongly_convex(f, a)",
     }
 )

@@ -32,7 +32,9 @@ THEORIES = (
     #
     Theory("quantifiers", "forall"),
     #
-    Theory("convexity", "strongly_convex lipschitz smooth increasing differentiable subgradient grad subgrad"),
+    Theory(
+        "convexity", "strongly_convex lipschitz smooth increasing differentiable subgradient grad subgrad closed_convex"
+    ),
     #
     Theory("vectors", "vector"),
     #

@@ -1,0 +1,98 @@
+"""Tactics for claims about vectors. They restate a claim until `squares` can write it as a sum of what is known."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
+
+from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.lowering import lower
+from checkers.language.terms import FALSE, Term, call, conj, le, subterms
+from checkers.search.atoms import is_inequality, lemma, replaced
+from checkers.search.context import Context
+from checkers.search.plans import MAIN, Apply, Plan, by, having, in_turn, linear, split
+from checkers.search.theories.descent import Plans, arithmetic, further_facts
+from checkers.search.theories.vectors.forms import has_vector, leaves
+from checkers.search.theories.vectors.knowledge import plain_parameters
+from checkers.search.theories.vectors.ledger import Ledger, by_scalars
+from checkers.search.theories.vectors.parameters import atoms_in, is_atom, normed
+from checkers.search.theories.vectors.restating import pieces, sides_to_square
+from checkers.search.theories.vectors.squares import by_squares
+
+_MOST_PAIRS = 8
+
+
+def propose(goal: Goal, context: Context) -> Plans:
+    claim = goal.claim
+    for h in goal.hypotheses:
+        for v, value in (h.args, h.args[::-1]) if h.op == "eq" else ():
+            if v.op == "vector" and v not in value.free and not value.random and v in _free_elsewhere(goal, h):
+                yield Apply("substitution", (v, value), (linear(), by(propose)))
+                return
+    if claim.op == "eq" and claim.args[0].sort == "vector":
+        gap = lower(claim.args[0] - claim.args[1])
+        yield _from([le(call("inner", gap, gap), 0)], linear(lemma("inner_positive", gap)))
+    elif claim.op == "eq":
+        yield _from([le(*claim.args), le(*claim.args[::-1])], linear())
+    elif claim.op == "not" and claim.args[0].op == "eq":
+        yield split(claim, linear(), having([(FALSE, by(_contradiction))], linear()))
+    elif is_inequality(claim):
+        yield from _inequality(goal, context)
+
+
+def _free_elsewhere(goal: Goal, hypothesis: Term) -> frozenset[Term]:
+    return frozenset[Term]().union(*(t.free for t in goal.terms if t != hypothesis))
+
+
+def _from(parts: Sequence[Term], then: Plan) -> Plan:
+    return having([(part, by(propose)) for part in parts], then)
+
+
+def _contradiction(_goal: Goal, _context: Context) -> Plans:
+    yield _from([le(1, 0)], linear())
+
+
+def _inequality(goal: Goal, context: Context) -> Plans:
+    from checkers.search.theories.convexity.facts import instances
+
+    claim = goal.claim
+    if len(parts := pieces(claim)) > 1:
+        yield _from(parts, linear())
+        return
+    if (cases := _by_cases(claim)) is not None:
+        yield cases
+        return
+    plain = plain_parameters(goal, context)
+    for _, high, squared in sides_to_square(claim):
+        if plain.holds(le(0, high)):
+            reason = by_scalars(claim, [squared, *plain.hypotheses])
+            yield _from([squared], Ledger(goal.assuming(squared), context).plan(reason))
+            break
+    others = further_facts(goal, context)
+    few, many = (instances(goal.assuming(*map(Ledger(goal, context).instance, others)), rich) for rich in (False, True))
+    for facts in dict.fromkeys([few, many]):
+        yield from in_turn(by_squares(goal, (*others, *facts), context))
+    yield None
+    for h in (h for h in goal.hypotheses if h.op == "or" and all(part.op == "eq" for part in h.args)):
+        rest = conj(*h.args[1:]) if len(h.args) == 2 else Term("or", h.args[1:])
+        if not any(part in goal.hypotheses for part in (*h.args, rest)):
+            yield split(h.args[0], MAIN, having([(rest, linear())], MAIN))
+            break
+    yield arithmetic(*others, *few, *_cauchy_schwarz(goal))
+
+
+def _by_cases(claim: Term) -> Plan | None:
+    """Split on an abs, min, max or ite that is not inside an atom."""
+    for t in subterms(claim, enter=lambda t: not is_atom(t) and t.op not in ("sum", "prod", "series")):
+        if t.op in ("abs", "min", "max", "ite") and t.sort == "number":
+            a, b = (t.args[0], -t.args[0]) if t.op == "abs" else t.args[-2:]
+            condition = t.args[0] if t.op == "ite" else le(a, b) if t.op == "min" else le(b, a)
+            cases = [having([(replaced(claim, {t: value}), by(propose))], arithmetic()) for value in (a, b)]
+            return split(condition, *cases)
+    return None
+
+
+def _cauchy_schwarz(goal: Goal) -> Iterator[Lemma]:
+    atoms = atoms_in(*(t for t in goal.terms if has_vector(t) and all(a.sort != "claim" for a in leaves(t))))
+    sized = [v for t in atoms if (v := normed(t) or (t.args[0] if t.op == "inner" and len(set(t.args)) == 1 else None))]
+    pairs = [t.args for t in atoms if t.op == "inner" and len(set(t.args)) == 2]
+    for pair in islice(dict.fromkeys([*pairs, *combinations(dict.fromkeys(sized), 2)]), _MOST_PAIRS):
+        yield lemma("cauchy_schwarz", *pair)
