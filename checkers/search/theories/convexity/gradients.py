@@ -40,7 +40,7 @@ def affine(point: Term, x: Term) -> tuple[Term, Term] | None:
     if point.sort != x.sort:
         return None
     rest = canonical(Function(point, x).at(0 * x))
-    parts = {m: c for m, c in polynomial(point - rest).items()}
+    parts = polynomial(point - rest)
     slopes = {tuple(factor for factor in m if factor != (x, 1)): c for m, c in parts.items() if (x, 1) in m}
     a = polynomial_term(slopes)
     return (lower(a), lower(rest)) if len(slopes) == len(parts) and x not in a.free else None
@@ -59,6 +59,7 @@ def _outermost(f: Function) -> tuple[Function, Function] | None:
 def gradient_rules(f: Function, u: Term) -> Iterator[Lemma]:
     """Lemmas that show f to be differentiable and give its gradient at u, if its arbitrary functions are."""
     body, x = f
+    varying = [arg for arg in body.args if x in arg.free]
     if coefficients := quadratic(f):
         yield lemma(f.axiom_name("gradient_quadratic"), *coefficients, u)
     elif is_core(body) and x.op == "real":
@@ -75,10 +76,9 @@ def gradient_rules(f: Function, u: Term) -> Iterator[Lemma]:
         yield from gradient_rules(outer, inner.at(u))
         yield from gradient_rules(inner, u)
         yield lemma(f.axiom_name("gradient_chain"), outer.term, inner.term, u)
-    elif body.op == "app" and len(varying := [arg for arg in body.args if x in arg.free]) == 1:
-        if varying[0] != x and (line := affine(varying[0], x)):
-            outer = Function(body.with_args(x if arg is varying[0] else arg for arg in body.args), x)
-            yield outer.axiom("gradient_affine", *line, u)
+    elif body.op == "app" and len(varying) == 1 and varying[0] != x and (line := affine(varying[0], x)):
+        outer = Function(body.with_args(x if arg is varying[0] else arg for arg in body.args), x)
+        yield outer.axiom("gradient_affine", *line, u)
 
 
 def composition(f: Function) -> tuple[Function, Function] | None:

@@ -1,4 +1,4 @@
-"""Sorts a goal's hypotheses, and instances of axioms, into equations between vectors, facts about parameters and rows."""
+"""Sorts hypotheses and instances of axioms into equations between vectors, facts about parameters, and rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress

@@ -85,7 +85,7 @@ class Ledger:
         self.reasons: dict[Term, Reason] = {}
 
     def add(self, formula: Term, reason: Reason) -> Term:
-        if (formula := lower(formula)) not in self.goal.hypotheses:
+        if (formula := lower(formula)) not in (*self.goal.hypotheses, *reason.sources):
             self.reasons.setdefault(formula, reason)
         return formula
 

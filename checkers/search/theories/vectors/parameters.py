@@ -103,7 +103,7 @@ class Parameters:
         if top.is_constant():
             return None
         inside = {v for atom in self.field.atoms if atom.args for v in atom.free}
-        for atom in sorted(reversed(self.field.atoms), key=lambda t: self.naming.back(t).op == "inner"):
+        for atom in sorted(self.field.atoms[::-1], key=lambda t: self.naming.back(t).op == "inner"):
             index = self.index(atom)
             if atom.is_variable and atom not in inside and top.degrees()[index] == 1:
                 slope = Ratio.of(top.derivative(index), UNIT.top)

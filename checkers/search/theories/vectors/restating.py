@@ -34,7 +34,7 @@ def cleared(relation: Term) -> Term | None:
 
 
 def sides_to_square(relation: Term) -> list[tuple[Term, Term, Term]]:
-    """Each way to write it as low <= high, with at most one norm as a factor of each side; and that relation squared."""
+    """Each way to write it as low <= high, with at most one norm as a factor of each side, and its square."""
     if not any(map(normed, leaves(relation))):
         return []
     naming = Naming()

@@ -77,7 +77,9 @@ def _plan(known: Knowledge, relations: list[Term], found: Combination, ties: set
         if relation.op == "eq":
             facts.append(ledger.add(eq(part, 0), as_multiple(relation, weight)))
         else:
-            reason = linearly([relation, all_signs], lemma("product_sign", weight, gap), *lemmas, hidden=own)
+            reason = linearly(
+                [all_signs, *[relation] * (not lemmas)], lemma("product_sign", weight, gap), *lemmas, hidden=own
+            )
             facts.append(ledger.add(call("lt" if relation.op == signs[weight].op == "lt" else "le", 0, part), reason))
         total, hidden = total + part, hidden + own
     identity = known.identity(eq(difference(ledger.goal.claim), total))
