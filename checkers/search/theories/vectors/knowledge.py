@@ -79,6 +79,7 @@ class Knowledge:
         self.claims: dict[Term, Term] = {}  # the opaque ones that are known, by canonical form
         self.relations: dict[Term, float] = {}  # with the price of each
         self.solved: list[Term] = []  # equations for basis vectors, each in terms of those not solved for before it
+        self._between_norms: list[Term] = []  # facts that matter only once norms are parameters
         self._equations: dict[tuple[Term, Term], Term] = {}
         self._settle(about_vectors=False)
         self._settle()
@@ -151,10 +152,16 @@ class Knowledge:
                 self.ledger.add(form, by_scalars(form, [formula, *self.plain.hypotheses, *divisors]))
             if self.space.varies(form):
                 self.relations |= {form: price} if _is_relation(form) else {}
-            elif form not in self.parameters.hypotheses:
-                self.parameters.hypotheses.append(form)
+            elif price == _FACT_PRICE and norms_in(form):
+                self._between_norms.append(form)
+            else:
+                self.assume(form)
         if formula.op == "eq":
             self.learn(_without_root(formula) or formula if _is_relation(formula) else None)
+
+    def assume(self, formula: Term) -> None:
+        """A fact about the parameters."""
+        self.parameters.hypotheses += [formula] * (formula not in self.parameters.hypotheses)
 
     def learn(self, equation: Term | None) -> None:
         if (
@@ -242,6 +249,8 @@ class Knowledge:
 
     def ties(self) -> dict[Term, Row]:
         """For each norm or inner product that serves as a parameter, the equation with its form."""
+        for formula in self._between_norms:
+            self.assume(formula)
         terms = [self.ledger.goal.claim, *self.relations, *self.parameters.hypotheses, *self.solved]
         norms = list({canonical(n): n for n in norms_in(*terms)}.values())
         self._compare(norms)
@@ -264,7 +273,7 @@ class Knowledge:
                 expanded(square := norm.args[0]) not in self.space.unknowns
                 and canonical(square) in parameters.naming.names
             ):
-                parameters.hypotheses.append(equation := self.scalar(eq(norm * norm, square)))
+                self.assume(equation := self.scalar(eq(norm * norm, square)))
                 self.learn(equation)
         for first, second in combinations(norms, 2):
             for a, b in ((second, first), (first, second)):
@@ -272,7 +281,7 @@ class Knowledge:
                     c = parameters.term(multiple)
                     size = next((s for s in (c, -c) if parameters.holds(le(0, s))), call("abs", c))
                     equation = self.scalar(eq(a, size * b), self.identity(eq(a.args[0], c**2 * b.args[0])))
-                    parameters.hypotheses.append(equation)
+                    self.assume(equation)
                     self.learn(equation)
                     break
 

@@ -19,7 +19,8 @@ from checkers.search.context import Context
 from checkers.search.real.rewriting import factorised
 
 _SIDE_UNITS = 40
-_TINY = 1e-9
+_TINY, _HUGE = 1e-9, 1e30
+_VARIED = 4
 Point = list[fmpq]  # a value for each generator of the ring
 
 NOUGHT, UNIT = (Ratio(RING.constant(k), RING.constant(1)) for k in (0, 1))
@@ -103,7 +104,7 @@ class Parameters:
         if top.is_constant():
             return None
         inside = {v for atom in self.field.atoms if atom.args for v in atom.free}
-        for atom in sorted(self.field.atoms[::-1], key=lambda t: self.naming.back(t).op == "inner"):
+        for atom in sorted(self.field.atoms, key=lambda t: (self.naming.back(t).op == "inner", self.index(t))):
             index = self.index(atom)
             if atom.is_variable and atom not in inside and top.degrees()[index] == 1:
                 slope = Ratio.of(top.derivative(index), UNIT.top)
@@ -178,11 +179,20 @@ class Sampled:
         spread = [column for column in (*columns, *gaps) if any(abs(v) > _TINY for v in column)]
         finite = [i for i in range(len(self.samples)) if all(column[i].is_finite() for column in columns)]
         finite.sort(key=lambda i: max((_extremity(column[i]) for column in spread), default=0))
-        found = dict.fromkeys(tuple(float(column[i]) for column in reversed(columns)) for i in finite)
+        found = list(dict.fromkeys(tuple(float(column[i]) for column in reversed(columns)) for i in finite))
         unused = [fmpq(0)] * (MAX_ATOMS - len(columns))
-        return [
-            [*unused, *(fmpq(*v.as_integer_ratio()) for v in point)] for point in found if sum(map(abs, point)) < 1e30
-        ]
+        tame = (point for point in _varied_first(found) if sum(map(abs, point)) < _HUGE)
+        return [[*unused, *(fmpq(*v.as_integer_ratio()) for v in point)] for point in tame]
+
+
+def _varied_first(points: list[tuple[float, ...]]) -> list[tuple[float, ...]]:
+    """Points that share a value, as integers often do, would agree on a proof that holds for that value alone."""
+    first: list[tuple[float, ...]] = []
+    best = points[: max(_VARIED, len(points) // 2)]
+    for _ in range(min(_VARIED, len(best))):
+        shared = {p: sum(a == b for q in first for a, b in zip(p, q, strict=True)) for p in best if p not in first}
+        first.append(min(shared, key=shared.__getitem__))
+    return [*first, *(p for p in points if p not in first)]
 
 
 def _extremity(value: arb) -> float:

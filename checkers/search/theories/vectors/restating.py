@@ -42,7 +42,7 @@ def sides_to_square(relation: Term) -> list[tuple[Term, Term, Term]]:
     for monomial, coefficient in polynomial(naming.of(difference(relation))).items():
         norms = [(name, k) for name, k in monomial if normed(naming.back(name))]
         rest = naming.back(polynomial_term({tuple(f for f in monomial if f not in norms): coefficient}))
-        if sum(k for _, k in norms) > 1 or has_vector(rest):
+        if sum(k for _, k in norms) > 1 or any(has_vector(t) and not normed(t) for t in leaves(rest)):
             return []
         key = naming.back(norms[0][0]) if norms else None
         groups[key] = groups.get(key, ZERO) + rest

@@ -39,8 +39,8 @@ def _square_roots(known: Knowledge) -> None:
     parameters = known.parameters
     for root in [t for t in free_subterms(known.ledger.goal.claim) if is_root(t) and not known.space.varies(t)]:
         if not any(map(normed, atoms_in(root))) and parameters.holds(le(0, root.args[0])):
-            parameters.hypotheses.append(known.scalar(eq(root * root, root.args[0])))
-            known.learn(parameters.hypotheses[-1])
+            known.assume(equation := known.scalar(eq(root * root, root.args[0])))
+            known.learn(equation)
 
 
 def _plan(known: Knowledge, relations: list[Term], found: Combination, ties: set[Term]) -> Plan:
