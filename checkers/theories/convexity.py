@@ -66,6 +66,9 @@ _IN_BOTH_SPACES = {
     "strongly_convex(f, a)",
     "convex_scale f(v) a c b": "strongly_convex(f, a) and c >= 0 and b <= c*a implies strongly_convex(c*f(v), v, b)",
     "convex_of_affine g(t) w b": "convex(g) implies convex(g([w; v] + b), v)",
+    "smooth_of_affine g(t) w b a": "smooth(g, a) implies smooth(g([w; v] + b), v, a*norm(w)^2)",
+    "lipschitz_of_affine g(t) w b a": "lipschitz(g, a) implies lipschitz(g([w; v] + b), v, a*norm(w))",
+    "convex_of_convex g(t) f(v)": "convex(g) and increasing(g) and convex(f) implies convex(g(f(v)), v)",
     "quadratic_classes a w b": f"strongly_convex({_QUADRATIC}, v, 2*a) and smooth({_QUADRATIC}, v, 2*abs(a)) and "
     f"(a == 0 implies lipschitz({_QUADRATIC}, v, norm(w)))",
     "convex_subgrad f(v) a u": "strongly_convex(f, a) and a >= 0 implies subgradient(f, u, subgrad(f, u))",
@@ -122,6 +125,8 @@ for _head, _text in _IN_BOTH_SPACES.items():
     AXIOMS[_on_the_line(_head.replace(" ", "_real ", 1))] = _on_the_line(_text)
 AXIOMS.update(
     {
+        "minimum_in_set f(v) A(v) u w": "closed_convex(A) and A(u) and A(w) and differentiable(f) and "
+        "forall(A(v) implies f(u) <= f(v), v) implies inner(grad(f, u), w - u) >= 0",
         "increasing_order f(x) x y": "increasing(f) and x <= y implies f(x) <= f(y)",
         "increasing_by_order f(x)": "forall(forall(x <= y implies f(x) <= f(y), y), x) implies increasing(f)",
         "increasing_slope f(x) y": "increasing(f) and differentiable(f) implies grad(f, y) >= 0",

@@ -29,6 +29,7 @@ AXIOMS.update(
     {
         "inner_positive v": "inner(v, v) >= 0 and (inner(v, v) == 0 implies v == 0)",
         "cauchy_schwarz u v": "abs(inner(u, v)) <= norm(u)*norm(v)",
+        "triangle a u b v": "norm(a*u + b*v) <= abs(a)*norm(u) + abs(b)*norm(v)",
         "projection A(v) u w": "closed_convex(A) implies "
         "A(proj(A, u)) and (A(w) implies inner(u - proj(A, u), w - proj(A, u)) <= 0)",
         "set_segment A(v) u w a": "closed_convex(A) and A(u) and A(w) and 0 <= a <= 1 implies A(a*u + (1 - a)*w)",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, permutations, product
 
-from checkers.kernel.canonical import canonical
+from checkers.kernel.canonical import canonical, polynomial
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lemmas import instance
 from checkers.kernel.lowering import lower
@@ -19,7 +19,7 @@ from checkers.search.theories.convexity.functions import (
     points_of,
     templates,
 )
-from checkers.search.theories.convexity.gradients import gradient_rules
+from checkers.search.theories.convexity.gradients import affine, gradient_rules
 
 _MOST_POINTS, _MOST_INSTANCES = 6, 36
 
@@ -30,12 +30,16 @@ def instances(goal: Goal, is_rich: bool) -> tuple[Lemma, ...]:
     slopes = distinct(t for term in terms for t in occurrences(term) if t.op == "grad")
     found = [fact for slope in slopes for fact in gradient_rules(Function.of(slope), slope.args[2])]
     known = classes(goal)
+    # The next iterate is worth a look even where the goal does not read a function at it.
+    equations = [c for h in goal.hypotheses for c, bound in templates(h, ()) if c.op == "eq" and not bound]
+    iterates = [c.args[0] for c in equations if is_rich and c.args[0].op == "app" and c.args[0].sort == "vector"]
     found += (fact for entry in known for fact in entry.lemmas)
     claims = distinct(entry.claim for entry in known)
     for h in goal.hypotheses:
         for claim, bound in templates(h, ()):
             if bound and claim.op in RELATIONS and all(x.op != "int" for x in bound):
-                found += _at_points(h, claim, bound, terms)
+                found += _at_points(h, claim, bound, terms, iterates)
+                found += _constrained_minima(claim, bound, claims, terms)
                 for function, point in _minimisers(claim, bound, terms):
                     zero = ORIGIN if point.sort == "vector" else ZERO
                     found.append(function.axiom("subgradient_by_bounds", point, zero))
@@ -54,9 +58,14 @@ def _parts(fact: Lemma) -> Iterator[Term]:
     return (t for t in occurrences(instance(fact)) if t.op in ("grad", "app"))
 
 
-def _at_points(hypothesis: Term, claim: Term, bound: Sequence[Term], terms: Sequence[Term]) -> Iterator[Lemma]:
+def _at_points(
+    hypothesis: Term, claim: Term, bound: Sequence[Term], terms: Sequence[Term], extra: Sequence[Term]
+) -> Iterator[Lemma]:
     """An inequality for all vectors, or all reals, at each choice of the points that occur."""
-    choices = [points_of(Function(claim, x), terms)[:_MOST_POINTS] for x in bound]
+    choices = [
+        distinct([*points_of(Function(claim, x), terms), *(p for p in extra if p.sort == x.sort)])[:_MOST_POINTS]
+        for x in bound
+    ]
     for values in islice(product(*choices), _MOST_INSTANCES):
         yield from (fact for known in opened_at(hypothesis, values) for fact in known.lemmas)
 
@@ -68,6 +77,21 @@ def _minimisers(claim: Term, bound: Sequence[Term], terms: Sequence[Term]) -> It
         yield from (
             (function, p) for p in points_of(function, terms) if canonical(function.at(p) - claim.args[0]) == ZERO
         )
+
+
+def _constrained_minima(
+    claim: Term, bound: Sequence[Term], claims: Sequence[Term], terms: Sequence[Term]
+) -> Iterator[Lemma]:
+    sets = [Function.of(c) for c in claims if c.op == "closed_convex"]
+    for (function, point), members in product(_minimisers(claim, bound, terms), sets):
+        for other in points_of(members, terms):
+            yield lemma("minimum_in_set", function.term, members.term, point, other)
+
+
+def _share(point: Term, u: Term, v: Term) -> Term | None:
+    """b, if the point is plainly b*u + (1 - b)*v."""
+    line = affine(point, u) if u.is_variable else None
+    return line[0] if line and not polynomial(lower(line[1] - (1 - line[0]) * v)) else None
 
 
 class _Member:
@@ -110,6 +134,9 @@ class _Member:
 
     def _convex(self) -> Iterator[Lemma]:
         f, moduli = self.f, self.constants("strongly_convex")
+        for (u, v), p in product(combinations(self.points, 2), self.points) if moduli else ():
+            if p not in (u, v) and (share := _share(p, u, v)):
+                yield from (f.axiom("convex_chord", a, u, v, share) for a in moduli)
         if self.is_differentiable:
             yield from (f.axiom("subgradient_unique", *pair) for pair in self.subgradients)
             yield from (f.axiom("convex_tangent", a, u, v) for a in moduli for u, v in self.pairs if u in self.sloped)

@@ -1,35 +1,41 @@
 """Proves that a function is in a class: from its parts where it is a sum or a composition, else by the definition."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
+from checkers.kernel.calculus import derivative
 from checkers.kernel.canonical import canonical, monomial_term, polynomial, polynomial_term
 from checkers.kernel.certificate import Goal, Lemma, Trace, is_core
 from checkers.kernel.lemmas import instance, used
 from checkers.kernel.lowering import lower
 from checkers.kernel.signature import symbols_in
-from checkers.language.terms import ONE, ORIGIN, ZERO, Term, abstracted, call, conjuncts, fresh, le, subterms
-from checkers.search.atoms import lemma
+from checkers.language.terms import ONE, ORIGIN, ZERO, Term, abstracted, call, conjuncts, fresh, le, num, subterms
+from checkers.search.atoms import free_subterms, lemma, replaced
 from checkers.search.context import Context
 from checkers.search.plans import MAIN, Plan, having, linear
 from checkers.search.theories.convexity.facts import instances
 from checkers.search.theories.convexity.functions import Function, classes
 from checkers.search.theories.convexity.gradients import affine, composition, gradient_rules, quadratic
 from checkers.search.theories.descent import Plans, arithmetic, at_once
+from checkers.search.theories.vectors.knowledge import plain_parameters
 
 # The classes that have a constant and rules for sums, with the first word of their axioms.
 _GRADED = {"strongly_convex": "convex", "lipschitz": "lipschitz", "smooth": "smooth"}
+_USUAL_CONSTANTS = (1, 2, Fraction(1, 4))  # of the losses in common use
 
 
 def by_membership(goal: Goal, context: Context) -> Plans:
     claim, f = goal.claim, Function.of(goal.claim)
     if unfolding := _unfolded(claim, context):
         yield unfolding
+    yield from _with_derivative(claim)
     if claim.op in _GRADED and f.body.sort == "number":
         yield from _by_parts(goal, context)
+        yield from _by_composition(goal, context)
     elif claim.op == "differentiable":
         rules = list(gradient_rules(f, f.x))
         known = instances(goal, is_rich=False)
-        yield _assuming([*rules, *known], _conditions(rules))
+        yield _assuming([*rules, *known], conditions_of(rules))
     elif claim.op == "closed_convex":
         yield from _plain_set(f)
     yield from map(_by_conditions, _definitions(claim))
@@ -39,7 +45,7 @@ def _assuming(facts: Sequence[Lemma], needs: Sequence[Term] = ()) -> Plan:
     return having([(need, MAIN) for need in needs], arithmetic(*facts))
 
 
-def _conditions(rules: Sequence[Lemma]) -> list[Term]:
+def conditions_of(rules: Sequence[Lemma]) -> list[Term]:
     """Those that are about all points or all terms."""
     formulas = [f for f in map(instance, rules) if f.op == "implies"]
     return [need for f in formulas for need in conjuncts(f.args[0]) if need.op.startswith("forall")]
@@ -59,6 +65,41 @@ def _unfolded(claim: Term, context: Context) -> Plan | None:
     fact = used(written := lemma("written_out", claim, *names), Trace(context.kernel)).fact
     equal = conjuncts(fact)[0].args[1] if conjuncts(fact) else claim
     return _assuming([written], [equal]) if equal != claim else None
+
+
+def _with_derivative(claim: Term) -> Plans:
+    """Write out the gradient of a formula in one real variable."""
+    f = Function.of(claim)
+    slopes = [t for t in free_subterms(f.body) if t.op == "grad" and t.sort == "number" and is_core(t.args[0])]
+    if slopes:
+        values = {t: Function(derivative(*t.args[:2]), t.args[1]).at(t.args[2]) for t in slopes}
+        fact = lemma("extensional", claim, other := claim.with_args([replaced(f.body, values), *claim.args[1:]]))
+        yield _assuming([fact], [*conditions_of([fact]), other])
+
+
+def _by_composition(goal: Goal, context: Context) -> Plans:
+    """A function of one real, applied to an affine or a convex function."""
+    claim, f = goal.claim, Function.of(goal.claim)
+    if not (composed := composition(f)) or is_core(f.body):
+        return
+    (outer, inner), word = composed, _GRADED[claim.op]
+    parts = quadratic(inner)
+    if word == "convex" and (not parts or parts[0] != ZERO):
+        fact = lemma(f.axiom_name("convex_of_convex"), outer.term, inner.term)
+        weaker = f.axiom("convex_scale", ZERO, ONE, claim.args[2])
+        yield _assuming([fact, weaker], [le(claim.args[2], 0), *conjuncts(instance(fact).args[0])])
+    elif word != "convex" and parts and parts[0] == ZERO:
+        size = call("norm" if f.x.op == "vector" else "abs", parts[1]) ** (2 if word == "smooth" else 1)
+        given = _Parts(goal, context).given(outer)
+        for a in [given] if given else map(num, _USUAL_CONSTANTS):
+            fact = lemma(f.axiom_name(f"{word}_of_affine"), outer.term, *parts[1:], a)
+            weaker = f.axiom(f"{word}_scale", a * size, ONE, claim.args[2])
+            yield _assuming([fact, weaker], [lower(le(a * size, claim.args[2])), call(claim.op, *outer, a)])
+
+
+def modulus(f: Function, goal: Goal, context: Context) -> Term | None:
+    """The constant with which a sum of functions should be strongly convex."""
+    return _Parts(goal.showing(call("strongly_convex", *f, 0)), context).whole(f)
 
 
 def _definitions(claim: Term) -> Iterator[Lemma]:
@@ -110,7 +151,7 @@ class _Parts:
 
     def __init__(self, goal: Goal, context: Context) -> None:
         self.goal, self.context, self.op = goal, context, goal.claim.op
-        self.word = _GRADED[self.op]
+        self.word, self.parameters = _GRADED[self.op], plain_parameters(goal, context)
         self.lemmas: list[Lemma] = []
         self.needs: list[Term] = []
 
@@ -149,13 +190,15 @@ class _Parts:
 
     def of_quadratic(self, f: Function, a: Term, w: Term, b: Term) -> Term | None:
         self.lemmas.append(lemma(f.axiom_name("quadratic_classes"), a, w, b))
+        if self.op == "smooth":
+            self.lemmas.append(f.axiom("smooth_scale", 2 * call("abs", a), ONE, 2 * self.parameters.size(a)))
         if self.op == "lipschitz":
             return (
                 lower(ZERO if w in (ORIGIN, ZERO) else call("norm" if w.sort == "vector" else "abs", w))
                 if a == ZERO
                 else None
             )
-        return lower(2 * a if self.op == "strongly_convex" else 2 * call("abs", a))
+        return lower(2 * a if self.op == "strongly_convex" else 2 * self.parameters.size(a))
 
     def scaled(self, f: Function, c: Term) -> Term | None:
         if self.op == "strongly_convex" and not at_once(self.goal.showing(le(0, c)), self.context):
@@ -163,7 +206,7 @@ class _Parts:
             self.needs.append(le(0, c))
         if (own := self.single(f)) is None:
             return None
-        constant = lower(c * own if self.op == "strongly_convex" else call("abs", c) * own)
+        constant = lower(c * own if self.op == "strongly_convex" else self.parameters.size(c) * own)
         self.lemmas.append(f.axiom(f"{self.word}_scale", own, c, constant))
         return constant
 

@@ -198,10 +198,16 @@ class Space:
         parts = [self.parameters.term(c) * self.basis[i] for i, c in v.items()]
         return sum(parts[1:], parts[0]) if parts else ORIGIN
 
-    def multiple(self, u: Term, v: Term) -> Ratio | None:
-        """The c with u == c*v, if there is one."""
-        a, b = self.vector(u), self.vector(v)
-        if not a or a.keys() != b.keys():
-            return None if a else NOUGHT
-        factor = a[first := next(iter(a))].times(b[first].power(-1))
-        return None if combined(a, b, negative(factor)) else factor
+    def coordinates(self, v: Term, others: Sequence[Term]) -> list[Ratio] | None:
+        """The coefficients with which the others add up to v, if they do and are independent."""
+        # Each of the others carries a marker, at a negative position, through the elimination.
+        rows = [self.vector(w) | {-1 - k: UNIT} for k, w in enumerate(others)] + [self.vector(v)]
+        for k in range(len(others)):
+            pivot = max(rows[k])
+            if pivot < 0:
+                return None
+            for j in (j for j in range(k + 1, len(rows)) if pivot in rows[j]):
+                rows[j] = combined(rows[j], rows[k], negative(rows[j][pivot].times(rows[k][pivot].power(-1))))
+        if max(rows[-1], default=-1) >= 0:
+            return None
+        return [negative(rows[-1].get(-1 - k, NOUGHT)) for k in range(len(others))]

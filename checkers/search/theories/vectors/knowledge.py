@@ -9,21 +9,17 @@ from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Lemma, Rejected
 from checkers.kernel.logic import Abstraction
 from checkers.kernel.lowering import lower
-from checkers.language.terms import BINDERS, ONE, ORIGIN, ZERO, Term, call, conjuncts, eq, le, lt, negate
+from checkers.language.terms import BINDERS, ORIGIN, ZERO, Term, call, conjuncts, eq, le, lt, negate
 from checkers.numeric.samples import difference
 from checkers.search.atoms import RELATIONS, coefficient, free_subterms, lemma, replaced
 from checkers.search.context import Context
 from checkers.search.theories.vectors.forms import (
-    MINUS,
     Space,
-    combined,
-    expanded,
     has_inner,
     has_vector,
     leaves,
     linear_unknowns,
     norms_in,
-    product,
 )
 from checkers.search.theories.vectors.ledger import Ledger, by_algebra, by_scalars, linearly
 from checkers.search.theories.vectors.parameters import Parameters, is_root, normed
@@ -79,7 +75,7 @@ class Knowledge:
         self.claims: dict[Term, Term] = {}  # the opaque ones that are known, by canonical form
         self.relations: dict[Term, float] = {}  # with the price of each
         self.solved: list[Term] = []  # equations for basis vectors, each in terms of those not solved for before it
-        self._between_norms: list[Term] = []  # facts that matter only once norms are parameters
+        self.between_norms: list[Term] = []  # facts that matter only once norms are parameters
         self._equations: dict[tuple[Term, Term], Term] = {}
         self._settle(about_vectors=False)
         self._settle()
@@ -153,7 +149,7 @@ class Knowledge:
             if self.space.varies(form):
                 self.relations |= {form: price} if _is_relation(form) else {}
             elif price == _FACT_PRICE and norms_in(form):
-                self._between_norms.append(form)
+                self.between_norms.append(form)
             else:
                 self.assume(form)
         if formula.op == "eq":
@@ -246,44 +242,6 @@ class Knowledge:
                     price += _PRICE_PER_ENTRY * len(form)
                     found[relation] = Row(form, relation.op != "eq", relation.op == "lt", price)
         return {relation: row for relation, row in found.items() if row.form}
-
-    def ties(self) -> dict[Term, Row]:
-        """For each norm or inner product that serves as a parameter, the equation with its form."""
-        for formula in self._between_norms:
-            self.assume(formula)
-        terms = [self.ledger.goal.claim, *self.relations, *self.parameters.hypotheses, *self.solved]
-        norms = list({canonical(n): n for n in norms_in(*terms)}.values())
-        self._compare(norms)
-        tied = {n.args[0]: n**2 for n in norms}
-        for name, term in list(self.parameters.naming.legend.items()):
-            if term.op == "inner" and name in self.parameters.field.atoms:
-                tied.setdefault(term, term)
-        found = {}
-        for inner, value in tied.items():
-            own = self.parameters.ratio(value.args[0]).power(2) if value.op == "pow" else self.parameters.ratio(value)
-            form = combined(product(*map(self.space.vector, inner.args)), {ONE: own}, MINUS)
-            found[eq(value, inner)] = Row(form, False, False, _HYPOTHESIS_PRICE)
-        return {tie: row for tie, row in found.items() if row.form}
-
-    def _compare(self, norms: Sequence[Term]) -> None:
-        """Norms of parallel vectors are not free of each other."""
-        parameters = self.parameters
-        for norm in norms:
-            if (
-                expanded(square := norm.args[0]) not in self.space.unknowns
-                and canonical(square) in parameters.naming.names
-            ):
-                self.assume(equation := self.scalar(eq(norm * norm, square)))
-                self.learn(equation)
-        for first, second in combinations(norms, 2):
-            for a, b in ((second, first), (first, second)):
-                if (multiple := self.space.multiple(a.args[0].args[0], b.args[0].args[0])) is not None:
-                    c = parameters.term(multiple)
-                    size = next((s for s in (c, -c) if parameters.holds(le(0, s))), call("abs", c))
-                    equation = self.scalar(eq(a, size * b), self.identity(eq(a.args[0], c**2 * b.args[0])))
-                    self.assume(equation)
-                    self.learn(equation)
-                    break
 
 
 def _without_root(equation: Term) -> Term | None:

@@ -1,7 +1,7 @@
 """The scalars on which coefficients may depend, such as step sizes: exact arithmetic in them, and sample values."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from math import log
 
 from flint import arb, fmpq, fmpq_mpoly
@@ -12,7 +12,7 @@ from checkers.kernel.field import MAX_ATOMS, RING, Field, Ratio
 from checkers.kernel.logic import is_opaque
 from checkers.kernel.lowering import is_integer, lower
 from checkers.language.numbers import from_flint
-from checkers.language.terms import ONE, ORIGIN, ZERO, Term, eq, le, negate, num, substitute, subterms, var
+from checkers.language.terms import ONE, ORIGIN, ZERO, Term, call, eq, le, negate, num, substitute, subterms, var
 from checkers.numeric.samples import Samples, difference
 from checkers.search import strategy
 from checkers.search.context import Context
@@ -48,6 +48,11 @@ def is_atom(term: Term) -> bool:
 
 def atoms_in(*terms: Term) -> list[Term]:
     return [t for t in subterms(*terms, enter=lambda t: not is_atom(t)) if is_atom(t) and t != ORIGIN]
+
+
+def _raised(base: Term, power: int) -> Term:
+    """An even power of a norm would be lowered to an inner product, which is another atom."""
+    return reduce(Term.__mul__, [base] * power) if normed(base) else base**power
 
 
 class Naming:
@@ -94,6 +99,10 @@ class Parameters:
             goal = Goal.of(self.assumed(formula), self.naming.of(formula))
             self._holds[formula] = bool(strategy.quick(goal, self.context.budget.part(_SIDE_UNITS)))
         return self._holds[formula]
+
+    def size(self, term: Term) -> Term:
+        """Its absolute value, without abs if its sign is known."""
+        return next((s for s in (term, lower(-term)) if self.holds(le(0, s))), call("abs", term))
 
     def is_nonzero(self, value: Ratio) -> bool:
         return not value.top.is_zero() and all(self.holds(negate(eq(f, 0))) for f in self.factors(value.top))
@@ -143,9 +152,9 @@ class Parameters:
         for powers, coefficient in p.terms():
             part = num(abs(from_flint(coefficient)))
             for atom, power in zip(self.field.atoms, reversed(powers), strict=False):
-                part *= atom ** int(power)
+                part *= _raised(self.naming.back(atom), int(power)) if power else ONE
             total = total + part if coefficient > 0 else total - part
-        return self.naming.back(total)
+        return lower(total)
 
     def factors(self, p: fmpq_mpoly) -> list[Term]:
         return [self.polynomial(factor) for factor, _ in factorised(p)[1]]
@@ -155,9 +164,9 @@ class Parameters:
         (a, above), (b, below) = factorised(value.top), factorised(value.bottom)
         top, bottom = num(a / b), ONE
         for factor, power in above:
-            top *= self.polynomial(factor) ** power
+            top *= _raised(self.polynomial(factor), power)
         for factor, power in below:
-            bottom *= self.polynomial(factor) ** power
+            bottom *= _raised(self.polynomial(factor), power)
         return lower(top / bottom)
 
 

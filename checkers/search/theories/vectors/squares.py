@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ZERO, Term, call, conj, eq, le, lt, negate
+from checkers.language.terms import FALSE, ZERO, Term, call, conj, eq, le, lt, negate
 from checkers.numeric.samples import difference
 from checkers.search.atoms import free_subterms, lemma
 from checkers.search.context import Context
 from checkers.search.plans import MAIN, Plan, linear, split
+from checkers.search.theories.vectors import norms
 from checkers.search.theories.vectors.forms import leaves, norms_in
 from checkers.search.theories.vectors.knowledge import Knowledge
-from checkers.search.theories.vectors.ledger import Reason, as_multiple, linearly
-from checkers.search.theories.vectors.parameters import atoms_in, is_root, normed
+from checkers.search.theories.vectors.ledger import Reason, as_multiple, by_scalars, linearly
+from checkers.search.theories.vectors.parameters import Sampled, atoms_in, is_root, normed
 from checkers.search.theories.vectors.weights import Combination, combination
 
 _MOST_ROWS = 150
@@ -26,12 +27,18 @@ def by_squares(goal: Goal, facts: Iterable[Lemma], context: Context) -> Iterator
     _square_roots(known)
     needs_ties = bool(norms_in(gap)) or any(t.op == "inner" and t not in known.space.unknowns for t in leaves(gap))
     for with_ties in (True,) if needs_ties else (False, True):
-        ties = known.ties() if with_ties else {}
+        ties = norms.ties(known) if with_ties else {}
+        if not known.space.varies(goal.claim) and known.parameters.holds(goal.claim):
+            yield known.ledger.plan(by_scalars(goal.claim, known.parameters.hypotheses))
+            return
         rows = known.rows(with_ties) | ties
         if (with_ties and not ties and not needs_ties) or len(rows) > _MOST_ROWS:
             return
         if found := combination(known.space.form(gap), list(rows.values()), is_strict, known.parameters):
             yield _plan(known, list(rows), found, set(ties))
+            return
+        if not Sampled(known.parameters).points and known.parameters.holds(FALSE):
+            yield known.ledger.plan(linearly([known.scalar(FALSE)]))
             return
 
 
