@@ -136,8 +136,8 @@ class Attempts:
             != Status.REFUTED
         ):
             return None
-        facts = around.binding(around.connected())
-        facts = around.binding([fact for fact in facts if not self.follows(fact, facts)])
+        facts = around.binding(around.connected(), is_full)
+        facts = around.binding([fact for fact in facts if not self.follows(fact, facts)], is_full)
         stated = prover.problem(facts, is_full)
         problem = stated.with_provisos(unranged_only=True)
         if (is_full and full_hypotheses(around, facts)[1]) or prover.ask(problem, PERSISTENCE).status != Status.REFUTED:
@@ -160,7 +160,7 @@ class Attempts:
         return replace(
             finding_of(self.fact, claim, Outcome.SUSPECT, shown),
             reason=f"It is false at a point that meets every hypothesis found{more}.",
-            witness={name: value for name, value in answer.witness.items() if name not in hidden},
+            witness={name: value for name, value in answer.witness.items() if name.partition("(")[0] not in hidden},
             sides=answer.sides,
             repair=repair(claim, shown, answer.witness, self.oracle),
             hint="If a hypothesis was missed: % proofsteps: assume $...$",

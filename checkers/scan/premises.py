@@ -147,19 +147,27 @@ class Surroundings:
             atoms.update(name for fact in more for name in self.atoms(fact))
         return list(found)
 
-    def binding(self, facts: Sequence[Fact]) -> list[Fact]:
+    def binding(self, facts: Sequence[Fact], is_full: bool = False) -> list[Fact]:
         """Without those that any point can meet, by the choice of a number that occurs nowhere else."""
         kept = list(facts)
         while True:
             uses = Counter(name for fact in kept for name in fact.names)
+            objects = Counter(
+                name for r in (self.reading, *map(self.readings.__getitem__, kept)) for name in _objects(r)
+            )
             free = [
                 fact
                 for fact in kept
                 if fact.subject not in self.names
                 and uses[fact.subject] == 1
+                and all(objects[name] == 1 for name in _objects(self.readings[fact]) if is_full)
                 and self.readings[fact].scalar.text.count(fact.subject) == 1
                 and not any(fact.subject in law for law in self.readings[fact].scalar.facts)
             ]
             if not free:
                 return kept
             kept = [fact for fact in kept if fact not in free]
+
+
+def _objects(reading: Reading) -> list[str]:
+    return [name for name, sort in reading.sorts.items() if sort not in ("real", "int")]

@@ -56,22 +56,17 @@ def _unfolded(definition: Hypothesis, claim: str, given: list[str]) -> tuple[str
     """Writes the value of a defined function out, since the prover makes more of that than of an equation."""
     left, _, body = definition.text.partition(" == ")
     value = re.compile(rf"(?<![\w']){re.escape(left)}(?![\w'(])")
-    is_call = left in definition.opaque or ("(" in left and re.fullmatch(rf"{NAME.pattern}\(.*\)", left))
-    is_simple = is_call and body and not re.search(" (==|implies) ", f"{left} {body}") and not value.search(body)
-    if (
-        not is_simple
-        or not value.search(claim)
-        or BINDER.search(claim)
-        or BINDER.search(body)
-        or body in definition.opaque
-    ):
+    is_call = (
+        left.endswith(")") and "->" in definition.sorts.get(left.partition("(")[0], "") and " implies " not in left
+    )
+    is_simple = body and not (" == " in body or body in definition.opaque or value.search(body) or BINDER.search(body))
+    if not ((is_call or left in definition.opaque) and is_simple and value.search(claim)) or BINDER.search(claim):
         return claim, given
-    written = [
-        text if BINDER.search(text) else value.sub(lambda _: f"({body})", text)
-        for text in (claim, *given)
-        if text != definition.text
-    ]
-    return (written[0], written[1:]) if claim != definition.text else (claim, given)
+    # An opaque name is gone once it is written out. A function is still there, and must keep that value.
+    rest = [text for text in given if text != definition.text]
+    is_needed = is_call or any(BINDER.search(text) and value.search(text) for text in rest)
+    claim, *rest = (text if BINDER.search(text) else value.sub(lambda _: f"({body})", text) for text in (claim, *rest))
+    return claim, rest + [definition.text] * is_needed
 
 
 def scalar_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> list[Hypothesis]:

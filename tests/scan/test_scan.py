@@ -171,3 +171,9 @@ def test_a_proof_started_from_a_paper_passes_where_the_paper_holds(capsys):
     assert main(["new", "draft.py", "--from", "paper.tex"]) == 0
     assert "'2*x <= x^2 + 1'" in Path("draft.py").read_text()
     assert main(["run_all", "draft.py", "--jobs=1", "--timeout=120"]) == 0
+
+
+def test_a_witness_meets_a_hypothesis_on_a_mean():
+    statement = r"Let $Z$ be a random variable with $\mathbb{E}[Z] = 0$."
+    proof = r"\[ \mathbb{E}[(1 - Z)^2] = 1 - 2\mathbb{E}[Z] + \mathbb{E}[Z^2] = 1 + \mathbb{E}[Z^2] . \]"
+    assert [link.outcome for link in links(lemma(statement, proof))] == [Outcome.HOLDS] * 2
