@@ -41,11 +41,11 @@ def propose(goal: Goal, context: Context) -> Plans:
 
 
 def _worth_knowing(goal: Goal, context: Context) -> Iterator[Term]:
-    """That a sum with a minimiser is convex, and that the terms of a sum with a gradient are differentiable."""
+    """That a sum with a minimiser is convex, and what the rules for a gradient ask of all terms or points."""
     claims = [known.claim for known in classes(goal)]
     convex = {Function.of(claim).key for claim in claims if claim.op == "strongly_convex"}
     for f in (Function.of(claim) for claim in claims if claim.op == "subgradient" and claim.args[0].op != "app"):
         if f.key not in convex and (constant := modulus(f, goal, context)) is not None:
             yield call("strongly_convex", *f, constant)
-    for slope in (t for term in goal.terms for t in occurrences(term) if t.op == "grad" and t.sort == "vector"):
+    for slope in (t for term in goal.terms for t in occurrences(term) if t.op == "grad"):
         yield from conditions_of(list(gradient_rules(Function.of(slope), slope.args[2])))

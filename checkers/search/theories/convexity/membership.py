@@ -1,7 +1,6 @@
 """Proves that a function is in a class: from its parts where it is a sum or a composition, else by the definition."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 from checkers.kernel.calculus import derivative
 from checkers.kernel.canonical import canonical, monomial_term, polynomial, polynomial_term
@@ -9,7 +8,7 @@ from checkers.kernel.certificate import Goal, Lemma, Trace, is_core
 from checkers.kernel.lemmas import instance, used
 from checkers.kernel.lowering import lower
 from checkers.kernel.signature import symbols_in
-from checkers.language.terms import ONE, ORIGIN, ZERO, Term, abstracted, call, conjuncts, fresh, le, num, subterms
+from checkers.language.terms import ONE, ORIGIN, ZERO, Term, abstracted, call, conjuncts, fresh, le, subterms
 from checkers.search.atoms import free_subterms, lemma, replaced
 from checkers.search.context import Context
 from checkers.search.plans import MAIN, Plan, having, linear
@@ -21,7 +20,7 @@ from checkers.search.theories.vectors.knowledge import plain_parameters
 
 # The classes that have a constant and rules for sums, with the first word of their axioms.
 _GRADED = {"strongly_convex": "convex", "lipschitz": "lipschitz", "smooth": "smooth"}
-_USUAL_CONSTANTS = (1, 2, Fraction(1, 4))  # of the losses in common use
+_USUAL_CONSTANTS = (ONE, 2 * ONE, ONE / 4)  # of the losses in common use
 
 
 def by_membership(goal: Goal, context: Context) -> Plans:
@@ -91,7 +90,7 @@ def _by_composition(goal: Goal, context: Context) -> Plans:
     elif word != "convex" and parts and parts[0] == ZERO:
         size = call("norm" if f.x.op == "vector" else "abs", parts[1]) ** (2 if word == "smooth" else 1)
         given = _Parts(goal, context).given(outer)
-        for a in [given] if given else map(num, _USUAL_CONSTANTS):
+        for a in [given] if given else _USUAL_CONSTANTS:
             fact = lemma(f.axiom_name(f"{word}_of_affine"), outer.term, *parts[1:], a)
             weaker = f.axiom(f"{word}_scale", a * size, ONE, claim.args[2])
             yield _assuming([fact, weaker], [lower(le(a * size, claim.args[2])), call(claim.op, *outer, a)])

@@ -32,7 +32,7 @@ def propose(goal: Goal, context: Context) -> Plans:
         yield _from([le(call("inner", gap, gap), 0)], linear(lemma("inner_positive", gap)))
     elif claim.op == "eq":
         yield _from([le(*claim.args), le(*claim.args[::-1])], linear())
-    elif claim.op == "not" and claim.args[0].op == "eq":
+    elif claim.op == "not" and claim.args[0].op == "eq" and has_vector(claim):
         yield split(claim, linear(), having([(FALSE, by(_contradiction))], linear()))
     elif is_inequality(claim):
         yield from _inequality(goal, context)
@@ -67,9 +67,15 @@ def _inequality(goal: Goal, context: Context) -> Plans:
             yield _from([squared], Ledger(goal.assuming(squared), context).plan(reason))
             break
     others = further_facts(goal, context)
-    few, many = (instances(goal.assuming(*map(Ledger(goal, context).instance, others)), rich) for rich in (False, True))
-    for facts in dict.fromkeys([few, many]):
-        yield from in_turn(by_squares(goal, (*others, *facts), context))
+    wider = goal.assuming(*map(Ledger(goal, context).instance, others))
+    few = instances(wider, is_rich=False)
+
+    def levels() -> Iterator[Sequence[Lemma]]:
+        yield *others, *few
+        if (many := instances(wider, is_rich=True)) != few:
+            yield *others, *many
+
+    yield from in_turn(by_squares(goal, levels(), context))
     yield None
     for h in (h for h in goal.hypotheses if h.op == "or" and all(part.op == "eq" for part in h.args)):
         rest = conj(*h.args[1:]) if len(h.args) == 2 else Term("or", h.args[1:])

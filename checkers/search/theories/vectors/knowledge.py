@@ -209,7 +209,7 @@ class Knowledge:
             if row.form and all(isinstance(key, tuple) for key in row.form):
                 diagonal = [c for (i, j), c in row.form.items() if i == j]  # type: ignore[misc]
                 is_square = len(row.form) == len(diagonal) * (len(diagonal) + 1) // 2
-                if is_square and len(squares := squares_of(row.form, self.parameters) or ()) == 1:
+                if is_square and len(squares := squares_of(row.form, self.parameters) or []) == 1:
                     weight, v = self.parameters.term(squares[0].weight), self.space.term(squares[0].vector)
                     if self.parameters.holds(lt(weight, 0) if row.is_signed else negate(eq(weight, 0))):
                         square = call("inner", v, v)

@@ -8,7 +8,7 @@ from checkers.kernel.field import Ratio
 from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, Term, call, eq, le
 from checkers.search.atoms import lemma
-from checkers.search.theories.vectors.forms import MINUS, combined, norms_in, product
+from checkers.search.theories.vectors.forms import MINUS, Form, combined, norms_in, product
 from checkers.search.theories.vectors.knowledge import Knowledge
 from checkers.search.theories.vectors.ledger import linearly
 from checkers.search.theories.vectors.weights import Row
@@ -33,7 +33,8 @@ def ties(known: Knowledge) -> dict[Term, Row]:
             tied.setdefault(term, (term, parameters.ratio(term)))
     found = {}
     for inner, (written, value) in tied.items():
-        if form := combined(product(*map(known.space.vector, inner.args)), {ONE: value}, MINUS):
+        constant: Form = {ONE: value}
+        if form := combined(product(*map(known.space.vector, inner.args)), constant, MINUS):
             found[eq(written, inner)] = Row(form, False, False, _TIE_PRICE)
     return found
 

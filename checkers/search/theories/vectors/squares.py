@@ -1,10 +1,10 @@
 """Proves an inequality as a weighted sum of known ones and of squared norms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
-from checkers.language.terms import FALSE, ZERO, Term, call, conj, eq, le, lt, negate
+from checkers.language.terms import FALSE, ONE, ZERO, Term, call, conj, eq, le, lt, negate
 from checkers.numeric.samples import difference
 from checkers.search.atoms import free_subterms, lemma
 from checkers.search.context import Context
@@ -14,32 +14,44 @@ from checkers.search.theories.vectors.forms import leaves, norms_in
 from checkers.search.theories.vectors.knowledge import Knowledge
 from checkers.search.theories.vectors.ledger import Reason, as_multiple, by_scalars, linearly
 from checkers.search.theories.vectors.parameters import Sampled, atoms_in, is_root, normed
-from checkers.search.theories.vectors.weights import Combination, combination
+from checkers.search.theories.vectors.weights import Combination, Row, combination
 
 _MOST_ROWS = 150
 
 
-def by_squares(goal: Goal, facts: Iterable[Lemma], context: Context) -> Iterator[Plan]:
-    """First with norms only where they can be squared, and then with each norm as a parameter."""
-    known = Knowledge(goal, facts, context)
-    gap, is_strict = difference(goal.claim), goal.claim.op == "lt"
-    known.space.form(gap)
-    _square_roots(known)
-    needs_ties = bool(norms_in(gap)) or any(t.op == "inner" and t not in known.space.unknowns for t in leaves(gap))
-    for with_ties in (True,) if needs_ties else (False, True):
-        ties = norms.ties(known) if with_ties else {}
-        if not known.space.varies(goal.claim) and known.parameters.holds(goal.claim):
-            yield known.ledger.plan(by_scalars(goal.claim, known.parameters.hypotheses))
+def by_squares(goal: Goal, levels: Iterable[Sequence[Lemma]], context: Context) -> Iterator[Plan]:
+    """With ever more facts: first with norms only where they can be squared, then with each norm as a parameter."""
+    gap, studied = difference(goal.claim), []
+    for facts in levels:
+        studied.append(known := Knowledge(goal, facts, context))
+        _square_roots(known)
+        is_linear = not norms_in(gap) and all(t in known.space.unknowns for t in leaves(gap) if t.op == "inner")
+        if is_linear and (plan := _attempt(known, known.rows(with_norms=False), {})):
+            yield plan
             return
-        rows = known.rows(with_ties) | ties
-        if (with_ties and not ties and not needs_ties) or len(rows) > _MOST_ROWS:
-            return
-        if found := combination(known.space.form(gap), list(rows.values()), is_strict, known.parameters):
-            yield _plan(known, list(rows), found, set(ties))
-            return
-        if not Sampled(known.parameters).points and known.parameters.holds(FALSE):
-            yield known.ledger.plan(linearly([known.scalar(FALSE)]))
-            return
+    for known in studied:
+        # The norms that only a smooth function brings in have all been squared.
+        if norms_in(*goal.terms, *known.relations) or not is_linear:
+            ties = norms.ties(known)
+            if plan := _attempt(known, known.rows(with_norms=True) | ties, ties):
+                yield plan
+                return
+
+
+def _attempt(known: Knowledge, rows: dict[Term, Row], ties: Container[Term]) -> Plan | None:
+    claim, parameters = known.ledger.goal.claim, known.parameters
+    if not known.space.varies(claim) and parameters.holds(claim):
+        return known.ledger.plan(by_scalars(claim, parameters.hypotheses))
+    form = known.space.form(difference(claim))
+    mentioned = {key for row in rows.values() for key in row.form}
+    loose = [c for key, c in form.items() if isinstance(key, Term) and key != ONE and key not in mentioned]
+    if len(rows) > _MOST_ROWS or not all(map(parameters.is_zero, loose)):
+        return None
+    if found := combination(form, list(rows.values()), claim.op == "lt", parameters):
+        return _plan(known, list(rows), found, ties)
+    if not Sampled(parameters).points and parameters.holds(FALSE):
+        return known.ledger.plan(linearly([known.scalar(FALSE)]))
+    return None
 
 
 def _square_roots(known: Knowledge) -> None:
@@ -50,7 +62,7 @@ def _square_roots(known: Knowledge) -> None:
             known.learn(equation)
 
 
-def _plan(known: Knowledge, relations: list[Term], found: Combination, ties: set[Term]) -> Plan:
+def _plan(known: Knowledge, relations: list[Term], found: Combination, ties: Container[Term]) -> Plan:
     parameters, ledger = known.parameters, known.ledger
     values = [*found.weights.values(), *(square.weight for square in found.squares), found.rest]
     divisors = dict.fromkeys(factor for value in values for factor in parameters.factors(value.bottom))
@@ -65,13 +77,16 @@ def _plan(known: Knowledge, relations: list[Term], found: Combination, ties: set
         return lt(0, weight) if is_positive else le(0, weight)
 
     rest = parameters.term(found.rest)
-    products = [(parameters.term(weight), relations[i], ()) for i, weight in found.weights.items()]
+    products: list[tuple[Term, Term, tuple[Lemma, ...]]] = [
+        (parameters.term(weight), relations[i], ()) for i, weight in found.weights.items()
+    ]
     for square in found.squares:
         v = known.space.term(square.vector)
         products.append((parameters.term(square.weight), le(0, call("inner", v, v)), (lemma("inner_positive", v),)))
     signs = {w: sign(w, relation.op == "lt") for w, relation, _ in products if relation.op != "eq"}
     all_signs = known.scalar(conj(sign(rest, True), *signs.values()))
-    total, facts, hidden = rest, [all_signs], []
+    total, facts = rest, [all_signs]
+    hidden: list[Term] = []
     for weight, relation, lemmas in products:
         if relation in ties:
             if relation.args[0].op == "pow":
