@@ -119,7 +119,7 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
         tactics += [(products.by_telescoping, 2), *[(binomial_rows.by_tilting, 1)] * (not has_sums), (by_induction, 1)]
         if has_sums:
             tactics += [(finite_sums.by_closed_form, 2), (finite_sums.by_whole_series, 2), (finite_sums.by_integral, 2)]
-            tactics += [(products.by_sum_of_factors, 2)]
+            tactics += [(products.by_sum_of_factors, 2), (finite_sums.by_simpler_terms, 1)]
         else:
             tactics += [(factorials.by_stirling, 3)]
         if is_inequality(claim):
@@ -237,6 +237,7 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         cases.floors(goal, context),
         cases.named_floors(goal, context),
     )
+    yield from in_turn(approximants.to_algebra(goal, context))
     line = Line(goal, context) if len(goal.variables) == 1 and f.free else None
     if line:
         yield from in_turn(line.enclosure())

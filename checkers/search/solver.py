@@ -61,7 +61,7 @@ class _Session:
         return answer
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)  # searches nest
 def _for_models(search: Budget) -> _Session:
     return _Session()
 

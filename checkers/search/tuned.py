@@ -65,6 +65,7 @@ LOCAL_WEIGHT = 7  # an expansion at a point where the sides touch
 FACTORING_GAIN = 0.8  # the share of a goal's weight that factoring is taken to leave
 APPROXIMANT_GAIN = 0.6  # an approximant goes early only if it leaves less than this share
 SETBACK = 1.2  # a plan that multiplies a heavy goal's weight by more than this waits
+APPROXIMANT_WEIGHT, APPROXIMANT_UNITS, MAX_APPROXIMATED = 3, 1500, 6
 CLEAR_GAIN = 1 / 3  # a plan that leaves less than this share is tried before others are worked out
 
 # Numbers read off sample points

@@ -6,10 +6,22 @@ from fractions import Fraction
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, ZERO, Term, body_at, call, fresh, le
+from checkers.language.terms import ONE, ZERO, Term, body_at, call, fresh, in_range, le
 from checkers.numeric.samples import difference
 from checkers.search import tuned
-from checkers.search.atoms import RELATIONS, at, atoms, coefficient, common_shift, index_for, lemma, named, replaced
+from checkers.search.atoms import (
+    RELATIONS,
+    at,
+    atoms,
+    coefficient,
+    common_shift,
+    free_subterms,
+    index_for,
+    is_function,
+    lemma,
+    named,
+    replaced,
+)
 from checkers.search.context import Bound, Context
 from checkers.search.discrete.antidifference import antiderivative, tail_of
 from checkers.search.discrete.bounding import by_bound, by_value, signed_terms, unless_empty
@@ -31,6 +43,7 @@ from checkers.search.plans import (
     rewrite,
     smt,
 )
+from checkers.search.real.approximants import candidates
 from checkers.search.real.slopes import from_anchor
 
 # How far each term's cell reaches back from it; and whether the first term, or the last, is left as it is.
@@ -142,6 +155,33 @@ def _from_zero(x: Term, order: int) -> Plan:
         yield from_anchor(goal, context, difference(goal.claim), ONE, x, Bound(ZERO, 1), then)
 
     return by(propose)
+
+
+def by_simpler_terms(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Bound a sum by one whose terms have a function fewer."""
+    k = index_for(*goal.terms)
+    for total in (t for t in atoms(["sum"], goal.claim) if t.free):
+        term, side = lower(body_at(total, k)), direction(goal, context, total)
+        samples = context.at(goal.assuming(in_range(total, k)).showing(le(term, term))).samples
+        for bound in _simpler(term, k) if side else ():
+            other = call("sum", bound, k, *total.args[2:])
+            if (
+                samples.sign(bound - term) == side
+                and samples.is_finite(bound)
+                and suffices(goal, context, total, other)
+            ):
+                compared = Apply(
+                    "termwise", (total, other, ONE, k), (MAIN, linear()), data=("le" if side > 0 else "ge",)
+                )
+                yield by_bound(goal, context, total, other, side, compared)
+                break
+
+
+def _simpler(term: Term, k: Term) -> Iterator[Term]:
+    for atom in (t for t in reversed(list(free_subterms(term))) if k in t.free and t.args):
+        bounds = atom.args if atom.op in ("min", "max") else candidates(atom) if is_function(atom) else []
+        for bound in [atom.args[0], atom.args[0] - 1] if atom.op == "floor" else bounds:
+            yield replaced(term, {atom: bound})
 
 
 def by_whole_series(goal: Goal, context: Context) -> Iterator[Plan]:

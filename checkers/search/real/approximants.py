@@ -1,17 +1,20 @@
 """Replaces a function by a Taylor or Padé approximant that bounds it. The bound is proved like any other goal."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from checkers.kernel.canonical import canonical, polynomial, polynomial_term
-from checkers.kernel.certificate import Goal
+from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.lowering import lower
 from checkers.language.parser import Scope, parse
-from checkers.language.terms import ONE, ZERO, Term, conj, fresh, le, lt, substitute, var
+from checkers.language.terms import ONE, ZERO, Term, conj, le, lt, substitute, var
 from checkers.numeric.roots import coefficients
 from checkers.numeric.samples import difference
-from checkers.search.atoms import free_subterms, function_atoms, is_function, lemma, replaced
+from checkers.search import tuned
+from checkers.search.atoms import free_subterms, function_atoms, is_function, lemma, replaced, transcendentals
+from checkers.search.budget import Budget
 from checkers.search.context import Context
 from checkers.search.monotony import weakening
 from checkers.search.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
@@ -45,28 +48,34 @@ def candidates(atom: Term) -> list[Term]:
     return [lower(substitute(template, arguments)) for template in templates]
 
 
+@cache
+def _general_bound(bound: Term, conditions: tuple[Term, ...]) -> tuple[Goal, Certificate | None]:
+    """The bound for all arguments, under as few of the conditions as will do. A process proves each only once."""
+    from checkers.search import schedule
+    from checkers.search.engine import Engine
+
+    engine = Engine([schedule.propose], Budget(tuned.APPROXIMANT_UNITS, math.inf))
+    engine.shared.open_tactics = (_general_bound,)
+    context = engine.shared.at(Goal((), bound))
+    for condition in conditions[::-1]:
+        if context.supports(Goal(fewer := tuple(c for c in conditions if c != condition), bound)):
+            conditions = fewer
+    return Goal(conditions, bound), engine.prove(Goal(conditions, bound))
+
+
 def _with_bound(goal: Goal, context: Context, atom: Term, template: Term, side: int, weaker: Term) -> Plan:
-    """Prove the bound for all arguments, under as few conditions as will do."""
-    names = {v: fresh(f"_{v.value}", "real", goal.terms) for v in (_U, _V)}
-    moving = {v: arg for v, arg in zip((_U, _V), atom.args, strict=False) if arg.free}
-    renaming = dict(zip((_U, _V), atom.args, strict=False)) | {v: names[v] for v in moving}
-    pattern = atom.with_args(renaming[v] for v in (_U, _V)[: len(atom.args)])
-    bound = le(*(substitute(template, renaming), pattern)[::side])
-    valid = [
-        c
-        for c in _terms(_CONDITIONS[atom.op])
-        if c.free <= set(moving) and context.samples.allows(substitute(c, moving))
-    ]
-
-    def general(conditions: Iterable[Term]) -> Goal:
-        return Goal.of([substitute(c, renaming) for c in conditions], bound)
-
-    for condition in valid[::-1]:
-        if context.supports(general(fewer := [c for c in valid if c != condition])):
-            valid = fewer
-    estimate = lower(substitute(template, dict(zip((_U, _V), atom.args, strict=False))))
-    finish = _substituted(goal, context, atom, estimate, -side, weaker)
-    return have(weaker, MAIN, generalise(general(valid), {names[v]: arg for v, arg in moving.items()}, finish))
+    arguments = dict(zip((_U, _V), atom.args, strict=False))
+    moving = {v: arg for v, arg in arguments.items() if arg.free}
+    fixed = {v: arg for v, arg in arguments.items() if not arg.free}
+    bound = lower(substitute(le(*(template, atom.with_args(arguments))[::side]), fixed))
+    conditions = (c for c in _terms(_CONDITIONS[atom.op]) if c.free <= set(moving))
+    general, proof = _general_bound(
+        bound, tuple(c for c in conditions if context.samples.allows(substitute(c, moving)))
+    )
+    if proof is None:
+        raise Rejected("the bound is not proved")
+    finish = _substituted(goal, context, atom, lower(substitute(template, arguments)), -side, weaker)
+    return have(weaker, MAIN, generalise(general, moving, finish, proof))
 
 
 def root_sums(goal: Goal, context: Context) -> Iterator[Ranked]:
@@ -98,17 +107,34 @@ def _substituted(goal: Goal, context: Context, atom: Term, estimate: Term, side:
     return have(facts[-1], SIDE, glue(facts, [lemma("product_sign", scale, gap)]))
 
 
-def estimates(goal: Goal, context: Context) -> Iterator[Ranked]:
+def _weaker_claims(goal: Goal, context: Context) -> Iterator[tuple[Term, bool, Callable[[], Plan]]]:
+    """For each function, the claim with the simplest bound that seems to do; whether that is 0; and the plan."""
     samples = context.samples
-    for atom in [t for t in free_subterms(goal.claim) if is_function(t) and t.free and t.op in _APPROXIMANTS][:6]:
-        context.budget.spend(2)
+    found = [t for t in free_subterms(goal.claim) if is_function(t) and t.free and t.op in _APPROXIMANTS]
+    for atom in () if context.nesting(_general_bound) else found[: tuned.MAX_APPROXIMATED]:
+        context.budget.spend(tuned.PROBE_UNITS)
         for template, estimate in zip(_terms(_APPROXIMANTS[atom.op]), candidates(atom), strict=True):
             side = samples.sign(atom - estimate)
             if side and samples.is_finite(estimate):
                 weaker = replaced(goal.claim, {atom: estimate})
-                is_weaker = samples.sign(difference(goal.claim) - difference(weaker)) == 1
-                if is_weaker and samples.allows(weaker) and samples.is_finite(difference(weaker)):
-                    plan = partial(_with_bound, goal, context, atom, template, side, weaker)
+                if (
+                    samples.allows(weaker)
+                    and samples.sign(difference(goal.claim) - difference(weaker)) == 1
+                    and samples.is_finite(difference(weaker))
+                ):
                     is_dropped = template == ZERO and atom.op == "exp"
-                    yield Ranked((context.weight(difference(weaker)) + 3) / (1 + is_dropped), plan)
+                    yield weaker, is_dropped, partial(_with_bound, goal, context, atom, template, side, weaker)
                     break
+
+
+def estimates(goal: Goal, context: Context) -> Iterator[Ranked]:
+    for weaker, is_dropped, plan in _weaker_claims(goal, context):
+        yield Ranked((context.weight(difference(weaker)) + tuned.APPROXIMANT_WEIGHT) / (1 + is_dropped), plan)
+
+
+def to_algebra(goal: Goal, context: Context) -> Iterator[Plan]:
+    """Where one bound leaves no function but roots."""
+    if len(transcendentals(goal.claim)) == 1:
+        yield from islice(
+            (plan() for weaker, _, plan in _weaker_claims(goal, context) if not transcendentals(weaker)), 1
+        )

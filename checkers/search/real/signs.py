@@ -10,7 +10,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, ZERO, Term, call, conj, le, lt, num, variables
 from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference
-from checkers.search.atoms import is_inequality, is_root, lemma
+from checkers.search.atoms import atoms, is_inequality, is_root, lemma
 from checkers.search.context import Context
 from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, Ranked, glue, have, only, restate, split
 from checkers.search.real.factoring import Form, weight
@@ -105,7 +105,8 @@ def logarithms(goal: Goal, context: Context) -> Iterator[Ranked]:
     is_binomial = len(polynomial(difference(claim))) == 2 and all(a.op != "log" for a in atoms_of(difference(claim)))
     share = 0.4 if is_binomial else 1  # two products become one sum
     has_powers = degree([claim]) > 12
-    if samples.sign(difference(claim)) == 0:
+    is_raised = claim.args[0] == ONE and claim.args[1].op == "exp" and atoms(["log"], claim)  # by `exponentials`
+    if is_raised or samples.sign(difference(claim)) == 0:
         return
     for a, b in list(dict.fromkeys(_sides(claim)))[:6]:
         if samples.sign(b) != 1 or a == ZERO or min(len(polynomial(a)), len(polynomial(b))) > 2:

@@ -222,7 +222,8 @@ def two_points(goal: Goal, context: Context) -> Iterator[Plan]:
         return
     [(u, v)], t = pairs, fresh("_point", "real", goal.terms)
     side, f = samples.sign(v - u), replaced(large, {v: t})
-    if side and u != small and at(f, t, u) == small and (df := slope(lower(side * f), t)):
+    is_repeated = sum(t in arg.free for part in free_subterms(f) for arg in part.args if not arg.args) > 1
+    if side and is_repeated and at(f, t, u) == small and (df := slope(lower(side * f), t)):
         (a, b), g = (u, v)[::side], lower(side * f)
         box = box_of(goal, context)
         ends = [(end_of(a, 1, box), 1), (end_of(b, -1, box), -1)]
