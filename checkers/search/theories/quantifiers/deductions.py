@@ -1,9 +1,10 @@
 """A goal that grows by facts, each without the guards that plainly hold, and the plan that justifies them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from checkers.kernel import lemmas
 from checkers.kernel.canonical import canonical, polynomial
@@ -31,6 +32,13 @@ from checkers.search.plans import Apply, Only, Plan, having, only
 
 _LONGEST_CHAIN = 3  # of hypotheses that are added up to settle a guard
 _FACT_UNITS = 0.3
+
+
+class Place(NamedTuple):
+    """A function with its arguments, of which None stands for one that holds a bound variable."""
+
+    head: Hashable
+    args: tuple[Term | None, ...]
 
 
 def by_lemmas(*facts: Lemma) -> Certificate:
@@ -69,6 +77,9 @@ class Deductions:
         self.goal, self.original, self.context = goal, goal, context
         self.lemmas: dict[Lemma, None] = {}
         self.derived: set[Term] = set()  # the facts that are laws of sums, not what the author has said
+        self.examined: set[Term] = set()  # the sums whose signs have been looked for
+        self.wanted: list[Place] = []  # further places at which to take instances
+        self.is_focused = False  # whether only the claim, and what is learnt from it, calls for instances
         self._known = set(map(canonical, goal.hypotheses))
         self._steps: list[tuple[Term, Plan]] = []
         self._pending: list[Term] = []
@@ -126,8 +137,8 @@ class Deductions:
 
     def conclude(self, formula: Term, *reasons: Lemma) -> None:
         """Learn what follows linearly from the hypotheses and these lemmas."""
-        self.context.budget.spend(_FACT_UNITS)
         if new := [part for part in conjuncts(self.settled(lower(formula))) if not self.knows(part)]:
+            self.context.budget.spend(_FACT_UNITS)
             self._pending += new
             self.derived.update(new if any(reason.name != "specialised" for reason in reasons) else ())
             self._reasons |= dict.fromkeys(reasons)

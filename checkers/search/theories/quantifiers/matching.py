@@ -1,6 +1,6 @@
 """Instances of forall hypotheses at the indices and points that occur in a goal."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -29,17 +29,10 @@ from checkers.language.terms import (
 from checkers.numeric.roots import roots
 from checkers.numeric.samples import difference
 from checkers.search.atoms import at, is_inequality, lemma
-from checkers.search.theories.quantifiers.deductions import Deductions, is_quantified
+from checkers.search.theories.quantifiers.deductions import Deductions, Place, is_quantified
 
 _MOST_VALUES, _MOST_INSTANCES, _MOST_HYPOTHESES = 8, 40, 150
 _POINTWISE = ("grad", "subgrad", "proj")
-
-
-class Place(NamedTuple):
-    """A function with its arguments, of which None stands for one that holds a bound variable."""
-
-    head: Hashable
-    args: tuple[Term | None, ...]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -58,10 +51,11 @@ def _normal(place: Place) -> Place:
     return Place(place.head, tuple(a and canonical(a) for a in place.args))
 
 
-def occurrences(goal: Goal) -> list[Place]:
+def occurrences(known: Deductions) -> list[Place]:
     """The claim's come first."""
-    terms = (goal.claim, *(h for h in goal.hypotheses if not is_quantified(h)))
-    return list({_normal(p): p for t in terms for p in places(t)}.values())
+    hypotheses = known.goal.hypotheses[len(known.original.hypotheses) * known.is_focused :]
+    terms = (known.goal.claim, *(h for h in hypotheses if not is_quantified(h)))
+    return list({_normal(p): p for p in (*(p for t in terms for p in places(t)), *known.wanted)}.values())
 
 
 def guarded_parts(formula: Term, guard: Term = TRUE) -> Iterator[tuple[Term, Term]]:
@@ -203,8 +197,12 @@ _rule = lru_cache(maxsize=1 << 10)(_Rule)
 
 def instantiate(known: Deductions, is_wide: bool = False) -> None:
     """One round. With `is_wide`, recurrences are followed in both directions, and any point may be tried."""
-    present = occurrences(known.goal)
+    present = occurrences(known)
+    heads = {p.head for p in present}
     for hypothesis in filter(is_quantified, known.goal.hypotheses):
+        own = {p.head for p in places(hypothesis)}
+        if own and heads.isdisjoint(own) and not is_wide:
+            continue
         for fact, reasons in islice(_instances(known, hypothesis, present, is_wide), _MOST_INSTANCES):
             if len(known.goal.hypotheses) < _MOST_HYPOTHESES:
                 known.conclude(fact, *reasons)

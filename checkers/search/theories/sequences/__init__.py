@@ -11,7 +11,7 @@ from checkers.search.plans import MAIN, Apply, Plan, Tactic, Turn, by, in_turn, 
 from checkers.search.theories.sequences import laws
 from checkers.search.theories.sequences.closing import by_any_theory
 from checkers.search.theories.sequences.recurrences import inductions, is_cumulative
-from checkers.search.theories.sequences.signs import studied
+from checkers.search.theories.sequences.study import studied
 from checkers.search.theories.sequences.termwise import comparisons
 
 _FIRST_COMPARISONS, _MOST_COMPARISONS = 3, 14
@@ -67,7 +67,7 @@ def _by_any_idea(goal: Goal, context: Context) -> Plans:
     known = studied(goal, context)
     by_induction = inductions(known, _CLOSING, _FINISH)
     likely = [_by_terms(goal, context), islice(by_induction, _FIRST_INDUCTIONS)]
-    yield from in_turn(*likely[:: -1 if is_cumulative(known.goal) else 1])
+    yield from in_turn(*likely[:: -1 if is_cumulative(known) else 1])
     if context.nesting(_by_any_idea):
         return
     yield from islice(inductions(known, _CLOSING, _FINISH, growth=_DIRECTLY), 1)

@@ -19,10 +19,10 @@ from checkers.language.terms import (
     eq,
     extent,
     fresh,
-    in_range,
     le,
     lt,
     num,
+    renamed,
 )
 from checkers.search.atoms import RELATIONS, at, coefficient, index_for, is_inequality, lemma, replaced
 from checkers.search.context import Context
@@ -32,7 +32,7 @@ from checkers.search.theories.quantifiers.deductions import Deductions, by_lemma
 from checkers.search.theories.quantifiers.matching import guarded_parts, places, with_new_variable
 from checkers.search.theories.sequences.closing import by_any_theory
 from checkers.search.theories.sequences.ranges import Range, exposed, is_arbitrary, plain_terms, range_of, totals_in
-from checkers.search.theories.sequences.signs import each, function_of, logarithm_of, sign_of, studied
+from checkers.search.theories.sequences.signs import beneath, each, function_of, logarithm_of, sign_of
 from checkers.search.theories.sequences.termwise import cancelled, gathered, slack
 
 _MOST_BOUNDS = 2
@@ -86,7 +86,7 @@ def by_known_terms(known: Deductions, proof: Plan, finish: Plan) -> Iterator[Pla
     claim, k = known.goal.claim, index_for(*known.goal.terms)
     for total in (t for t in totals_in([claim], "sum", "series") if is_arbitrary(t) and t.sort == "number"):
         body = lower(body_at(total, k))
-        inside = studied(known.original.assuming(in_range(total, k)).showing(le(0, body)), known.context)
+        inside = beneath(known, renamed(total, k))
         for bound in islice(_formulas_for(body, inside.goal), _MOST_BOUNDS):
             other = call(total.op, bound, k, *total.args[2:])
             simpler = having([(replaced(claim, {total: other}), MAIN)], finish)

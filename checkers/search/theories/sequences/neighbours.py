@@ -12,7 +12,7 @@ from checkers.search.plans import Apply, Turn, by
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas
 from checkers.search.theories.quantifiers.matching import guarded_parts, occurrences, places
 from checkers.search.theories.sequences.closing import by_arithmetic
-from checkers.search.theories.sequences.ranges import gap, plain_terms, range_of, totals_in
+from checkers.search.theories.sequences.ranges import gap, over, plain_terms, range_of, shared_range, totals_in, trimmed
 
 _MOST_INDICES = 4
 
@@ -34,7 +34,7 @@ def _order(known: Deductions, whole: Term, guard: Term, falling: Term, k: Term) 
         for i, a in enumerate(p.args)
         if a and k in a.free and is_integer(a)
     }
-    present = ((offsets.get((p.head, i)), a) for p in occurrences(known.goal) for i, a in enumerate(p.args))
+    present = ((offsets.get((p.head, i)), a) for p in occurrences(known) for i, a in enumerate(p.args))
     indices = dict.fromkeys(canonical(a - offset) for offset, a in present if offset and a and k not in offset.free)
     for first, last in permutations([n for n in indices if is_integer(n)][:_MOST_INDICES], 2):
         fact = le(at(falling, k, last), at(falling, k, first))
@@ -51,7 +51,11 @@ def scale_sums(known: Deductions) -> None:
     k = index_for(*known.goal.terms)
     sums = [t for t in totals_in(map(canonical, plain_terms(known.goal)), "sum") if totals_in(t.args[:1], "pow")]
     for a, b in combinations(sums, 2):
-        if range_of(a) == range_of(b) and a.sort == b.sort == "number" and set(places(a)) == set(places(b)):
+        is_near = None not in map(gap, range_of(a), range_of(b)) and a.sort == b.sort == "number"
+        if is_near and set(places(a)) == set(places(b)) and (span := shared_range(known, range_of(a), range_of(b))):
+            trimmed(known, a, *span)
+            trimmed(known, b, *span)
+            a, b = over(a, *span), over(b, *span)
             (f, g), facts = unfolded([lower(body_at(t, k)) for t in (a, b)], [neighbours])
             for top, bottom, factor in ((a, b, quotient(f, g)), (b, a, quotient(g, f))):
                 if facts and k not in factor.free and factor.op != "div" and not known.knows(eq(top, factor * bottom)):

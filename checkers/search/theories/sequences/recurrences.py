@@ -8,6 +8,7 @@ from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.certificate import Goal
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import is_integer, lower
+from checkers.kernel.signature import symbols_in
 from checkers.language.terms import BINDERS, ZERO, Term, body_at, call, conj, fresh, le, lt, num, subterms
 from checkers.search.atoms import RELATIONS, at, is_inequality, lemma, replaced
 from checkers.search.plans import Apply, Only, Plan, having, only, split
@@ -18,9 +19,11 @@ from checkers.search.theories.sequences.ranges import exposed, gap, totals_in
 _MOST_STARTS = 2
 
 
-def _recurrent(goal: Goal) -> dict[object, int]:
+def _recurrent(known: Deductions) -> dict[object, int]:
     """The sequences that a forall ties to their other terms, each with how far back it reaches."""
-    found: dict[object, int] = {}
+    goal, kernel = known.goal, known.context.kernel
+    named = symbols_in(*goal.terms) if kernel else []
+    found: dict[object, int] = {s: 1 for s in named if kernel.meanings.signature.kind(s) == "recurrence"}
     for whole in (t for h in goal.hypotheses if is_quantified(h) for t in subterms(h) if t.op in QUANTIFIERS):
         k = whole.args[1]
         for p in (inside := places(whole.args[0])):
@@ -32,22 +35,24 @@ def _recurrent(goal: Goal) -> dict[object, int]:
     return found
 
 
-def is_cumulative(goal: Goal) -> bool:
+def is_cumulative(known: Deductions) -> bool:
     """Whether the claim speaks of products, of running totals, or of a recurrence outside its sums."""
+    goal = known.goal
     running = (
         t
         for total in totals_in([goal.claim], "sum")
         for t in totals_in(total.args[:1], "sum")
         if total.args[1] in t.args[3].free
     )
-    recurrent = _recurrent(goal)
+    recurrent = _recurrent(known)
     last = (t for t in exposed(goal.claim) if t.op == "app" and t.value in recurrent and any(a.free for a in t.args))
     return bool([*totals_in([goal.claim], "prod"), *running, *last])
 
 
-def _counters(goal: Goal) -> list[Term]:
+def _counters(known: Deductions) -> list[Term]:
     """The integer variables that end a sum, or that say which term of a recurrence is meant."""
-    recurrent = _recurrent(goal)
+    goal = known.goal
+    recurrent = _recurrent(known)
     ends = [t.args[3] for t in subterms(goal.claim) if t.op in ("sum", "prod")]
     named = (h for h in goal.hypotheses if h.op == "eq" and h.args[0].op == "app" and h.args[0] in exposed(goal.claim))
     indices = [a for t in (goal.claim, *named) for p in places(t) if p.head in recurrent for a in p.args if a]
@@ -107,7 +112,7 @@ def _by_bounds(known: Deductions, n: Term) -> Iterator[Term]:
 
 def _stronger(known: Deductions, n: Term, m: Term, start: Term) -> Iterator[Term]:
     goal = known.goal
-    claim, recurrent = at(goal.claim, n, m), _recurrent(goal)
+    claim, recurrent = at(goal.claim, n, m), _recurrent(known)
     yield from (at(other, n, m) for other in _by_bounds(known, n))
     terms = [t for t in exposed(claim) if t.op == "app" and t.value in recurrent and m in t.free]
     reach = max((recurrent[t.value] for t in terms), default=1)
@@ -129,9 +134,7 @@ def inductions(known: Deductions, each: Plan, finish: Plan, growth: Plan | None 
     With `growth`, the step is that the slack does not fall, and this plan is to prove that.
     """
     original = known.original
-    options = (
-        (n, start) for n in _counters(known.goal) for start in _starts(Deductions(original, known.context), n)[:1]
-    )
+    options = ((n, start) for n in _counters(known) for start in _starts(Deductions(original, known.context), n)[:1])
     for n, start in islice(options, _MOST_STARTS):
         m = fresh("m", "int", original.terms)
         for claim in _stronger(known, n, m, start):

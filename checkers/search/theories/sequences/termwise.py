@@ -8,7 +8,8 @@ the sums, its tangent plane is gathered instead, which gives Jensen's inequality
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import permutations
+from functools import reduce
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from checkers.kernel.calculus import derivative
@@ -18,6 +19,7 @@ from checkers.kernel.lowering import is_integer, lower
 from checkers.language.terms import (
     BINDERS,
     ONE,
+    ORIGIN,
     ZERO,
     Term,
     abstracted,
@@ -96,30 +98,31 @@ def _is_linear_in(term: Term, span: Range | None = None) -> bool:
 
 def _without(slack: Term, other: Term, is_equation: bool) -> Term | None:
     """The claim's slack less the multiple of a hypothesis's that removes a part which they share."""
-    own = polynomial(slack)
-    pivots = sorted(
-        ((m, c) for m, c in polynomial(other).items() if m), key=lambda p: _is_linear_in(monomial_term(p[0]))
-    )
-    for pivot, size in pivots:
-        parts = {m: c / size for m, c in own.items() if not Counter(dict(pivot)) - Counter(dict(m))}
-        if parts and (is_equation or all(c > 0 for c in parts.values())):
-            left = (num(c) * monomial_term((Counter(dict(m)) - Counter(dict(pivot))).items()) for m, c in parts.items())
-            return canonical(slack - sum(left, ZERO) * other)
+    own, parts = polynomial(slack), {m: c for m, c in polynomial(other).items() if m}
+    pivots = [m for m in parts if not _is_linear_in(monomial_term(m))] or list(parts)
+    for pivot in pivots:
+        shared = {m: c / parts[pivot] for m, c in own.items() if not Counter(dict(pivot)) - Counter(dict(m))}
+        if shared and (is_equation or all(c > 0 for c in shared.values())):
+            left = (
+                num(c) * monomial_term((Counter(dict(m)) - Counter(dict(pivot))).items()) for m, c in shared.items()
+            )
+            return canonical(slack - sum(left, 0 * slack) * other)
     return None
 
 
 def _slacks(known: Deductions) -> list[Term]:
-    """The claim's slack, and what is left of it when hypotheses about sums are put in."""
-    claim, derived = known.goal.claim, known.derived
-    whole = alone = slack(claim)
-    found = []
-    for h in reversed(known.goal.hypotheses):
-        if h.op in RELATIONS[2 * (claim.op == "eq") :] and h.args[0].sort == "number" and h not in derived:
-            other = slack(h)
-            if _is_linear_in(other) and not all(_is_linear_in(monomial_term(m)) for m in polynomial(other) if m):
-                whole = _without(whole, other, h.op == "eq") or whole
-                found += filter(None, [_without(alone, other, h.op == "eq")])
-    return list(dict.fromkeys([whole, alone, *found[:_MOST_ELIMINATED], *_with_bounded(known, alone)]))
+    """The claim's slack, and what is left of it when hypotheses about sums are put in: all of them, or just one."""
+    claim, alone = known.goal.claim, slack(known.goal.claim)
+    usable = (
+        h for h in known.goal.hypotheses if h.op in RELATIONS[2 * (claim.op == "eq") :] and h not in known.derived
+    )
+    others = [(slack(h), h.op == "eq") for h in usable if h.args[0].sort == "number" and _is_linear_in(slack(h))]
+    naming = [h for h in others if not all(_is_linear_in(monomial_term(m)) for m in polynomial(h[0]) if m)]
+    wholes = [reduce(lambda rest, h: _without(rest, *h) or rest, hs, alone) for hs in (naming, naming[::-1])]
+    singly = filter(None, (_without(alone, *h) for h in others))
+    return list(
+        dict.fromkeys([wholes[0], alone, wholes[1], *_with_bounded(known, alone), *islice(singly, _MOST_ELIMINATED)])
+    )
 
 
 def _with_bounded(known: Deductions, slack: Term) -> Iterator[Term]:
@@ -297,19 +300,30 @@ def _spreads(known: Deductions, term: Term, rest: Term, span: Range, k: Term) ->
         for potential, left in _potentials(rest, span, k):
             steps = at(potential, k, k + 1) - potential + _equally(left, count, high)
             yield Spread(steps, (lemma("sum_telescope", call("sum", potential, k, low, high), 1),))
-    tested = [t for u in (term, *filter(is_quantified, known.goal.hypotheses)) for t in subterms(u) if t.op == "eq"]
-    singles = [a for t in tested for a in t.args if is_integer(a) and a.free <= known.goal.claim.free]
-    singles += [a for p in places(rest) for a in p.args if a and is_integer(a) and a.free]
-    for n in dict.fromkeys(map(canonical, singles)) if rest != ZERO else ():
-        if known.holds(conj(le(low, n), le(n, high))):
-            yield Spread(call("ite", eq(k, n), 1, 0) * rest, (lemma("sum_single", low, high, n),), n)
-    if canonical(rest).op not in ("num", "origin") or canonical(rest).value:
+    tests = [t for u in (term, *filter(is_quantified, known.goal.hypotheses)) for t in subterms(u) if t.op == "eq"]
+    tested = [n for t in tests if all(map(is_integer, t.args)) for n in t.args if n.free <= known.goal.claim.free]
+    tested += [n for t in exposed(term) if t.op == "ite" for n in _picked(t.args[0], k)]
+    if canonical(rest) not in (ZERO, ORIGIN):
+        yield from _on_one_index(known, rest, span, k, tested)
         yield from (Spread(cancelled(rest * weight)) for weight in weights)
         yield Spread(cancelled(rest / count))
     yield Spread(0 * term)
+    yield from _on_one_index(known, rest, span, k, [a for p in places(rest) for a in p.args if a and a.free])
     if any(t.op in ("log", "exp") for t in subterms(term)):
         pairs = list(permutations(weights, 2)) or [p for w in weights for p in ((w, ONE / count), (ONE / count, w))]
         yield from (Spread(cancelled(rest * weights[0]) + a - b) for a, b in pairs)
+
+
+def _picked(test: Term, k: Term) -> Iterator[Term]:
+    for equation in (t for t in subterms(test) if t.op == "eq" and t.args[0].sort == "number"):
+        if slope := polynomial(slack(equation)).get(((k, 1),)):
+            yield k - slack(equation) / slope
+
+
+def _on_one_index(known: Deductions, rest: Term, span: Range, k: Term, indices: list[Term]) -> Iterator[Spread]:
+    for n in dict.fromkeys(map(canonical, indices)):
+        if is_integer(n) and k not in n.free and known.holds(conj(le(span[0], n), le(n, span[1]))):
+            yield Spread(call("ite", eq(k, n), 1, 0) * rest, (lemma("sum_single", *span, n),), n)
 
 
 def _equally(part: Term, count: Term, high: Term) -> Term:
