@@ -152,12 +152,16 @@ class _Fits(NamedTuple):
         return self.known.settled(at(self.part, self.x, value)) != TRUE
 
 
-def _points(goal: Goal, rule: _Rule) -> list[Term]:
+def _points(goal: Goal, rule: _Rule, is_wide: bool) -> list[Term]:
     """For a variable that no function's argument gives away: the goal's own variables and points of its sort."""
     x, terms = rule.x, [goal.claim, *(h for h in goal.hypotheses if not is_quantified(h))]
     inside = list(subterms(*terms, enter=lambda t: t.op not in BINDERS))
     functions = [t for t in subterms(rule.core) if t.op in ("exp", "log", "abs", "pow", "sin", "cos") and x in t.free]
-    found = [v for f in functions for t in inside for v in _aligned(f, t, x) if x.op != "int" or is_integer(v)]
+    alike = [(f, t) for f in functions for t in inside if (f.op, f.args[1:]) == (t.op, t.args[1:])]
+    found = [v for f, t in alike if f.op != "pow" for v in _solutions(f.args[0], t.args[0], x, rule.others)]
+    if any(f.op != "pow" for f in functions) and not is_wide:
+        return found
+    found += [v for f, t in alike for v in _solutions(f.args[0], t.args[0], x, rule.others)]
     found += [t for t in inside if t.op == x.op or (x.op == "vector" == t.sort and t.op in ("app", *_POINTWISE))]
     best = [v for v in _turning_points(rule.core, x) if v.free.isdisjoint(rule.others)] if x.op == "real" else []
     return [*best, *found, *[ZERO] * (x.op == "real")]
@@ -184,7 +188,7 @@ def _instances(
             values = rule.values(present, _Fits(known, statement, x), is_wide)
             if x not in part.free or not any(any(rule.matches(p, p)) for p in rule.patterns) or is_wide:
                 is_needed = not rule.patterns or x.op != "int"
-                values += _points(known.goal, rule) if is_needed else []
+                values += _points(known.goal, rule, is_wide) if is_needed else []
                 values += [end for end in whole.args[2:] if not rule.patterns and is_integer(end)]
             for value in islice({canonical(v): v for v in values}.values(), _MOST_VALUES):
                 fact = implies(integral(value) if x.op == "int" else TRUE, at(statement, x, value))

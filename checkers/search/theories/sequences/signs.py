@@ -88,7 +88,7 @@ def learn_sign(known: Deductions, total: Term, depth: int = _DEEPEST) -> None:
         _learn_of_product(known, total, signed, sign)
     elif sign and total.op == "sum":
         ordered = [function_of(total, ZERO), function_of(total)][:: 1 if sign > 0 else -1]
-        known.use(lemma("sum_order", *ordered, low, *high, low, *high))
+        known.conclude(le(0, -total if sign < 0 else total), lemma("sum_order", *ordered, low, *high, low, *high))
         if sign == POSITIVE and is_integer(low):
             first = lemma("sum_member", function_of(total), low, *high, low), lemma("specialised", signed, low)
             known.conclude(implies(le(low, *high), lt(0, total)), *first)

@@ -6,10 +6,11 @@ the sums, its tangent plane is gathered instead, which gives Jensen's inequality
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
 from itertools import islice, permutations
+from operator import itemgetter
 from typing import NamedTuple
 
 from checkers.kernel.calculus import derivative
@@ -156,8 +157,10 @@ def _aligned(known: Deductions, slack: Term, span: Range) -> Term:
     return canonical(replaced(slack, table))
 
 
-def _spans(known: Deductions, slack: Term) -> list[Range]:
-    spans = list(dict.fromkeys(range_of(t) for t in totals_in([slack], "sum") if is_arbitrary(t) or t.free))
+def _spans(known: Deductions, slack: Term, outer: Term | None) -> list[Range]:
+    """Within a term, only the sums that are part of it count: a whole sum has been taken apart already."""
+    parts = [atom for atom in exposed(slack) if _summed(atom) and (outer is None or outer in atom.free)]
+    spans = list(dict.fromkeys(range_of(t) for t in totals_in(parts, "sum") if is_arbitrary(t) or t.free))
     spans = [s for s in spans if gap(*s) is None and not known.holds(lt(s[1], s[0]))]
     inner = [s for s in spans if not any(t != s and shared_range(known, s, t) == t for t in spans)]
     return (inner or spans)[:_MOST_RANGES]
@@ -246,8 +249,8 @@ def _weights(known: Deductions, span: Range, k: Term) -> list[Term]:
             and _is_linear_in(slack(h), span)
         ):
             term, rest, *_ = gathered(slack(h), span, k, 0)
-            found += [cancelled(-term / rest)] * (rest != ZERO)
-    return list(dict.fromkeys(found))[:_MOST_WEIGHTS]
+            found += [(rest.size, cancelled(-term / rest))] * (rest != ZERO)
+    return list(dict.fromkeys(weight for _, weight in sorted(found, key=itemgetter(0))))[:_MOST_WEIGHTS]
 
 
 def _reindexed(term: Term, old: Term, new: Term) -> Term:
@@ -332,12 +335,14 @@ def _equally(part: Term, count: Term, high: Term) -> Term:
     return cancelled(sum(growing, ZERO) / count)
 
 
-def comparisons(known: Deductions, plainly: Plan, deeper: Plan, finish: Plan) -> Iterator[Plan]:
-    """The terms' relation is proved `deeper` unless it holds whole sums again. `finish` then proves the claim."""
+def comparisons(
+    known: Deductions, outer: Term | None, plainly: Plan, deeper: Callable[[Term], Plan], finish: Plan
+) -> Iterator[Plan]:
+    """`deeper` proves the relation at an index, or `plainly` if that is a tangent's. `finish` then proves the claim."""
     goal, seen = known.goal, set()
     k = index_for(*goal.terms)
     for whole in _slacks(known) if goal.claim.op in RELATIONS else ():
-        for span in _spans(known, whole):
+        for span in _spans(known, whole, outer):
             local = Deductions(goal, known.context)
             local.derived = set(known.derived)
             for view in _views(_aligned(local, whole, span), span, k, goal.claim.op == "eq"):
@@ -346,8 +351,7 @@ def comparisons(known: Deductions, plainly: Plan, deeper: Plan, finish: Plan) ->
                     if (body, span) in seen:
                         continue
                     seen.add((body, span))
-                    again = (t for t in totals_in([body], "sum") if k not in t.free and t.sort == "number")
-                    each = plainly if view.is_tangent or any(again) else deeper
+                    each = plainly if view.is_tangent else deeper(k)
                     if spread.index:
                         there = Apply("substitution", (k, spread.index), (by_lemmas(), each))
                         each = split(eq(k, spread.index), there, each)
