@@ -10,7 +10,7 @@ from checkers.kernel.logic import QUANTIFIERS
 from checkers.language.terms import Term
 from checkers.search.atoms import is_scalar
 from checkers.search.context import Context
-from checkers.search.plans import MAIN, Apply, Beneath, Plan, Tactic, Turn, by, in_turn, nested_at_most
+from checkers.search.plans import MAIN, Apply, Beneath, Plan, Turn, by, in_turn
 from checkers.search.theories.quantifiers.deductions import Deductions
 from checkers.search.theories.sequences import laws
 from checkers.search.theories.sequences.closing import by_any_theory

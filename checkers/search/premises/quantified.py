@@ -1,0 +1,75 @@
+"""For a claim about sums: the named steps and the definitions as forall hypotheses, for the theories to use."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from checkers.kernel import lemmas
+from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, Trace, is_core
+from checkers.kernel.signature import for_all, symbols_in
+from checkers.kernel.statements import STEP, Context, parameters_of
+from checkers.language.errors import InputError
+from checkers.language.terms import Term, fresh, implies, subterms, var
+from checkers.search.atoms import lemma
+from checkers.search.budget import Budget
+from checkers.search.context import Shared
+from checkers.search.relaxation import Hints
+from checkers.search.theories import descent
+from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas
+from checkers.search.theories.quantifiers.matching import guarded_parts, places
+
+_SHARE_WITHOUT_DEFINITIONS = 0.35
+
+General = tuple[Lemma, Sequence[Term]]  # an instance at new variables, and those
+
+
+def is_about_sums(goal: Goal, kernel: Context) -> bool:
+    terms = kernel.meanings.signature.beneath(goal.claim)
+    return any(t.op in ("sum", "prod", "maxof") and not is_core(t) for t in subterms(*terms))
+
+
+def prove(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
+    """Definitions bring in sums of their own, so the steps are first tried without them."""
+    steps = [_step(id, goal, kernel) for id in hints.steps if kernel.may_use(id)]
+    if steps and (proof := _from(steps, goal, kernel, budget.part(_SHARE_WITHOUT_DEFINITIONS * budget.left))):
+        return proof
+    return _from([*steps, *_definitions(goal, kernel)], goal, kernel, budget)
+
+
+def _renamed(variables: Sequence[Term], goal: Goal) -> list[Term]:
+    new: list[Term] = []
+    for v in variables:
+        new.append(fresh(v.value + "'", v.op, [*goal.terms, *new]))
+    return new
+
+
+def _step(id: str, goal: Goal, kernel: Context) -> General:
+    """It is general in the variables that pick out a term, or in all of them if it is plain arithmetic."""
+    statement = kernel.meanings.signature.statements[id]
+    fixed, read = getattr(statement.names, "fixed", ()), places(statement.claim)
+    picking = {v for p in read for a in p.args if a for v in a.free} if read else statement.claim.free
+    own = [v for v in parameters_of(statement).values() if isinstance(v, Term) and v in picking and v not in fixed]
+    new = _renamed(own, goal)
+    return Lemma(STEP + id, tuple(t for v, x in zip(own, new, strict=True) for t in (var(v.value), x))), new
+
+
+def _definitions(goal: Goal, kernel: Context) -> Iterator[General]:
+    signature = kernel.meanings.signature
+    for symbol in symbols_in(*signature.beneath(goal.claim)):
+        if signature.kind(symbol) == "definition" and symbol.sort != "bool":
+            new = _renamed(symbol.parameters[: symbol.arity], goal)
+            yield lemma("definition", symbol(*new)), new
+
+
+def _from(facts: Sequence[General], goal: Goal, kernel: Context, budget: Budget) -> Certificate | None:
+    known = Deductions(goal, Shared(budget, kernel).at(goal))
+    steps: list[tuple[Term, Certificate]] = []
+    for fact, variables in facts:
+        with suppress(Rejected, InputError):
+            instance = lemmas.used(fact, Trace(kernel))
+            is_uncountable = instance.formula.random and any(v.op != "int" for v in variables)
+            if not instance.almost_surely or (kernel.ignores_null_sets and not is_uncountable):
+                proof = Certificate("generalise_surely" if is_uncountable else "generalise", (), (by_lemmas(fact),))
+                parts = guarded_parts(known.settled(instance.formula))
+                steps += [(for_all(implies(guard, part), *variables[::-1]), proof) for guard, part in parts]
+    found = descent.prove(goal.assuming(*(formula for formula, _ in steps)), budget, kernel)
+    return found and Certificate("have", tuple(f for f, _ in steps), (*(proof for _, proof in steps), found))
