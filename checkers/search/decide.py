@@ -23,7 +23,7 @@ _QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 5000, 1000
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
 _FIRST_MODELS, _ALL_MODELS = 100, 2500
-_INFERENCE, _FINITE_INFERENCE = 9000, 200
+_INFERENCE, _SHORT_INFERENCE, _FINITE_INFERENCE = 9000, 300, 200
 _DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _FEW_VARIABLES = 4
 
@@ -143,7 +143,8 @@ class _Search:
             return None
         self.has_tried_theories = True
         if self.has_names:
-            return self.by_model(_FIRST_MODELS) or self.by_inference(_INFERENCE) or self.by_theories(_SECOND_PROOF)
+            verdict = self.by_model(_FIRST_MODELS) or self.about_sums()
+            return verdict or self.by_inference(_INFERENCE) or self.by_theories(_SECOND_PROOF)
         return self.by_model(_FIRST_MODELS) or self.by_theories(_FULL_PROOF)
 
     @property
@@ -157,6 +158,17 @@ class _Search:
 
         context = self.obligation.context
         return self.unabstracted(lambda goal: context and infer(goal, context, self.hints, self.part(units)))
+
+    def about_sums(self) -> Verdict | None:
+        """A short inference goes first, since it relies on fewer premises."""
+        from checkers.search.premises import quantified
+
+        context = self.obligation.context
+        if context is None or not quantified.is_about_sums(self.obligation.goal, context):
+            return None
+        return self.by_inference(_SHORT_INFERENCE) or self.unabstracted(
+            lambda goal: quantified.prove(goal, context, self.hints, self.part(_FULL_PROOF))
+        )
 
     def by_theories(self, units: float) -> Verdict | None:
         def prover(goal: Goal) -> Certificate | None:

@@ -66,7 +66,9 @@ def _sign_of_terms(known: Deductions, total: Term, depth: int) -> tuple[int, Pla
         inside = beneath(known, total)
         sign = sign_of(inside, body, depth) or -bool(total.op == "sum" and sign_of(inside, -body, depth))
     read = {p for h in (body, *(h for h in inside.goal.hypotheses if k in h.free)) for p in places(h)}
-    return sign, inside.then(Only(lambda h: read.issuperset(places(h)), by(by_arithmetic, Turn.SIDE)))
+    routine = by(by_arithmetic, Turn.SIDE)
+    nearby = Only(lambda h: all(p in read or None in p.args for p in places(h)), routine)
+    return sign, inside.then(by(lambda _goal, _context: (nearby, routine), Turn.SIDE))
 
 
 def learn_sign(known: Deductions, total: Term, depth: int = _DEEPEST) -> None:

@@ -41,7 +41,10 @@ def studied(goal: Goal, context: Context, is_wide: bool = False) -> Deductions:
 
 def _totals(goal: Goal) -> list[Term]:
     terms = plain_terms(goal)
-    found = totals_in([*terms, *map(canonical, terms)], "sum", "prod", "maxof", "series")
+    written = [
+        t for t in terms if t == goal.claim or not any(a.op == "sum" and a.args[0].op in ("add", "sub") for a in t.args)
+    ]
+    found = totals_in([*written, *map(canonical, terms)], "sum", "prod", "maxof", "series")
     distinct: dict[Term, Term] = {}
     for total in (t for t in found if t.sort == "number" and (is_arbitrary(t) or t.op == "maxof")):
         distinct.setdefault(canonical(total), total)
