@@ -74,7 +74,10 @@ class Attempts:
         known = {name for reading in related for name in reading.sorts}
         is_equation = self.fact.link is not None and self.fact.link.relation == "="
         # A fact about one term is about the whole sequence of them.
-        known |= {f"{name}_at" for name in known}
+        stems = tuple(f"{name}_" for name in known)
+        known |= {
+            name for name, sort in claim.sorts.items() if "->" in sort and "_at" in name and name.startswith(stems)
+        }
         unknown = [name for name in (claim.sorts if is_full else claim.opaque) if name not in known]
         left, right = sides_of(claim.text, [name for name in unknown if NAME.findall(claim.text).count(name) == 1])
         return bool(left and right) or (is_equation and not (left | right).isdisjoint(claim.opaque))
@@ -126,6 +129,8 @@ class Attempts:
         if not found.provided:
             return replace(found, reason="Proved from what is given." if found.given else "Proved for all values.")
         reason, hint = "Proved, given conditions that were not found in the text.", " and ".join(found.provided)
+        if "forall" in hint:
+            hint = "$...$, with the sign of each term"
         return replace(found, outcome=Outcome.CONDITIONAL, reason=reason, hint=f"% proofsteps: assume {hint}")
 
     def suspect(self) -> LinkFinding | None:
@@ -167,10 +172,23 @@ class Attempts:
         )
 
     def follows(self, fact: Fact, facts: Sequence[Fact]) -> bool:
-        """Whether an earlier formula follows from its own ranges, so that a witness meets it anyway."""
+        """Whether an earlier formula follows from its own ranges, so that a witness meets it anyway.
+
+        A false identity earlier in the same display is a slip of its own, which no witness need meet.
+        """
         around = self.around
         ranges = scalar_hypotheses(around, [f for f in facts if f.is_supposed and around.atoms(f) <= fact.names])
-        return fact.role == "derived" and self.prover.ask(Problem(around.readings[fact].scalar, ranges)).holds
+        if fact.role != "derived" or not (claim := around.readings[fact].scalar).text:
+            return False
+        answer, is_identity = self.prover.ask(Problem(claim, ranges)), " == " in claim.text and not claim.opaque
+        left, right = sides_of(claim.text, claim.sorts)
+        return answer.holds or (
+            is_identity
+            and left == right
+            and answer.status == Status.REFUTED
+            and not fact.is_solved
+            and fact.formula is self.fact.formula
+        )
 
     def unchecked(self, why_not: str) -> LinkFinding:
         found = finding_of(

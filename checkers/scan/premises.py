@@ -102,6 +102,10 @@ class Surroundings:
         atoms = set(self.reading.scalar.sorts).union(*(self.atoms(f) for f in self.ranges if f.role == "defined"))
         rest = [fact for fact in self.readings if fact not in self.ranges]
         named = {fact.number for fact in self.target.named}
+        # Displays count more than the formulas in the text between them.
+        formulas = sorted(dict.fromkeys(fact.formula for fact in rest), key=lambda formula: not formula.environment)
+        inline = [formula for formula in formulas if not formula.environment]
+        places = {f: i for i, f in enumerate(formulas)} | {f: 1 + i // 2 for i, f in enumerate(inline)}
         chosen: list[Fact] = []
 
         def merit(place: int, fact: Fact) -> float:
@@ -112,7 +116,7 @@ class Surroundings:
             return shared * (1 + (fact.number in named) + _NEARNESS / (1 + place))
 
         while len(chosen) < 2 * MOST_PREMISES:
-            merits = {fact: merit(place, fact) for place, fact in enumerate(rest) if fact not in chosen}
+            merits = {fact: merit(places[fact.formula], fact) for fact in rest if fact not in chosen}
             best = max(merits, key=merits.__getitem__, default=None)
             if best is None or not merits[best]:
                 break

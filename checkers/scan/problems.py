@@ -1,7 +1,7 @@
 """Writes a link and the facts around it as a question for the prover."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from checkers.language.tokens import NAME
@@ -11,6 +11,7 @@ from checkers.scan.questions import EFFORT, Question
 from checkers.tex.descriptions import FUNCTION
 from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
+from checkers.tex.termwise import for_every_term, heads_in
 
 IS_INTEGER = re.compile(r"([\w']+) == floor\(\1\)")
 BINDER = re.compile(r"\b(sum|prod|maxof|minof|integral|limit|sup|inf|diff)\(")
@@ -78,10 +79,10 @@ def scalar_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> list[Hypot
 def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[Hypothesis], list[Fact]]:
     """With vectors, sequences and expectations as such; and the facts that give a name another sort than the link."""
     sorts, found, left_out = dict(around.reading.sorts), [], []
-    ranges = list(_ranges_of_sums(" ".join([around.reading.text, *(around.readings[f].text for f in facts)])))
+    heads = heads_in(around.target.fact.latex)
     for fact in sorted(facts, key=lambda fact: FUNCTION in around.readings[fact].sorts.values()):
         plain = _with_function(_hypothesis(fact, _parts(around, fact)), sorts)
-        termwise = [_termwise(around, fact, *limits) for limits in ranges if limits[0] in fact.names]
+        termwise = [_termwise(around, fact, head, index) for head, index in heads.items() if index in fact.names]
         for hypothesis in [*filter(None, termwise)] or [plain]:
             pairs = [{sort, sorts.get(name, sort)} for name, sort in hypothesis.sorts.items()]
             if all((len(pair) == 1 or pair == _NUMBERS) and FUNCTION not in pair for pair in pairs):
@@ -92,12 +93,16 @@ def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[H
     return found, left_out
 
 
-def _parts(around: Surroundings, fact: Fact, index: str = "") -> list[Reading]:
-    """A fact, and the conditions that it needs: those no longer in force, and those on an index that is to vary."""
+def _conditions(around: Surroundings, fact: Fact, index: str = "") -> list[Fact]:
+    """Those that a fact needs: the ones no longer in force, and the ones on an index that is to vary."""
     lapsed = [c for c in fact.conditions if (c in around.lapsed(fact) and not _is_index_range(c)) or index in c.names]
     lapsed += [f for f in around.readings if index and f.is_supposed and f.subject == index and f.cue == "let"]
     needed = (c for c in lapsed if len(c.readings) == 1 and (c.cue in ("if", "suppose") or c.names & fact.names))
-    return [around.readings[fact], *(c.readings[0] for c in needed if c.readings[0].scalar.text)]
+    return [c for c in needed if c.readings[0].scalar.text and not (index and IS_INTEGER.fullmatch(c.readings[0].text))]
+
+
+def _parts(around: Surroundings, fact: Fact) -> list[Reading]:
+    return [around.readings[fact], *(condition.readings[0] for condition in _conditions(around, fact))]
 
 
 def _is_index_range(condition: Fact) -> bool:
@@ -129,44 +134,12 @@ def _with_function(hypothesis: Hypothesis, sorts: Mapping[str, str]) -> Hypothes
     return hypothesis
 
 
-def _termwise(around: Surroundings, fact: Fact, index: str, low: str, high: str) -> Hypothesis | None:
+def _termwise(around: Surroundings, fact: Fact, head: str, index: str) -> Hypothesis | None:
     """A fact about one term, for every index of a sum."""
-    parts = _parts(around, fact, index)
-    hypothesis = _hypothesis(fact, parts)
-    varying = {name for part in parts for name, inner in part.depends.items() if index in inner}
-    is_about_terms = index in parts[0].sorts or varying
-    if (
-        not is_about_terms
-        or fact.subject == index
-        or (fact.is_supposed and index not in fact.general and not fact.is_instance)
-    ):
+    is_general = index in fact.general or fact.is_instance or not fact.is_supposed
+    if fact.subject == index or not is_general or not around.readings[fact].scalar.text:
         return None
-    text, sorts = hypothesis.text, {name: sort for name, sort in hypothesis.sorts.items() if name != index}
-    laws = tuple(law for law in hypothesis.laws if not any(name in law for name in varying))
-    for name in sorted(varying):
-        if "->" in sorts[name]:
-            return None
-        entry = name.replace("'", "_prime") + "_at"
-        text, sorts[entry] = (
-            re.sub(rf"(?<![\w']){re.escape(name)}(?![\w'])", f"{entry}({index})", text),
-            f"int -> {sorts.pop(name)}",
-        )
-    ends = {name: "real" for name in re.findall(r"[^\W\d][\w']*+(?!\()", f"{low} {high}") if name != "oo"}
-    return replace(hypothesis, text=f"forall({text}, {index}, {low}, {high})", sorts=ends | sorts, laws=laws)
-
-
-def _ranges_of_sums(text: str) -> Iterator[tuple[str, str, str]]:
-    """The index and ends of each sum, product or maximum whose ends hold no other index."""
-    found, opened = dict[tuple[str, ...], None](), list[tuple[bool, list[int]]]()
-    for token in re.finditer(r"(\b(?:sum|prod|maxof|minof))?\(|[),]", text):
-        if token[0].endswith("("):
-            opened.append((bool(token[1]), []))
-            continue
-        opened[-1][1].append(token.start())
-        if token[0] == ")" and (closed := opened.pop())[0]:
-            cuts = closed[1]
-            found[tuple(text[cuts[i] + 1 : cuts[i + 1]].strip() for i in range(3))] = None
-    indices = {index for index, _, _ in found}
-    for index, low, high in found:
-        if indices.isdisjoint(re.findall(r"[\w']+", f"{low} {high}")):
-            yield index, low, high
+    relations = [part.latex for part in (fact, *_conditions(around, fact, index))]
+    choices = {**around.readings[fact].choices, **around.reading.choices}
+    reading = for_every_term(relations, head, around.target.notation, choices)
+    return _hypothesis(fact, [reading]) if reading else None

@@ -106,7 +106,7 @@ class Prover:
         around, proved = self.around, self.trimmed(proved)
         pool = self.problem(around.with_ranges(around.premises()), is_full).hypotheses
         result, lemmas = proved, []
-        for proviso in (p for p in proved.provisos if not IS_INTEGER.fullmatch(p.text)):
+        for proviso in (p for p in proved.provisos if p.sorts and not IS_INTEGER.fullmatch(p.text)):
             near = [h for h in pool if h.fact and (h.fact in around.ranges or h.sorts.keys() & proviso.sorts.keys())]
             if self.ask(lemma := Problem(Reading(proviso.text, proviso.sorts), near)).holds:
                 lemmas.append(lemma := self.trimmed(lemma))

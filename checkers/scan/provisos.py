@@ -7,9 +7,11 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
 
+from checkers.language.tokens import NAME
 from checkers.scan.doubts import sides_of
 from checkers.scan.problems import Hypothesis
 from checkers.tex.formula import Reading
+from checkers.tex.termwise import sums_in
 
 _COUNT = re.compile(r"[nmkdtijNMKT](_\w+)?'*")
 _SMALL = re.compile(r"(delta|(var)?epsilon|p|q|gamma|alpha|beta|eta|theta|lambda)(_\w+)?'*")
@@ -76,7 +78,20 @@ def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool 
         elif _SMALL.fullmatch(name) and is_free and name not in opaque and name in scalable:
             strong.append(_proviso(f"{name} < 1", name))
         weak.append(_proviso(f"{name} > 0", name))
-    return strong + weak
+    return strong + weak + list(dict.fromkeys(_positive_terms(claim, hypotheses)))
+
+
+def _positive_terms(claim: Reading, hypotheses: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
+    """That a sequence in a sum is positive, unless the paper gives it a range."""
+    stated = " ".join(hypothesis.text for hypothesis in hypotheses)
+    sums = list(sums_in(claim.text))
+    for total in (s for s in sums if not any(other.variable in NAME.findall(f"{s.low} {s.high}") for other in sums)):
+        for entry in (f"{name}({total.variable})" for name, sort in claim.sorts.items() if sort == "int -> real"):
+            is_ranged = re.search(
+                rf"[( ]{re.escape(entry)} [<>=]|[<>]=? {re.escape(entry)}[ ,]|abs\({re.escape(entry)}\)", stated
+            )
+            if re.search(rf"(?<![\w']){re.escape(entry)}", total.body) and not is_ranged:
+                yield Hypothesis(f"forall({entry} > 0, {total.variable}, {total.low}, {total.high})", {})
 
 
 def against(
@@ -93,6 +108,8 @@ def against(
             yield _proviso(f"{name} >= 1", name)
         elif values[name] > 1 and not (ranges.is_large(name) or _COUNT.fullmatch(name)):
             yield _proviso(f"{name} <= 1", name)
+        if f"1 - {name}" in claim.text and not ranges.is_stated(name):
+            yield from (_proviso(f"{name} {relation} 1/2", name) for relation in ("<=", ">="))
     for small, large in permutations(values, 2) if len(values) <= _MOST_ORDERED else ():
         are_opposed = {small, large} <= left ^ right and (small in left) != (large in left)
         is_suggested = (

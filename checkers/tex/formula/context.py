@@ -162,7 +162,8 @@ class Context:
         text, sort = name, self.sort_of(like.is_vector, is_random or is_doubtful)
         indices = [index for index in free if index in self.bound]
         if len(indices) == 1 and not self.is_scalar and (self.bound[indices[0]] == "int" or sort == "real"):
-            name = name.replace("'", "_prime") + "_at"
+            # g_{t,i} as a sequence in t is not g_{t,i} as a sequence in i.
+            name = f"{name}_at{f'_{indices[0]}' * (len(free) > 1)}".replace("'", "_prime")
             text, sort, is_opaque = f"{name}({indices[0]})", f"{self.bound[indices[0]]} -> {sort}", True
         else:
             self.hidden.update(indices)

@@ -120,8 +120,11 @@ def _call(reader: "Reader", node: Node, bracket: Node) -> Value:
         return reader.quantity((node, bracket))
     arguments = [reader.attempt(part) for part in split_at(bracket.inside, ",", ";")]
     known = [argument for argument in arguments if argument]
-    is_simple = len(known) == len(arguments) and not (node.sup and not names.mark(node))
-    name = function_name(reader, node)
+    is_inverse = spelling(node.sup) == "- 1" and not reader.notation.is_declared
+    is_simple = len(known) == len(arguments) and (is_inverse or not (node.sup and not names.mark(node)))
+    name = (
+        function_name(reader, node).replace("'", "_prime") + "_inverse" if is_inverse else function_name(reader, node)
+    )
     if is_simple and reader.notation.is_declared:
         text = f"{name}({', '.join(argument.text for argument in known)})"
         return reader.scripted(Value(text, is_vector=name in reader.notation.vectors), bracket)
