@@ -104,6 +104,13 @@ class Prover:
     def settled(self, proved: Problem, is_full: bool = False) -> Problem | None:
         """Tries to prove the provisos that the proof needs from the paper. If some remain, the proof is only kept."""
         around, proved = self.around, self.trimmed(proved)
+        plain = proved.without(proved.provisos)
+        if (
+            self.ask(plain).status == Status.UNKNOWN
+            and len(plain.claim.text) <= _LONG_CLAIM
+            and self.ask(plain, PERSISTENCE).holds
+        ):
+            proved = plain
         pool = self.problem(around.with_ranges(around.premises()), is_full).hypotheses
         result, lemmas = proved, []
         for proviso in (p for p in proved.provisos if p.sorts and not IS_INTEGER.fullmatch(p.text)):
