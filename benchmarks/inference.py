@@ -11,6 +11,7 @@ import time
 from collections import deque
 from unittest.mock import patch
 
+from checkers.kernel.signature import well_defined
 from checkers.proof.ledger import Ledger, Using
 from checkers.proof.proof import Proof
 from checkers.proof.reading import several
@@ -49,7 +50,7 @@ def _named(ledger: Ledger, step: Step, using: Using) -> list[Step]:
 def _tried(proof: Proof, id: str, seconds: float) -> tuple[str, float, list[str]]:
     start = time.process_time()
     finding = examine(proof.steps[id], Job(proof.values(), _WALL_FACTOR * seconds), {})
-    used = [id for id in proof.steps if id in finding.basis.steps and proof.steps[id].kind != "definition"]
+    used = sorted(finding.basis.steps.difference(map(well_defined, proof.names.checked)))
     return "proved" if finding.status.proved else finding.status.value, time.process_time() - start, used
 
 

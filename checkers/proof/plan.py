@@ -38,6 +38,10 @@ def constants_of(step: Step, found: Iterable[str] = ()) -> tuple[str, ...]:
     return tuple(name for name in step.names.constants if name in mentioned or name in step.audit_reads)
 
 
+def named_steps(step: Step) -> tuple[str, ...]:
+    return tuple(id for id in step.premises if step.names.statements[id].kind != "definition")
+
+
 def without(step: Step, loose: Collection[str]) -> Step:
     """The step with no lines for these bare premises, so that search decides where and how they apply."""
     kept = tuple(use for use in step.uses if use.bare not in loose)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, Self
 
 from checkers.kernel.verdict import Verdict
+from checkers.proof.adoption import join, library
 from checkers.proof.plan import constants_of
 from checkers.proof.proof import Proof
 from checkers.report.overview import cell
@@ -121,8 +122,9 @@ class Checker:
             ended[call.function, call.args[0]] = value
             if progress:
                 progress(len(ended), total)
-            if only and call.function is _step:  # search may have found further premises
-                found = [id for id in beneath(proof, sorted(value.basis.steps)) if id not in ids]
+            if call.function is _step:  # search may have found further premises
+                missing = sorted(value.basis.steps.difference(ids))
+                found = [id for id in beneath(proof, missing) if id not in ids] if missing else []
                 ids += found
                 queue += (self._call(id, replace(self._job(id, values), **wanted)) for id in found)  # type: ignore[arg-type]
                 total += len(found)
@@ -149,6 +151,7 @@ class Checker:
                     queue.appendleft(self._call(id, again))
                     continue
                 value = lost_finding(self.proof.steps[id], value) if isinstance(value, Lost) else value
+                join(self.proof.names, value.basis.steps)
                 self._reads[id] = tuple(n for n in job.values if n in value.constants or n in self.reads(id))
                 self._found[self._key(id, job.values)] = replace(value, records=(), queries=(), figure=None)
                 if value.status.passes:
@@ -177,7 +180,7 @@ def _illustrated(result: ProofResult, proof: Proof, tables: Sequence[Any], figur
 
 
 def _step(workspace: Workspace, id: str, job: Job) -> Finding:
-    return examine(workspace.loaded.proof.steps[id], job, workspace.known)
+    return examine(workspace.loaded.proof.steps.get(id) or library()[id], job, workspace.known)
 
 
 def _table(workspace: Workspace, index: int) -> tuple[dict[str, int | str], ...]:

@@ -12,10 +12,11 @@ from checkers.kernel.derivation import challenge
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.verdict import Evidence, Shows, Verdict, carried, combine, conclude, judge, routed
-from checkers.proof.plan import Check, about_hypotheses, constants_of, plan, step_links, unneeded, without
+from checkers.proof.adoption import library_in_reach
+from checkers.proof.plan import Check, about_hypotheses, constants_of, named_steps, plan, step_links, unneeded, without
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
-from checkers.runner.failure import failure_of, picture, with_open_part
+from checkers.runner.failure import failure_of, picture, with_advice, with_open_part
 from checkers.runner.formal import Basis
 from checkers.runner.pool import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, Lost, extend
 from checkers.runner.store import DAMAGE, Record
@@ -107,7 +108,8 @@ def examine(step: Step, job: Job, known: dict[str, Verdict]) -> Finding:
     """`known` holds the verdicts that this worker has reached, since many steps share an obligation."""
     if len(known) > _MOST_REMEMBERED:
         known.clear()
-    return _Examiner(step, job, known).finding()
+    with library_in_reach(step):
+        return _Examiner(step, job, known).finding()
 
 
 class _Examiner:
@@ -117,7 +119,7 @@ class _Examiner:
         self.records: list[Record] = []
         self.unsent: tuple[Record, str] | None = None
         names = step.names
-        self.named = tuple(id for id in step.premises if names.statements[id].kind != "definition")
+        self.named = named_steps(step)
         earlier = takewhile(lambda id: id != step.id, names.statements) if names.is_auto else self.named
         self.permitted = frozenset(earlier)
         bare = {use.bare for use in step.uses}
@@ -261,6 +263,10 @@ class _Examiner:
             finding = replace(
                 finding, failure=with_open_part(finding.failure, decisive[0][0], seconds, self.hints(decisive[0][0]))
             )
+        if job.wants_open_part and finding.status in (Status.GAP, Status.UNKNOWN) and finding.failure:
+            check = next(c for c, v in pairs if v.status == finding.status)
+            if (hints := self.hints(check)).has_premises and (check.obligation.literal != check.obligation.goal):
+                finding = replace(finding, failure=with_advice(finding.failure, check, job.seconds / 2, hints))
         return finding
 
     def tried(self, finding: Finding) -> Finding:

@@ -1,6 +1,6 @@
 """Explains a verdict that fails: where, why, at which values; and draws a link, whether or not it fails."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -14,13 +14,15 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.models import Model
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import Evidence, Shows, Verdict, routed
+from checkers.language.printer import spoken
 from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms
 from checkers.numeric.evaluate import PRECISION, Meter, Program
-from checkers.proof.plan import Check, step_links
+from checkers.proof.plan import Check, named_steps, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
 from checkers.search.budget import Budget
 from checkers.search.relaxation import Hints, legend, route_to_arithmetic
+from checkers.search.relevance import relevant
 from checkers.status import Status
 
 _DIGITS = (12, 30, 60)
@@ -48,7 +50,10 @@ def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
         opening = f"It is not shown to be defined, which needs {need}. " if kind == Kind.DEFINED else ""
         return Failure(where, opening + verdict.reason)
     sides = _sides(check, evidence) if kind == Kind.LINK else None
-    message = _message(step, kind, verdict.status, need) + _opaque_hint(step, check, evidence)
+    message = _message(step, kind, verdict.status, need)
+    if not _can_occur(step, check, evidence):
+        return Failure(where, message)
+    message += " The witness satisfies them and breaks it." * (verdict.status == Status.GAP and kind != Kind.CONDITION)
     return Failure(where, message, _witness(step, check, evidence), sides)
 
 
@@ -56,7 +61,7 @@ def _in_model(step: Step, check: Check, status: Status, model: Model) -> Failure
     from checkers.search.models.telling import Telling
 
     told, obligation = Telling(check.obligation, model), check.obligation
-    need, values = _as_spoken(told.broken_part(conjuncts(check.formula))), None
+    need, values = spoken(told.broken_part(conjuncts(check.formula))), None
     with suppress(Undecided, Rejected):
         if obligation.kind == Kind.LINK and (sides := told.sides(_written_sides(check.formula, told.claim))):
             values = _told_apart(*sides, {})
@@ -97,21 +102,29 @@ def _message(step: Step, kind: Kind, status: Status, need: Term) -> str:
     if kind == Kind.CONDITION:
         return "This is needed here, but does not follow from the step's hypotheses and the premises before it."
     subject = f"It is defined only where {need}, which" if kind == Kind.DEFINED else "It"
-    named = "the premises named" if step.uses or step.unfolds else "the hypotheses alone"
-    return f"{subject} does not follow from {named}, though it may be true. The witness satisfies them and breaks it."
+    named = "the premises named" if step.uses or named_steps(step) else "the hypotheses alone"
+    named = "the earlier steps" if step.names.is_auto else named
+    return f"{subject} is not shown to follow from {named}, though it may be true."
 
 
-def _opaque_hint(step: Step, check: Check, evidence: Evidence) -> str:
-    """Name the defined quantities of the step to which the witness was free to give any value."""
-    written = {t.value for t in subterms(check.formula, *step.given) if t.op == "app"}
-    free = (
-        t.value
-        for v, t in _legend(check, evidence).items()
-        if v in evidence.witness and t.op == "app" and t.value in written
-    )
-    names = list(dict.fromkeys(s.name for s in free if step.names.kind(s) == "definition" and s not in step.unfolds))
-    verb, its = ("is", "its definition") if len(names) == 1 else ("are", "a definition")
-    return f" {', '.join(names)} {verb} opaque here: to use the formula, add {its} to `using`." if names else ""
+def _can_occur(step: Step, check: Check, evidence: Evidence) -> bool:
+    """Whether the witness gives values only to what is free to take them. A sum of squares is not, nor is P(A)."""
+    if evidence.shows != Shows.COUNTERMODEL:
+        return True
+    legend, goal = _legend(check, evidence), _broken_goal(check, evidence)
+    held = (legend[v] for v in relevant(goal).variables if v in legend)
+    is_whole = {use.step.id for use in step.uses if use.step}.issuperset(named_steps(step))
+    return all(map(_is_free(step), held)) and (check.link is None or is_whole)
+
+
+def _is_free(step: Step) -> Callable[[Term], bool]:
+    return lambda atom: step.names.kind(atom) in ("function", "quantity") and all(map(is_core, atom.args))
+
+
+def with_advice(failure: Failure, check: Check, seconds: float, hints: Hints) -> Failure:
+    from checkers.search.premises.advice import advice
+
+    return replace(failure, message=f"{failure.message} {advice(check.obligation, hints, seconds)}".rstrip())
 
 
 def _is_apartness(formula: Term) -> bool:
@@ -147,17 +160,8 @@ def _need(check: Check, evidence: Evidence | None) -> Term:
     if evidence and len(parts := conjuncts(_broken_goal(check, evidence).claim)) == len(needs):
         for need, part in zip(needs, parts, strict=True):
             if truth_at(substitute(part, evidence.witness), {})[0] is False:
-                return _as_spoken(need)
-    return _as_spoken(check.formula)
-
-
-def _as_spoken(term: Term) -> Term:
-    """Undo the lowering of `x > 0` and `x != 0`."""
-    if term.op == "not" and term.args[0].op == "eq":
-        return Term("ne", term.args[0].args)
-    if term.op in ("lt", "le") and term.args[0].op == "num":
-        return Term("gt" if term.op == "lt" else "ge", term.args[::-1])
-    return term.with_args(map(_as_spoken, term.args))
+                return spoken(need)
+    return spoken(check.formula)
 
 
 def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
@@ -168,8 +172,10 @@ def _witness(step: Step, check: Check, evidence: Evidence) -> dict[str, str]:
     shown |= {v.value: str(value) for v, value in values.items() if v not in legend and "#" not in v.value}
     in_claim = _broken_goal(check, evidence).claim.free
     for v in sorted((v for v in legend if v in values), key=lambda v: v not in in_claim):
-        name = str(_as_spoken(legend[v]))
+        name = str(spoken(legend[v]))
         # Indices with a # are the engine's own, and a quantifier's truth says nothing about where it fails.
+        if evidence.shows == Shows.COUNTERMODEL and not _is_free(step)(legend[v]):
+            continue
         if "#" in name or any(
             t.op in ("forall", "forall/2", "integrable") for t in subterms(legend[v], enter=lambda t: t.is_formula)
         ):

@@ -11,8 +11,9 @@ from checkers.language.terms import ONE, Term, binds, call, disj, eq
 from checkers.search import tuned
 from checkers.search.atoms import is_function, lemma
 from checkers.search.instances import constant_bounds, first_lemmas
+from checkers.search.premises.offers import Rules
 from checkers.search.premises.pool import Fact
-from checkers.search.premises.saturation import Rules, Saturation
+from checkers.search.premises.saturation import Saturation
 from checkers.search.premises.shapes import RELATIONS, branches, difference, head, literals, quotient
 from checkers.search.relaxation import facts_about
 

@@ -7,10 +7,9 @@ from checkers.kernel.certificate import Lemma
 from checkers.kernel.signature import symbols_in
 from checkers.language.terms import Symbol, Term, abstracted, body_at, call, conj, disj, le, lt, negate
 from checkers.search.atoms import lemma
-from checkers.search.premises.saturation import Premise, Rules
+from checkers.search.premises.offers import GUESS_COST, RULE_COST, Premise, Rules
 from checkers.search.premises.shapes import RELATIONS, atoms_in, difference, head, lower_bounds
 
-_RULE_COST, _GUESS_COST = 0.6, 1.4
 _MOST_PAIRED = 8
 
 Offers = Iterator[tuple[float, tuple[Lemma, ...]]]
@@ -28,10 +27,10 @@ class Events(Rules):
             if other == atom or self._reads(a).isdisjoint(self._reads(b)):
                 continue
             if atom.op == "P" and a != negate(b):
-                self.offer(joint + _RULE_COST, lemma("inclusion", a, b))
-                self.offer(joint + _RULE_COST, lemma("inclusion", b, a))
+                self.offer(joint + RULE_COST, lemma("inclusion", a, b))
+                self.offer(joint + RULE_COST, lemma("inclusion", b, a))
             elif a.op == "app" and head(a) == head(b):
-                self.offer(joint + _GUESS_COST, lemma("renumbered", a, b), lemma("same_mean", a, b))
+                self.offer(joint + GUESS_COST, lemma("renumbered", a, b), lemma("same_mean", a, b))
         for premise in list(self.gathered.premises):
             self._on_the_event(atom, cost, premise)
 
@@ -45,7 +44,7 @@ class Events(Rules):
         if atom.op == "P" and needs and premise.is_stated and premise.claim.op in RELATIONS:
             own, stated = ({a for a in atoms_in(t) if a.random} for t in (atom.args[0], premise.claim))
             if own and own == stated:
-                self.offer(max(cost, premise.cost - _GUESS_COST), lemma("inclusion", conj(*needs), atom.args[0]))
+                self.offer(max(cost, premise.cost - GUESS_COST), lemma("inclusion", conj(*needs), atom.args[0]))
 
     def _reads(self, term: Term) -> set[Symbol]:
         return {s for s in symbols_in(*self.gathered.meanings.signature.beneath(term)) if s.random}
@@ -59,28 +58,28 @@ class Events(Rules):
             yield 0, (lemma("separate_terms", atom),)
 
     def _chance(self, event: Term) -> Offers:
-        yield _RULE_COST, (lemma("complement", event),)
+        yield RULE_COST, (lemma("complement", event),)
         opposite = negate(event)
         if event.op == "and":
-            yield _RULE_COST, (lemma("product", *event.args),)
+            yield RULE_COST, (lemma("product", *event.args),)
         elif event.op == "or":
-            yield _RULE_COST, (lemma("union", event.args[0], disj(*event.args[1:])),)
-            yield _GUESS_COST, (lemma("disjoint", event.args[0], disj(*event.args[1:])),)
+            yield RULE_COST, (lemma("union", event.args[0], disj(*event.args[1:])),)
+            yield GUESS_COST, (lemma("disjoint", event.args[0], disj(*event.args[1:])),)
         elif opposite.op == "and":
-            yield _RULE_COST, (lemma("inclusion", event, disj(*map(negate, opposite.args))),)
+            yield RULE_COST, (lemma("inclusion", event, disj(*map(negate, opposite.args))),)
         elif event.op in ("lt", "le") and len(bounds := lower_bounds(opposite)) > 1:
             cases = ((le if event.op == "le" else lt)(bound, 0) for bound in bounds)
-            yield _RULE_COST, (lemma("inclusion", event, disj(*cases)),)
+            yield RULE_COST, (lemma("inclusion", event, disj(*cases)),)
         elif event.op == "forall" and not any(end.random for end in event.args[2:]):
-            yield _GUESS_COST, (lemma("independent_events", abstracted(*event.args[:2]), *event.args[2:]),)
+            yield GUESS_COST, (lemma("independent_events", abstracted(*event.args[:2]), *event.args[2:]),)
         elif opposite.op == "forall" and not any(end.random for end in opposite.args[2:]):
             cases_ = abstracted(negate(body_at(opposite, opposite.args[1])), opposite.args[1])
-            yield _RULE_COST, (lemma("union_terms", cases_, *opposite.args[2:]),)
-            yield _GUESS_COST, (lemma("disjoint_terms", cases_, *opposite.args[2:]),)
+            yield RULE_COST, (lemma("union_terms", cases_, *opposite.args[2:]),)
+            yield GUESS_COST, (lemma("disjoint_terms", cases_, *opposite.args[2:]),)
         elif event.op == "eq":
             p = difference(event)
             for entry, c in ((m[0][0], c) for m, c in p.items() if len(m) == 1 and self._law(m[0][0]) == "uniform"):
-                yield _RULE_COST, (lemma("uniform", entry, entry - (event.args[1] - event.args[0]) / c),)
+                yield RULE_COST, (lemma("uniform", entry, entry - (event.args[1] - event.args[0]) / c),)
 
     def _law(self, entry: Term | Symbol) -> str:
         signature = self.gathered.meanings.signature
@@ -89,17 +88,17 @@ class Events(Rules):
 
     def _mean(self, quantity: Term) -> Offers:
         if quantity.op == "average":
-            yield _RULE_COST, (lemma("average_tower", *quantity.args),)
+            yield RULE_COST, (lemma("average_tower", *quantity.args),)
         for a, b in _factorings(quantity):
-            yield _RULE_COST, (lemma("product", a, b),)
+            yield RULE_COST, (lemma("product", a, b),)
 
     def _average(self, quantity: Term, row: Term) -> Offers:
         for source in (s for s in symbols_in(quantity) if self._law(s) == "sign" and s.arity):
-            yield _RULE_COST, (lemma("symmetry", quantity, row, source()),)
+            yield RULE_COST, (lemma("symmetry", quantity, row, source()),)
         one = monomial_term(())
         for a, b in (*_factorings(quantity), (quantity, one)):
             for known, drawn in ((a, b), (b, a)):
-                yield _GUESS_COST, (lemma("average_factor", known, drawn, row),)
+                yield GUESS_COST, (lemma("average_factor", known, drawn, row),)
 
 
 def _factorings(quantity: Term) -> list[tuple[Term, Term]]:

@@ -24,13 +24,14 @@ from checkers.language.terms import (
 )
 from checkers.search.atoms import lemma, replaced
 from checkers.search.premises import patterns
+from checkers.search.premises.indices import Guard
 from checkers.search.premises.matching import MARK, matches
-from checkers.search.premises.saturation import DEFINITION_COST, INSIDE_COST, Guard, Premise, Rules, Saturation
+from checkers.search.premises.offers import DEFINITION_COST, GUESS_COST, INSIDE_COST, RULE_COST, Premise, Rules
+from checkers.search.premises.saturation import Saturation
 from checkers.search.premises.shapes import RELATIONS, atoms_in, head, lower_bounds, quotient
 
 _RANGED, _MEANS = ("sum", "prod", "maxof"), ("E", "average")
 _LINEAR = ("add", "sub", "neg", *RELATIONS, *CONNECTIVES)
-_RULE_COST, _GUESS_COST = 0.6, 1.6
 _MOST_UNFOLDINGS, _MOST_PAIRED = 4, 8
 
 
@@ -46,7 +47,7 @@ class Inside(Rules):
         if atom.op not in (*_RANGED, *_MEANS, "P"):
             return
         gathered = self.gathered
-        whole = renamed(atom, gathered.generic(atom, gathered.scope(atom))) if atom.op in _RANGED else atom
+        whole = renamed(atom, self.indices.generic(atom)) if atom.op in _RANGED else atom
         if names := [s() for s in symbols_in(atom.args[0]) if gathered.meanings.signature.kind(s) == "definition"]:
             self.offer(cost + DEFINITION_COST, lemma("written_out", atom, *names))
         for inner in atoms_in(whole.args[0]):
@@ -62,10 +63,10 @@ class Inside(Rules):
                 self._lift(whole, inner, premise, cost)
 
     def _lift(self, whole: Term, inner: Term, premise: Premise, cost: float) -> None:
-        claim, cost = premise.claim, max(cost, premise.cost) + _RULE_COST
+        claim, cost = premise.claim, max(cost, premise.cost) + RULE_COST
         if not _varies(whole, inner) and (whole.op != "P" or claim.op != "eq"):
             return
-        own = [x for x in self.gathered.ranges if x in claim.free and x not in whole.free and x not in whole.args[1:2]]
+        own = [x for x in self.indices.ranges if x in claim.free and x not in whole.free and x not in whole.args[1:2]]
         if own:
             return
         guard = tuple(c for c in premise.conditions if not _varies(whole, c) and not self.gathered.holds(c))
@@ -73,7 +74,7 @@ class Inside(Rules):
         if claim.op == "eq" and inner in sides:
             other = claim.args[inner == sides[0]]
             if inner not in atoms_in(other):
-                self.offer(cost + _RULE_COST * (inner != sides[0]), *_rewritten(whole, inner, other), guard=guard)
+                self.offer(cost + RULE_COST * (inner != sides[0]), *_rewritten(whole, inner, other), guard=guard)
             return
         for bound in lower_bounds(claim):
             for fact in _summed(whole, bound):
@@ -135,7 +136,7 @@ class Termwise(Rules):
         for depth, (form, case) in enumerate(self._unfoldings(relation)):
             for bound in lower_bounds(form):
                 for fact in self._by_terms(bound, (*guard, *case)):
-                    self.offer(cost + _RULE_COST + INSIDE_COST * min(depth, 2), fact, guard=(*guard, *case))
+                    self.offer(cost + RULE_COST + INSIDE_COST * min(depth, 2), fact, guard=(*guard, *case))
 
     def _unfoldings(self, relation: Term) -> Iterator[tuple[Term, Guard]]:
         """With more and more of the names that hide a sum or the like written out, and each choice made."""
@@ -163,7 +164,7 @@ class Termwise(Rules):
         for group in groups.values():
             like, rest = group[0][1], polynomial_term({m: c for m, c in p.items() if m not in dict(group)})
             if like.op == "sum":
-                like = renamed(like, index := self.gathered.generic(like, (*guard, bound)))
+                like = renamed(like, index := self.indices.generic(like, *guard, bound))
                 rest = _divided(rest, canonical(like.args[3] - like.args[2] + 1))
             inside = (body_at(whole, index) if like.op == "sum" else whole.args[0] for _, whole in group)
             factors = (num(p[m]) * monomial_term(quotient(m, ((whole, 1),)) or ()) for m, whole in group)
@@ -190,13 +191,13 @@ class Ranges(Rules):
         gathered = self.gathered
         if atom.op == "maxof":
             gathered.watch(replace(patterns.of_binder(atom), cost=cost))
-            self.offer(cost + _RULE_COST, patterns.member(atom, gathered.generic(atom, gathered.scope(atom))))
-            self.offer(cost + _GUESS_COST, patterns.member(atom, atom.args[2]))
+            self.offer(cost + RULE_COST, patterns.member(atom, self.indices.generic(atom)))
+            self.offer(cost + GUESS_COST, patterns.member(atom, atom.args[2]))
         elif atom.op in ("sum", "prod"):
-            self.offer(cost + 2 * _GUESS_COST, lemma("sum_last", atom))
-            self.offer(cost + 2 * _GUESS_COST, lemma("sum_first", atom))
+            self.offer(cost + 2 * GUESS_COST, lemma("sum_last", atom))
+            self.offer(cost + 2 * GUESS_COST, lemma("sum_first", atom))
         if atom.op == "sum" and atom.sort == "number":
-            self.offer(cost + _GUESS_COST, _nonnegative(atom, atom.args[0]))
+            self.offer(cost + GUESS_COST, _nonnegative(atom, atom.args[0]))
         if atom.op in (*_RANGED, "series"):
             kinds = ("sum", "series") if atom.op in ("sum", "series") else (atom.op,)
             for other, other_cost in (pair for op in kinds for pair in gathered.known(op)[:_MOST_PAIRED]):
@@ -216,9 +217,9 @@ def _between(a: Term, b: Term) -> Iterator[tuple[float, Lemma]]:
             yield from [(INSIDE_COST, lemma("sum_shift", a, found[shift]))] * (is_simpler and shift in found)
         if a.args[2:] == b.args[2:] and a.op == b.op == "maxof":
             bodies = (abstracted(*t.args[:2]) for t in (a, b))
-            yield _GUESS_COST, lemma("maxof_order", *bodies, *a.args[2:] * 2)
+            yield GUESS_COST, lemma("maxof_order", *bodies, *a.args[2:] * 2)
         elif a.args[2:] == b.args[2:] and a.op == b.op == "prod":
-            yield _RULE_COST, lemma("extensional", a, b)
+            yield RULE_COST, lemma("extensional", a, b)
     elif b.op == "series":
         yield from [(INSIDE_COST, lemma("partial_sum", abstracted(*a.args[:2]), *a.args[2:]))] * (
             a.args[2] == b.args[2]
@@ -230,6 +231,6 @@ def _between(a: Term, b: Term) -> Iterator[tuple[float, Lemma]]:
         elif (literal_integer(after) or 0) > 0:
             yield INSIDE_COST, lemma("sum_last", a)
         elif before == ZERO and after.op != "num":
-            yield _RULE_COST, lemma("sum_split", a, b.args[3])
+            yield RULE_COST, lemma("sum_split", a, b.args[3])
         elif after == ZERO and before.op != "num":
-            yield _RULE_COST, lemma("sum_split", a, b.args[2] - ONE)
+            yield RULE_COST, lemma("sum_split", a, b.args[2] - ONE)

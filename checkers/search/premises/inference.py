@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from checkers.kernel.certificate import Certificate, Goal, Trace
 from checkers.kernel.rules import apply
@@ -25,10 +26,10 @@ from checkers.search.relevance import keeping
 from checkers.search.theories import descent
 
 _RULES = (Functions, Products, Inside, Termwise, Ranges, Events)
-_AGE_COST, _UNNAMED_COST, _TESTED_COST, _FUNCTION_COST = 0.08, 0.2, 2, 1
+_AGE_COST, _UNNAMED_COST, _TESTED_COST, _FUNCTION_COST, _LIBRARY_COST = 0.06, 0.1, 2, 0.8, 0.2
 # How many premises each round admits. After some rounds the best few go to a stronger prover, with so much work.
 _ROUNDS = (3, 5, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60)
-_QUICK_AFTER = {2: (8, 100), 5: (20, 200)}
+_QUICK_AFTER = {2: (8, 100), 4: (16, 200), 7: (30, 300)}
 _FULL_AFTER = {6: (5, 600), 8: (12, 1200), 11: (24, 1500)}
 
 Prover = Callable[[Goal, Budget], Certificate | None]
@@ -41,18 +42,19 @@ def available(kernel: Context, hints: Hints) -> Iterator[Pattern]:
     for id in filter(kernel.may_use, signature.statements if hints.is_auto else hints.steps):
         statement = signature.statements[id]
         age = _UNNAMED_COST + _AGE_COST * math.log2(own - min(signature.positions[id], own - 1))
+        age = _LIBRARY_COST if statement.names is not signature else age
         cost = 0 if id in hints.steps else age + _TESTED_COST * (statement.kind == "tested")
         for replaces_functions in (False, True) if statement.kind != "definition" else ():
             with suppress(*NO_INSTANCE):
                 if found := patterns.of_step(statement, kernel.meanings, replaces_functions):
                     is_guess = replaces_functions and id not in hints.steps
-                    yield patterns.priced(found, cost + _FUNCTION_COST * is_guess)
+                    yield replace(found, cost=cost + _FUNCTION_COST * is_guess)
 
 
 def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
     """A certificate, or None when the premises or the budget run out."""
     if len(parts := conjuncts(goal.claim)) < 2:
-        return _Inference(goal, kernel, hints, budget).proof()
+        return Inference(goal, kernel, hints, budget).proof()
     proofs = []
     for part in apply(goal, Certificate("both"), Trace(kernel)):
         small = Goal(tuple(h for h in part.hypotheses if h not in parts or h in goal.hypotheses), part.claim)
@@ -62,7 +64,7 @@ def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certific
     return Certificate("both", children=tuple(proofs))
 
 
-class _Inference:
+class Inference:
     def __init__(self, goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> None:
         self.goal, self.kernel, self.budget = goal, kernel, budget
         self.gathered = Saturation(goal, kernel, budget, available(kernel, hints), _RULES)
@@ -81,6 +83,11 @@ class _Inference:
             if turn in _FULL_AFTER and (proof := self._with_best(self._full, *_FULL_AFTER[turn])):
                 return proof
         return None
+
+    def gather(self) -> None:
+        """As many premises as the budget allows, with no attempt at the goal."""
+        for most in _ROUNDS:
+            self.gathered.grow(most)
 
     def _by_contradiction(self, core: Sequence[Fact]) -> Certificate:
         goal, denial = self.goal, [f for f in self.gathered.denial if f not in self.goal.hypotheses]

@@ -101,7 +101,7 @@ def _first_bindings(p: Polynomial, q: Polynomial, binding: Binding) -> Iterator[
     bare = [atom for atom in atoms if _unknown(atom) is not None]
     if function := next((atom for atom in bare if atom.op == "app"), None):
         yield from _solved(function, p, q, binding)
-    elif compound := next((atom for atom in atoms if atom not in bare), None):
+    elif compound := min((atom for atom in atoms if atom not in bare), key=lambda t: t.size, default=None):
         for other in _joined_sums(compound, p, q) or (atom for atom in others if head(atom) == head(compound)):
             yield from (found for found, _ in atom_matches(compound, other, binding))
     elif len(bare) == 1:
@@ -157,7 +157,7 @@ def _bound(x: Term, value: Term, binding: Binding) -> Iterator[Binding]:
         yield from [{**binding, x.value: abstracted(value, *x.args)}] * (len(set(x.args)) == len(x.args))
 
 
-def opened_atoms(atom: Term) -> Term | None:
+def open_body(atom: Term) -> Term | None:
     """A binder's body, with an unknown for its variable."""
     if atom.op not in BINDERS:
         return None

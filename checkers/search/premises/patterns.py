@@ -16,12 +16,12 @@ from checkers.kernel.signature import Meanings
 from checkers.kernel.statements import STEP, Statement, parameters_of
 from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, abstracted, conj, substitute, var
 from checkers.search.atoms import lemma
-from checkers.search.premises.matching import MARK, Binding, Unknown, atom_matches, matches, opened_atoms, unknowns
-from checkers.search.premises.shapes import RELATIONS, atoms_in, head, literals
+from checkers.search.premises.matching import MARK, Binding, Unknown, atom_matches, filled, matches, open_body, unknowns
+from checkers.search.premises.shapes import RELATIONS, atoms_in, head, literals, sure_event
 
-_MOST_OPTIONS, _MOST_COMPLETIONS = 4, 8
+_MOST_OPTIONS, _MOST_COMPLETIONS, _MOST_TRIED = 4, 8, 12
 MISS_COST, _SECOND_ATOM_SHARE, _GUESS_COST = 1.2, 0.3, 0.6
-_COMMON = ("abs", "min", "max", "ite", "div", "integrable")
+_COMMON = ("abs", "min", "max", "ite", "div")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +56,17 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
         named = ((u.name if isinstance(u, Symbol) else u.value, value) for u, value in changed)
         return Lemma(STEP + statement.id, tuple(t for name, value in named for t in (var(name[1:]), value)))
 
-    triggers = _telling(_atoms_through_quantifiers(fact))
-    if replaces_functions:
-        triggers = tuple(t for t in triggers if any(isinstance(u, Symbol) for u in unknowns(t)))
-    relations = (part for part, _ in (*literals(needs), *literals(fact)) if part.op in RELATIONS)
-    clues = (*_telling(_atoms_through_quantifiers(needs)), *relations)
+    triggers = _telling([atom for atom in _atoms_through_quantifiers(fact) if atom.op != "integrable"])
+    if replaces_functions:  # an unknown function is no head that an atom could have
+        triggers = tuple(t for t in triggers if t.op != "app" and any(isinstance(u, Symbol) for u in unknowns(t)))
+    assumed = [] if functions else _atoms_through_quantifiers(needs)
+    clues = (*_telling(assumed), *_relations(needs), *_relations(fact))
     return Pattern(triggers, clues, defaults, instance, is_step=True)
 
 
 def of_binder(binder: Term) -> Pattern:
     """A forall holds, and a maximum bounds its term, at each index at which that term occurs."""
-    body, x = opened_atoms(binder) or binder, var(MARK + binder.args[1].value, binder.args[1].op)
+    body, x = open_body(binder) or binder, var(MARK + binder.args[1].value, binder.args[1].op)
     triggers = _telling([atom for atom in _atoms_through_quantifiers(body) if x in atom.free])
     return Pattern(triggers, (), {x: None}, lambda binding: member(binder, binding[x]))
 
@@ -81,10 +81,18 @@ def _atoms_through_quantifiers(term: Term) -> list[Term]:
     found = list(atoms_in(term))
     for atom in list(found):
         if atom.op in (*QUANTIFIERS, "maxof"):
-            found += _atoms_through_quantifiers(opened_atoms(atom) or atom)
+            found += _atoms_through_quantifiers(open_body(atom) or atom)
         elif atom.op == "P" and term.op in ("eq", "implies"):
             found += _atoms_through_quantifiers(atom.args[0])
     return found
+
+
+def _relations(formula: Term) -> Iterator[Term]:
+    for part, _ in literals(formula):
+        if inner := sure_event(part) or (open_body(part) if part.op in QUANTIFIERS else None):
+            yield from _relations(inner)
+        elif part.op in RELATIONS:
+            yield part
 
 
 def _telling(atoms: Sequence[Term]) -> tuple[Term, ...]:
@@ -123,13 +131,32 @@ def completions(pattern: Pattern, binding: Binding, known: Atoms, start: int = 0
 
 def _options(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Binding, float]]:
     seen = []
-    for other, cost in known(head(clue)):
-        is_relation = clue.op in RELATIONS
-        found = matches(clue, other, binding) if is_relation else (b for b, _ in atom_matches(clue, other, binding))
-        if (wider := next(found, None)) and wider not in seen:
+    for wider, cost in _by_relation(clue, binding, known) if clue.op in RELATIONS else _by_atom(clue, binding, known):
+        if wider not in seen:
             seen.append(wider)
-            yield wider, _SECOND_ATOM_SHARE * cost + _GUESS_COST * is_relation
+            yield wider, cost
 
 
-def priced(pattern: Pattern, cost: float) -> Pattern:
-    return replace(pattern, cost=cost)
+def _by_atom(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Binding, float]]:
+    for other, cost in known(head(clue))[:_MOST_TRIED]:
+        yield from ((wider, _SECOND_ATOM_SHARE * cost) for wider, _ in islice(atom_matches(clue, other, binding), 1))
+
+
+def _by_relation(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Binding, float]]:
+    """By a relation that may hold, which gives a bound if it is an equation; or else so that the two sides agree."""
+    fixed = {head(atom) for atom in atoms_in(filled(clue, binding)) if atom.op == "app"}
+    alike = (pair for pair in known("relation") if fixed <= {head(atom) for atom in atoms_in(pair[0])})
+    for other, cost in islice(alike, _MOST_TRIED):
+        forms = [other.args, other.args[::-1]] if other.op == "eq" else [other.args] * (clue.op != "eq")
+        for sides in forms:
+            for wider in islice(matches(clue, Term(clue.op, sides), binding), 1):
+                yield wider, _SECOND_ATOM_SHARE * cost + _GUESS_COST
+    for x, other in (clue.args, clue.args[::-1]) if clue.op != "lt" and fixed else ():
+        if x.is_variable and x not in binding and unknowns(x) and not unknowns(value := filled(other, binding)):
+            yield from ((wider, _GUESS_COST) for wider in matches(x, value, binding) if not value.random)
+
+
+def as_written(pattern: Pattern) -> Lemma | None:
+    """The instance of a step that changes nothing."""
+    values = {u: t for u, t in pattern.defaults.items() if t and isinstance(u, Term)}
+    return pattern.instance(values) if len(values) == len(pattern.defaults) else None  # type: ignore[arg-type]

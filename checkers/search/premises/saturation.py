@@ -1,18 +1,17 @@
 """Gathers premises into a pool, cheapest first.
 
 An atom of the claim costs nothing. A premise costs a little more than the atom that calls for it, and more again if it
-brings in new atoms or is not known to apply. Those new atoms then call for further premises. Each range of a sum or a
-quantifier has a generic index, and what is shown at that index holds throughout the range.
+brings in new atoms or is not known to apply. Those new atoms then call for further premises. What a premise needs at
+every index or outcome becomes a conjecture, which is tried after each round.
 """
 
 from __future__ import annotations
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import count
+from dataclasses import dataclass, replace
+from functools import partial
 
 from checkers.kernel import lemmas
 from checkers.kernel.canonical import canonical
@@ -20,58 +19,52 @@ from checkers.kernel.certificate import MALFORMED, Goal, Lemma, Rejected, Trace
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
 from checkers.kernel.statements import Context, Instance
-from checkers.language.terms import (
-    FALSE,
-    TRUE,
-    Term,
-    body_at,
-    conj,
-    conjuncts,
-    extent,
-    negate,
-    renamed,
-    var,
-    variables,
-)
+from checkers.language.terms import FALSE, TRUE, Term, binds, body_at, conj, conjuncts, implies, negate, renamed
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
 from checkers.search.premises import patterns
+from checkers.search.premises.indices import Guard, Indices
+from checkers.search.premises.offers import (
+    DEFINITION_COST,
+    GUESS_COST,
+    HYPOTHESIS_COST,
+    INSIDE_COST,
+    MOST_COST,
+    STEP_COST,
+    Offer,
+    Premise,
+    Queue,
+    Rules,
+)
 from checkers.search.premises.patterns import Pattern
 from checkers.search.premises.pool import Fact, Pool
 from checkers.search.premises.shapes import (
     RELATIONS,
     atoms_in,
     conclusions,
+    difference,
     head,
     is_general,
     literals,
     sure_event,
 )
 
-HYPOTHESIS_COST, INSIDE_COST, DEFINITION_COST, STEP_COST = 0.6, 0.3, 0.5, 0.8
-_NEW_ATOM_COST, _MOST_NEW_ATOMS, _DOUBT_COST, _UNPROMPTED_COST = 0.3, 6, 1.3, 2.2
-_MOST_COST, _MOST_SIZE = 12, 3000
-_MATCH_UNITS, _LEMMA_UNITS = 0.15, 0.5
-_GLUE_PER_PREMISE = 3
+# Surcharges on an instance of a step
+_NEW_ATOM_COST, _MOST_NEW_ATOMS, _NEW_ARGUMENT_COST, _UNCONNECTED_COST = 0.25, 6, 0.5, 3
+_DOUBT_COSTS = (0.5, 0.8)  # its conditions are tried once before each
+_UNPROMPTED_COST, _SIBLING_COST = 2, 0.9
 
-Guard = tuple[Term, ...]
+_MOST_SIZE = 3000
+_MATCH_UNITS, _LEMMA_UNITS = 0.3, 0.5
+_GLUE_PER_PREMISE, _FACTS_BEFORE_RETRY = 3, 5
+_STATED = ("definition", "specialised")
+
 NO_INSTANCE = (Rejected, *MALFORMED)
 
 
-@dataclass(frozen=True)
-class Offer:
-    """Lemmas that may join the pool. Where the last asks for something general, that is tried under the guard."""
-
-    lemmas: tuple[Lemma | Fact, ...]
-    guard: Guard = ()
-    is_step: bool = False
-    is_glue: bool = False  # it says something of atoms that are there already, and calls for no further rule
-    stage: int = 0  # how many of its surcharges have been added
-
-
-@dataclass
-class Conjecture:
-    """The claim holds under the guard if the case does, throughout its range or at every outcome."""
+@dataclass(eq=False)
+class _Conjecture:
+    """The claim holds under the guard if the case does, for an index `inside` its range or at every outcome."""
 
     guard: Guard
     claim: Term
@@ -81,75 +74,36 @@ class Conjecture:
     failures: int = 0
 
 
-@dataclass(frozen=True)
-class Premise:
-    """One part of what a lemma or hypothesis says."""
-
-    conditions: Guard
-    claim: Term
-    cost: float
-    is_stated: bool = False  # by an earlier step or a definition
-
-
-class Rules:
-    """Routine rules, which hear of all that turns up and may offer lemmas."""
-
-    def __init__(self, gathered: Saturation) -> None:
-        self.gathered, self.offer = gathered, gathered.offer
-
-    def on_atom(self, atom: Term, cost: float) -> None: ...
-
-    def on_premise(self, premise: Premise) -> None: ...
-
-    def on_glue(self, formula: Term, cost: float) -> None: ...
-
-    def on_relation(self, relation: Term, cost: float) -> None:
-        """One that may hold."""
-
-    def on_aim(self, relation: Term, guard: Guard, cost: float) -> None:
-        """One that is to be shown."""
-
-
-@dataclass
-class _Queue:
-    heap: list[tuple[float, int, Offer]] = field(default_factory=list)
-    order: count[int] = field(default_factory=count)
-
-    def push(self, cost: float, offer: Offer) -> None:
-        if cost <= _MOST_COST:
-            heapq.heappush(self.heap, (cost, next(self.order), offer))
-
-
 class Saturation:
     def __init__(
         self, goal: Goal, kernel: Context, budget: Budget, steps: Iterable[Pattern], rules: Iterable[type[Rules]]
     ) -> None:
         self.goal, self.kernel, self.meanings, self.budget = goal, kernel, kernel.meanings, budget
         self.denial = conjuncts(negate(goal.claim))
-        self.pool = Pool((*goal.hypotheses, *self.denial), budget, kernel)
+        self.pool, self.indices = Pool((*goal.hypotheses, *self.denial), budget, kernel), Indices()
         self.costs: dict[Term, float] = {}
         self.premises: list[Premise] = []
-        self.ranges: dict[Term, Guard] = {}  # of each generic index
-        self._variables = set(goal.variables)
+        self.doubtful: list[tuple[Lemma, Guard]] = []  # instances of steps, with conditions that were not shown
+        self._variables = frozenset(goal.variables)
+        self._arguments: set[Term] = set()
         self._by_head: dict[object, list[tuple[Term, float]]] = defaultdict(list)
         self._watchers: dict[object, list[tuple[Pattern, Term]]] = defaultdict(list)
-        self._generics: dict[tuple[object, ...], list[Term]] = defaultdict(list)
-        self._premises, self._glue = _Queue(), _Queue()
-        self._offered: dict[tuple[Lemma | Fact, ...], float] = {}
+        self._premises, self._glue = Queue(), Queue()
+        self._offered: dict[Offer, float] = {}
         self._seen: set[object] = set()
-        self._conjectures: list[Conjecture] = []
-        self._applies: dict[Term, bool | None] = {}
+        self._conjectures: list[_Conjecture] = []
+        self._applies: dict[Term, tuple[bool | None, int]] = {}
         self._round = 0
         self._rules = [kind(self) for kind in rules]
-        steps = list(steps)
         for pattern in steps:
             self.watch(pattern)
+            if unchanged := patterns.as_written(pattern):
+                self._push(pattern.cost + _UNPROMPTED_COST, Offer((unchanged,), is_step=True))
         self.aim(goal.claim, (), 0)
         for hypothesis in goal.hypotheses:
             self._learn(hypothesis, (), HYPOTHESIS_COST)
-        for pattern in steps:
-            if None not in (own := pattern.defaults.values()) and all(t and t.op != "lambda" for t in own):
-                self._offer_step(pattern.instance(pattern.defaults), pattern.cost + _UNPROMPTED_COST)  # type: ignore[arg-type]
+        # The other links of a chain tell what this one is about.
+        self.notice(lower(self.meanings.valued(kernel.statement.claim)), _SIBLING_COST)
 
     def is_first(self, *key: object) -> bool:
         size = len(self._seen)
@@ -157,56 +111,40 @@ class Saturation:
         return len(self._seen) > size
 
     def known(self, name: object) -> Sequence[tuple[Term, float]]:
+        """The atoms or relations with this head, cheapest first."""
         return sorted(self._by_head[name], key=lambda pair: pair[1])
 
-    def generic(self, binder: Term, guard: Guard = ()) -> Term:
-        """An index for the binder's range, of which neither it nor the guard speaks."""
-        sort, taken = binder.args[1].op, binder.free.union(*(g.free for g in guard))
-        is_ranged = sort == "int" and len(binder.args) > 2
-        indices = self._generics[sort, *map(canonical, binder.args[2:] if is_ranged else ())]
-        if (index := next((x for x in indices if x not in taken), None)) is None:
-            indices.append(index := var(f"i#{len(self.ranges)}", sort))
-            self.ranges[index] = conjuncts(lower(extent(binder, index))) if is_ranged else ()
-            self._variables.add(index)
-        return index
+    def _is_ours(self, term: Term) -> bool:
+        return all(x in self._variables or x in self.indices.ranges for x in term.free)
 
-    def scope(self, *terms: Term) -> Guard:
-        """That each generic index in the terms is in its range."""
-        ranges = (self.ranges[x] for x in variables(*terms) if x in self.ranges)
-        return conjuncts(*(f for own in ranges for f in (*self._outer_scope(own, terms), *own)))
-
-    def _outer_scope(self, own: Guard, terms: Sequence[Term]) -> Guard:
-        inner = frozenset[Term]().union(*(t.free for t in terms))
-        outer = [x for x in variables(*own) if x not in inner and x in self.ranges]
-        return self.scope(*terms, *outer) if outer else ()
+    def _tell(self, event: Callable[[Rules], None]) -> None:
+        for rules in self._rules:
+            with suppress(*NO_INSTANCE):
+                event(rules)
 
     def offer(self, cost: float, *facts: Lemma | Fact, guard: Guard = (), is_glue: bool = False) -> None:
         self._push(cost, Offer(facts, guard, is_glue=is_glue))
 
-    def _offer_step(self, fact: Lemma, cost: float) -> None:
-        self._push(cost, Offer((fact,), is_step=True))
-
     def _push(self, cost: float, offer: Offer) -> None:
-        key = (*offer.lemmas, *offer.guard)
-        if cost < self._offered.get(key, _MOST_COST):  # type: ignore[arg-type]
-            self._offered[key] = cost  # type: ignore[index]
+        if cost < self._offered.get(offer, MOST_COST):
+            self._offered[offer] = cost
             (self._glue if offer.is_glue else self._premises).push(cost, offer)
 
     def watch(self, pattern: Pattern) -> None:
         """Offer its instances at the atoms so far, and at those to come."""
         for trigger in pattern.triggers:
             self._watchers[head(trigger)].append((pattern, trigger))
-            for atom, cost in list(self._by_head[head(trigger)]):
-                self._match(pattern, trigger, atom, cost)
+            for atom, cost in self._by_head[head(trigger)]:
+                self._prompt(pattern, trigger, atom, cost)
+
+    def _prompt(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
+        cost = cost + STEP_COST + pattern.cost if pattern.is_step else max(cost, pattern.cost) + DEFINITION_COST
+        self._premises.push(cost, partial(self._match, pattern, trigger, atom, cost))
 
     def _match(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
         self.budget.spend(_MATCH_UNITS)
-        with suppress(*NO_INSTANCE):
-            for fact, extra in patterns.instances(pattern, trigger, atom, self.known):
-                if pattern.is_step:
-                    self._offer_step(fact, cost + STEP_COST + pattern.cost + extra)
-                else:
-                    self.offer(max(cost, pattern.cost) + DEFINITION_COST + extra, fact)
+        for fact, extra in patterns.instances(pattern, trigger, atom, self.known):
+            self._push(cost + extra, Offer((fact,), is_step=pattern.is_step))
 
     def notice(self, term: Term, cost: float) -> None:
         """Let the term's atoms call for premises."""
@@ -214,20 +152,18 @@ class Saturation:
         for atom in new:
             self.costs[atom] = cost
             self._by_head[head(atom)].append((atom, cost))
+            self._arguments.update(atom.args)
         for atom in new:
-            if self.meanings.is_defined(atom):
-                self.offer(cost + DEFINITION_COST, lemma("definition", atom))
-            elif self.meanings.signature.kind(atom) == "recurrence":
-                self.offer(cost + _DOUBT_COST * (cost > HYPOTHESIS_COST) + DEFINITION_COST, lemma("definition", atom))
-            for rules in self._rules:
-                with suppress(*NO_INSTANCE):
-                    rules.on_atom(atom, cost)
-            for pattern, trigger in list(self._watchers[head(atom)]):
-                self._match(pattern, trigger, atom, cost)
+            if (kind := self.meanings.signature.kind(atom)) in ("definition", "recurrence"):
+                is_endless = kind == "recurrence" and cost > HYPOTHESIS_COST
+                self.offer(cost + DEFINITION_COST + STEP_COST * is_endless, lemma("definition", atom))
+            self._tell(partial(_on_atom, atom, cost))
+            for pattern, trigger in self._watchers[head(atom)]:
+                self._prompt(pattern, trigger, atom, cost)
 
     def _atoms(self, term: Term) -> list[Term]:
         parts = [part for part, _ in literals(term) if not is_general(part)] if term.is_formula else [term]
-        return [a for part in parts for a in atoms_in(part) if a.free <= self._variables and a.size <= _MOST_SIZE]
+        return [a for part in parts for a in atoms_in(part) if self._is_ours(a) and a.size <= _MOST_SIZE]
 
     def aim(self, claim: Term, guard: Guard, cost: float) -> None:
         """Prepare to show the claim under the guard."""
@@ -235,41 +171,42 @@ class Saturation:
             return
         self.notice(claim, cost)
         for conditions, part in conclusions(claim):
-            inner = conjuncts(*guard, *conditions)
             for condition in conditions:
                 self._learn(condition, guard, cost)
             for literal, holds in literals(part):
-                if self.meanings.is_defined(literal):
-                    body = self.meanings.body(literal)
-                    self.aim(body if holds else negate(body), inner, cost + INSIDE_COST)
-                elif is_general(literal):
-                    self._want(literal, inner, cost) if holds else self._use(literal, cost)
-                elif literal.op in RELATIONS:
-                    self._may_hold(negate(literal) if holds and literal.op != "eq" else literal, cost)
-                    for rules in self._rules if holds else ():
-                        with suppress(*NO_INSTANCE):
-                            rules.on_aim(literal, inner, cost)
+                self._aim_at(literal, holds, conjuncts(*guard, *conditions), cost)
+
+    def _aim_at(self, literal: Term, holds: bool, guard: Guard, cost: float) -> None:
+        if self.meanings.is_defined(literal):
+            body = self.meanings.body(literal)
+            self.aim(body if holds else negate(body), guard, cost + INSIDE_COST)
+        elif is_general(literal) and holds:
+            self._want(literal, guard, cost)
+        elif is_general(literal):
+            self._use(literal, cost)
+        elif literal.op in RELATIONS:
+            self._may_hold(negate(literal) if holds and literal.op != "eq" else literal, cost)
+            self._tell(lambda rules: rules.on_aim(literal, guard, cost) if holds else None)
 
     def _learn(self, formula: Term, guard: Guard, cost: float, is_stated: bool = False) -> None:
         for conditions, part in conclusions(formula):
-            if part.free <= self._variables and self.is_first("premise", conditions, part):
+            if self._is_ours(part) and self.is_first("premise", conditions, part):
                 self.notice(part, cost)
-                self.premises.append(premise := Premise(conditions, part, cost, is_stated))
-                for rules in self._rules:
-                    with suppress(*NO_INSTANCE):
-                        rules.on_premise(premise)
+                self.premises.append(Premise(conditions, part, cost, is_stated))
+                self._tell(partial(_on_premise, self.premises[-1]))
         self.notice(formula, cost + INSIDE_COST)
-        for literal, holds in (pair for pair in literals(formula) if pair[0].free <= self._variables):
-            if is_general(literal):
-                self._use(literal, cost) if holds else self._want(literal, guard, cost)
+        for literal, holds in (pair for pair in literals(formula) if self._is_ours(pair[0])):
+            if is_general(literal) and holds:
+                self._use(literal, cost)
+            elif is_general(literal):
+                self._want(literal, guard, cost)
             elif holds and literal.op in RELATIONS:
                 self._may_hold(literal, cost)
 
     def _may_hold(self, relation: Term, cost: float) -> None:
         if self.is_first("relation", canonical(relation)):
-            self._by_head[relation.op].append((relation, cost))
-            for rules in self._rules:
-                rules.on_relation(relation, cost)
+            self._by_head["relation"].append((relation, cost))
+            self._tell(lambda rules: rules.on_relation(relation, cost))
 
     def _use(self, general: Term, cost: float) -> None:
         if not self.is_first("use", canonical(general)):
@@ -278,42 +215,39 @@ class Saturation:
             self.offer(cost + INSIDE_COST, lemma("certain", event))
         else:
             self.watch(replace(patterns.of_binder(general), cost=cost))
-            self.offer(cost + _DOUBT_COST, patterns.member(general, self.generic(general, self.scope(general))))
+            self.offer(cost + GUESS_COST, patterns.member(general, self.indices.generic(general)))
 
     def _want(self, general: Term, guard: Guard, cost: float) -> None:
-        guard = conjuncts(*self.scope(general, *guard), *guard)
+        guard = conjuncts(*self.indices.scope(general, *guard), *guard)
         if general.op in QUANTIFIERS:
-            general = renamed(general, index := self.generic(general, guard))
-            case, inside = lower(body_at(general, index)), self.ranges[index]
+            general = renamed(general, index := self.indices.generic(general, *guard))
+            case, inside = lower(body_at(general, index)), self.indices.ranges[index]
         else:
             case, inside, guard = sure_event(general) or FALSE, (), tuple(g for g in guard if not g.random)
         if general not in self.goal.hypotheses and self.is_first("want", canonical(general), guard):
             self.aim(case, (*guard, *inside), cost + INSIDE_COST)
-            self._conjectures.append(Conjecture(guard, general, case, inside, self._round))
+            self._conjectures.append(_Conjecture(guard, general, case, inside))
 
     def grow(self, most: int) -> bool:
-        """Admit so many more premises, and try the conjectures. Says whether there were any."""
-        self._round += 1
-        self._applies = {need: found for need, found in self._applies.items() if found is not None}
-        admitted = self._drain(self._premises, most) + self._drain(self._glue, _GLUE_PER_PREMISE * most)
-        self._try_conjectures(everything=not admitted)
-        return bool(admitted)
+        """Admit so many more premises, and try the conjectures. Says whether anything was added."""
+        self._round, size = self._round + 1, len(self.pool.facts)
+        self._drain(self._premises, most)
+        self._drain(self._glue, _GLUE_PER_PREMISE * most)
+        self._try_conjectures(everything=len(self.pool.facts) == size)
+        return len(self.pool.facts) > size
 
-    def _drain(self, queue: _Queue, most: int) -> int:
-        admitted = 0
-        while queue.heap and admitted < most and self.budget.left > 0:
-            cost, _, offer = heapq.heappop(queue.heap)
-            if ("in", offer.lemmas, offer.guard) in self._seen:
-                continue
+    def _drain(self, queue: Queue, most: int) -> None:
+        while queue.heap and most > 0 and self.budget.left > 0:
+            cost, offer = queue.pop()
             with suppress(*NO_INSTANCE):
-                self.budget.spend(_LEMMA_UNITS * (not offer.stage))
-                found = self._instance(offer.lemmas[-1])
-                if (more := self._surcharge(offer, found)) is None:
-                    self.is_first("in", offer.lemmas, offer.guard)
-                    admitted += self._admit(offer, found, cost)
-                else:
-                    queue.push(cost + more, replace(offer, stage=offer.stage + 1))
-        return admitted
+                if not isinstance(offer, Offer):
+                    offer()
+                elif ("in", offer.lemmas, offer.guard) not in self._seen:
+                    self.budget.spend(_LEMMA_UNITS * (not offer.stage))
+                    if (more := self._surcharge(offer, self._instance(offer.lemmas[-1]), cost)) is None:
+                        most -= self._admit(offer, cost)
+                    else:
+                        queue.push(cost + more, replace(offer, stage=offer.stage + 1))
 
     def _instance(self, fact: Lemma | Fact) -> Instance:
         if isinstance(fact, Fact):
@@ -323,48 +257,59 @@ class Saturation:
             raise Rejected("it holds only almost surely")
         return found
 
-    def _surcharge(self, offer: Offer, found: Instance) -> float | None:
+    def _surcharge(self, offer: Offer, found: Instance, cost: float) -> float | None:
         """First for new atoms, then for conditions that are not known to hold. None when there is no more to add."""
-        if offer.is_glue or offer.stage > offer.is_step:
+        if offer.is_glue or (offer.stage and not offer.is_step):
             return None
         needs = conjuncts(*found.conditions)
         if not offer.stage:
-            parts = [part for _, part in conclusions(found.fact) if part.free <= self._variables]
-            if not parts or not all(need.free <= self._variables for need in needs):
-                return _MOST_COST
-            new = {atom for part in parts for atom in self._atoms(part) if atom not in self.costs}
-            return _NEW_ATOM_COST * min(len(new), _MOST_NEW_ATOMS) * (1 if offer.is_step else 1 / 3)
-        verdicts = [self.holds(need) for need in needs]
-        return _MOST_COST if False in verdicts else _DOUBT_COST * min(verdicts.count(None), 2) ** 0.5
+            parts = [part for _, part in conclusions(found.fact) if self._is_ours(part) and not _is_trivial(part)]
+            if not parts or not all(map(self._is_ours, needs)):
+                return MOST_COST
+            return self._novelty(parts) if offer.is_step else 0
+        if False in (verdicts := [self.holds(need) for need in needs]):
+            return MOST_COST
+        unshown = tuple(need for need, verdict in zip(needs, verdicts, strict=True) if not verdict)
+        if unshown and offer.stage <= len(_DOUBT_COSTS):
+            self.notice(conj(*(need for need in unshown if not need.random)), cost)
+            return _DOUBT_COSTS[offer.stage - 1]
+        self.doubtful += [(fact, unshown) for fact in offer.lemmas if unshown and isinstance(fact, Lemma)]
+        return None
+
+    def _novelty(self, parts: Sequence[Term]) -> float:
+        atoms = {atom for part in parts for atom in self._atoms(part)}
+        new = [atom for atom in atoms if atom not in self.costs]
+        indices = {a for atom in new if not binds(atom) and atom.op in ("app", "pow") for a in atom.args if a.args}
+        strange = {a for a in indices - self._arguments if a not in atoms}
+        is_unconnected = len(new) == len(atoms) and any(atom.op == "app" or binds(atom) for atom in new)
+        total = _NEW_ATOM_COST * min(len(new), _MOST_NEW_ATOMS) + _NEW_ARGUMENT_COST * min(len(strange), 2)
+        return total + _UNCONNECTED_COST * is_unconnected
 
     def holds(self, need: Term) -> bool | None:
         """Whether it follows, or is contradicted, with each generic index in its range."""
         if need in self.pool.facts or need == TRUE:
             return True
-        if need not in self._applies:
-            found, guard = None, self.scope(need)
-            if not is_general(need) and all(atom in self.costs for atom in self._atoms(need)):
-                if self.pool.support(need, guard) is not None:
-                    found = True
-                elif not need.random and self.pool.support(negate(need), guard) is not None:
-                    found = False
-            self._applies[need] = found
-        return self._applies[need]
+        found, size = self._applies.get(need, (None, -_FACTS_BEFORE_RETRY))
+        if found is None and len(self.pool.facts) >= size + _FACTS_BEFORE_RETRY:
+            guard = self.indices.scope(need)
+            if self.pool.support(need, guard) is not None:
+                found = True
+            elif size < 0 and not need.random and self.pool.support(negate(need), guard) is not None:
+                found = False
+            self._applies[need] = found, len(self.pool.facts)
+        return found
 
-    def _admit(self, offer: Offer, found: Instance, cost: float) -> bool:
+    def _admit(self, offer: Offer, cost: float) -> bool:
         size = len(self.pool.facts)
+        self.is_first("in", offer.lemmas, offer.guard)
         for fact in offer.lemmas:
             with suppress(*NO_INSTANCE):
-                formula = self._instance(fact).formula
+                formula, name = self._instance(fact).formula, fact.name if isinstance(fact, Lemma) else ""
                 self.pool.add(fact if isinstance(fact, Fact) else Fact(formula, fact))
                 if offer.is_glue:
-                    for rules in self._rules:
-                        rules.on_glue(formula, cost)
-                elif fact is offer.lemmas[-1] or fact.name != "congruent":  # type: ignore[union-attr]
-                    is_stated = offer.is_step or (
-                        isinstance(fact, Lemma) and fact.name in ("definition", "specialised")
-                    )
-                    self._learn(formula, offer.guard, cost, is_stated)
+                    self._tell(partial(_on_glue, formula, cost))
+                elif name != "congruent":
+                    self._learn(formula, offer.guard, cost, offer.is_step or name in _STATED)
         return len(self.pool.facts) > size
 
     def _try_conjectures(self, everything: bool) -> None:
@@ -374,8 +319,7 @@ class Saturation:
                 continue
             facts = self.pool.facts.values()
             among = [f for f in facts if not f.is_about_one_outcome] if sure_event(conjecture.claim) else facts
-            guard = (*conjecture.guard, *conjecture.inside)
-            if (core := self.pool.support(conjecture.case, guard, among)) is None:
+            if (core := self.pool.support(conjecture.case, (*conjecture.guard, *conjecture.inside), among)) is None:
                 conjecture.failures += 1
                 conjecture.next_round = self._round + (conjecture.failures + 1) // 2
             else:
@@ -383,26 +327,31 @@ class Saturation:
                 self.pool.derive(conjecture.guard, conjecture.claim, core)
 
     def established(self, premise: Premise) -> Fact | None:
-        """The premise without its conditions, and for each generic index throughout its range, if they hold."""
-        claim = premise.claim
+        """The premise without its conditions, throughout the range of each generic index, if they hold anyway."""
+        claim, scope = premise.claim, self.indices.scope
         if not all(map(self.holds, premise.conditions)):
             return None
         among = [f for f in self.pool.facts.values() if not any(g.formula in self.denial for g in f.beneath)]
-        if (core := self.pool.support(claim, self.scope(claim), among)) is None:
+        if (core := self.pool.support(claim, scope(claim), among)) is None:
             return None
         fact = Fact(claim, rests_on=core)
-        while inner := [x for x in self.ranges if x in claim.free]:
-            own = self.ranges[x := inner[-1]]
-            ends = [f.args[f.args[0] == x] for f in own]
-            claim = Term("forall", (claim, x, *ends)) if len(ends) == 2 else lower(_for_all(own, claim, x))
-            fact = Fact(_guarded(self.scope(claim), claim), rests_on=core)
+        while wider := self.indices.closed_once(claim):
+            fact, claim = Fact(implies(conj(*scope(wider)), wider), rests_on=core), wider
             core = (fact,)
         return fact
 
 
-def _guarded(guard: Guard, claim: Term) -> Term:
-    return Term("implies", (conj(*guard), claim)) if guard else claim
+def _is_trivial(claim: Term) -> bool:
+    return claim.op in ("le", "eq") and not difference(claim)
 
 
-def _for_all(guard: Guard, claim: Term, x: Term) -> Term:
-    return Term("forall/2", (_guarded(guard, claim), x))
+def _on_atom(atom: Term, cost: float, rules: Rules) -> None:
+    rules.on_atom(atom, cost)
+
+
+def _on_premise(premise: Premise, rules: Rules) -> None:
+    rules.on_premise(premise)
+
+
+def _on_glue(formula: Term, cost: float, rules: Rules) -> None:
+    rules.on_glue(formula, cost)

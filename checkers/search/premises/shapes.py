@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from checkers.kernel.canonical import Monomial, Polynomial, canonical, polynomial, polynomial_term
 from checkers.kernel.logic import QUANTIFIERS
-from checkers.language.terms import CONNECTIVES, ONE, Term, binds, call, conjuncts, le
+from checkers.language.terms import CONNECTIVES, ONE, Term, binds, conjuncts
 
 RELATIONS = ("lt", "le", "eq")
 _MOST_BOUNDS = 8
@@ -104,11 +104,3 @@ def branches(atom: Term) -> tuple[Term, ...]:
     if atom.op == "abs":
         return atom.args[0], -atom.args[0]
     return atom.args[-2:] if atom.op in ("min", "max", "ite") else ()
-
-
-def at_least_zero(term: Term) -> Term:
-    return le(0, term)
-
-
-def chance(event: Term) -> Term:
-    return call("P", event)
