@@ -86,15 +86,19 @@ def test_gaps_are_told_in_the_authors_names():
     proof.step("folded", "f(x) >= 0")
     proof.step("event", "small(x)", given=["x < 0"])
     root = proof.step("root", "x^3 > 0", given=["x > 0"])
-    proof.step("misused", "x^2 >= 0", using=[root])
-    result = check(proof)
-    assert statuses(result) == {"folded": "gap", "event": "gap", "root": "discharged", "misused": "gap"}
-    assert Fraction(result.step("folded").witness["f(x)"]) < 0
-    assert result.step("event").witness["small(x)"] == "false"
+    proof.quantity("g(x)", "any quantity", random=False)
+    sign = proof.cite("sign", "g(x) >= 0", given=["x > 0"], source="the setting")
+    proof.step("misused", "x^2 >= 0", using=[root.at()])
+    proof.step("too-wide", "g(x) >= 0", using=[sign])
+    proof.step("unnamed", "g(x) >= 0", given=["x > 1"])
+    result = check(proof, jobs=1)
+    assert [step.id for step in result.steps if step.status == "gap"] == ["misused", "too-wide", "unnamed"]
+    assert result.step("folded").status.proved and result.step("event").status.proved
+    assert Fraction(result.step("unnamed").witness["g(x)"]) < 0
     assert result.step("misused").failure.where == "a hypothesis of 'root': x > 0"
     assert result.definitions[0].statement.text == "f(x) := x^2"
-    assert "f is opaque here" in result.step("folded").failure.message
-    assert "opaque" not in result.step("misused").failure.message
+    assert "The nearest premise is 'sign', which needs x > 0." in result.step("too-wide").failure.message
+    assert "It follows with 'sign': add that to `using`." in result.step("unnamed").failure.message
 
 
 def test_dependence_is_told_in_words():
