@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import clarabel
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_matrix
 
 from checkers.language.terms import ONE
 from checkers.search.budget import Budget
@@ -65,6 +63,9 @@ class Program:
     def _solve(
         self, rows: Array, signed: Sequence[bool], equations: Sequence[Array], prices: Array, price: float
     ) -> Solution:
+        import clarabel  # it and scipy are slow to load, and an identity needs neither
+        from scipy.sparse import csc_matrix
+
         count, own = len(signed), np.eye(len(signed) + 1)
         self.budget.spend(_SOLVE_UNITS + rows.size / _ENTRIES_PER_UNIT)
         body = np.column_stack([rows, -self.identity])
