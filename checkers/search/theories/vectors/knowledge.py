@@ -9,7 +9,7 @@ from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Lemma, Rejected
 from checkers.kernel.logic import Abstraction
 from checkers.kernel.lowering import lower
-from checkers.language.terms import BINDERS, ORIGIN, ZERO, Term, call, conjuncts, eq, le, lt, negate
+from checkers.language.terms import BINDERS, ORIGIN, ZERO, Term, call, conj, conjuncts, eq, implies, le, lt, negate
 from checkers.numeric.samples import difference
 from checkers.search.atoms import RELATIONS, coefficient, free_subterms, lemma, replaced
 from checkers.search.context import Context
@@ -43,6 +43,9 @@ def _rules(formula: Term, so_far: _Rule) -> Iterator[_Rule]:
     for part in conjuncts(formula):
         if part.op == "implies":
             yield from _rules(part.args[1], so_far._replace(conditions=so_far.conditions + conjuncts(part.args[0])))
+        elif part.op == "eq" and part.args[1].op == "ite":  # as a recurrence is defined
+            name, (test, yes, no) = part.args[0], part.args[1].args
+            yield from _rules(conj(implies(test, eq(name, yes)), implies(negate(test), eq(name, no))), so_far)
         else:
             yield from (so_far._replace(formula=piece) for piece in pieces(part))
 
