@@ -3,21 +3,23 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
-from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma, is_core
 from checkers.kernel.lowering import lower
-from checkers.language.terms import FALSE, Term, call, conj, le, subterms
+from checkers.language.terms import BINDERS, FALSE, Term, call, conj, conjuncts, disj, eq, le, subterms
+from checkers.numeric.roots import roots
+from checkers.numeric.samples import difference
 from checkers.search.atoms import is_inequality, lemma, replaced
 from checkers.search.context import Context
-from checkers.search.plans import MAIN, Apply, Plan, by, having, in_turn, linear, split
-from checkers.search.theories.descent import Plans, arithmetic, further_facts
+from checkers.search.plans import MAIN, Apply, Plan, by, done, having, in_turn, linear, split
+from checkers.search.theories.descent import Plans, arithmetic, at_once, further_facts
 from checkers.search.theories.vectors.forms import has_vector, leaves
 from checkers.search.theories.vectors.knowledge import plain_parameters
 from checkers.search.theories.vectors.ledger import Ledger, by_scalars
-from checkers.search.theories.vectors.parameters import atoms_in, is_atom, normed
+from checkers.search.theories.vectors.parameters import Parameters, atoms_in, is_atom, normed
 from checkers.search.theories.vectors.restating import pieces, sides_to_square
 from checkers.search.theories.vectors.squares import by_squares
 
-_MOST_PAIRS = 8
+_MOST_PAIRS, _MOST_FACTS = 8, 20
 
 
 def propose(goal: Goal, context: Context) -> Plans:
@@ -61,6 +63,7 @@ def _inequality(goal: Goal, context: Context) -> Plans:
         yield cases
         return
     plain = plain_parameters(goal, context)
+    yield from islice(_by_first_case(goal, plain), 1)
     for _, high, squared in sides_to_square(claim):
         if plain.holds(le(0, high)):
             reason = by_scalars(claim, [squared, *plain.hypotheses])
@@ -82,7 +85,21 @@ def _inequality(goal: Goal, context: Context) -> Plans:
         if not any(part in goal.hypotheses for part in (*h.args, rest)):
             yield split(h.args[0], MAIN, having([(rest, linear())], MAIN))
             break
-    yield arithmetic(*others, *few, *_cauchy_schwarz(goal))
+    facts = (*others, *few, *_cauchy_schwarz(goal))
+    yield from done(at_once(goal, context, facts)) if len(facts) <= _MOST_FACTS else ()
+    if len(facts) + len(goal.hypotheses) <= _MOST_FACTS and not any(t.op in BINDERS for t in leaves(claim)):
+        yield arithmetic(*facts)
+
+
+def _by_first_case(goal: Goal, plain: Parameters) -> Iterator[Plan]:
+    """An inequality, such as that of an induction, is assumed for all but one value of an integer in the claim."""
+    for h in (h for h in goal.hypotheses if h.op == "implies" and is_inequality(h.args[1])):
+        for guard in conjuncts(h.args[0]):
+            if guard.op == "le" and is_core(guard) and len(guard.free) == 1 and guard.free <= goal.claim.free:
+                [n] = guard.free
+                for value in roots(difference(guard) + 1, n) if n.op == "int" and not plain.holds(guard) else ():
+                    if plain.holds(disj(guard, eq(n, value))):
+                        yield split(guard, by(propose), Apply("substitution", (n, value), (linear(), MAIN)))
 
 
 def _by_cases(claim: Term) -> Plan | None:

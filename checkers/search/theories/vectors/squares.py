@@ -1,19 +1,21 @@
 """Proves an inequality as a weighted sum of known ones and of squared norms."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import permutations
 
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.lowering import lower
 from checkers.language.terms import FALSE, ONE, ZERO, Term, call, conj, eq, le, lt, negate
 from checkers.numeric.samples import difference
-from checkers.search.atoms import free_subterms, lemma
+from checkers.search.atoms import free_subterms, is_function, lemma
 from checkers.search.context import Context
 from checkers.search.plans import MAIN, Plan, linear, split
 from checkers.search.theories.vectors import norms
-from checkers.search.theories.vectors.forms import leaves, norms_in
+from checkers.search.theories.vectors.forms import has_vector, leaves, norms_in
 from checkers.search.theories.vectors.knowledge import Knowledge
 from checkers.search.theories.vectors.ledger import Reason, as_multiple, by_scalars, linearly
-from checkers.search.theories.vectors.parameters import Sampled, atoms_in, is_root, normed
+from checkers.search.theories.vectors.parameters import Sampled, is_root
 from checkers.search.theories.vectors.weights import Combination, Row, combination
 
 _MOST_ROWS = 150
@@ -24,7 +26,7 @@ def by_squares(goal: Goal, levels: Iterable[Sequence[Lemma]], context: Context) 
     gap, studied = difference(goal.claim), []
     for facts in levels:
         studied.append(known := Knowledge(goal, facts, context))
-        _square_roots(known)
+        _relate_powers(known)
         is_linear = not norms_in(gap) and all(t in known.space.unknowns for t in leaves(gap) if t.op == "inner")
         if is_linear and (plan := _attempt(known, known.rows(with_norms=False), {})):
             yield plan
@@ -54,12 +56,17 @@ def _attempt(known: Knowledge, rows: dict[Term, Row], ties: Container[Term]) -> 
     return None
 
 
-def _square_roots(known: Knowledge) -> None:
-    parameters = known.parameters
-    for root in [t for t in free_subterms(known.ledger.goal.claim) if is_root(t) and not known.space.varies(t)]:
-        if not any(map(normed, atoms_in(root))) and parameters.holds(le(0, root.args[0])):
-            known.assume(equation := known.scalar(eq(root * root, root.args[0])))
-            known.learn(equation)
+def _relate_powers(known: Knowledge) -> None:
+    """Weights are rational in the parameters, which must know that sqrt(a)^2 is a and that a^(n + 1) is a*a^n."""
+    terms = free_subterms(known.ledger.goal.claim, *known.relations)
+    powers = [t for t in terms if t.op == "pow" and is_function(t) and not has_vector(t) and not known.space.varies(t)]
+    equations = [eq(root * root, root.args[0]) for root in powers if is_root(root)]
+    for high, low in permutations(powers, 2):
+        if high.args[0] == low.args[0] and canonical(high.args[1] - low.args[1]) == ONE:
+            equations.append(eq(high, high.args[0] * low))
+    for equation in filter(known.parameters.holds, equations):
+        known.assume(known.scalar(equation))
+        known.learn(equation)
 
 
 def _plan(known: Knowledge, relations: list[Term], found: Combination, ties: Container[Term]) -> Plan:
