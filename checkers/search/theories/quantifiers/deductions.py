@@ -1,13 +1,13 @@
 """A goal that grows by facts, each without the guards that plainly hold, and the plan that justifies them."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from checkers.kernel import lemmas
-from checkers.kernel.canonical import canonical, polynomial
+from checkers.kernel.canonical import Monomial, Polynomial, canonical, polynomial
 from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, Trace
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import is_integer, lower
@@ -16,6 +16,7 @@ from checkers.language.terms import (
     CONNECTIVES,
     FALSE,
     TRUE,
+    Symbol,
     Term,
     body_at,
     conj,
@@ -31,7 +32,7 @@ from checkers.search.context import Context
 from checkers.search.plans import Apply, Only, Plan, having, only
 
 _LONGEST_CHAIN = 3  # of hypotheses that are added up to settle a guard
-_FACT_UNITS = 0.3
+_FACT_UNITS, _GUARD_UNITS = 0.3, 0.04
 
 
 class Place(NamedTuple):
@@ -39,6 +40,12 @@ class Place(NamedTuple):
 
     head: Hashable
     args: tuple[Term | None, ...]
+
+    @property
+    def indices(self) -> list[Term]:
+        """The integer arguments that are written, unlike those that a definition passes along unseen."""
+        written = self.args[: self.head.arity] if isinstance(self.head, Symbol) else ()
+        return [canonical(a) for a in written if a and is_integer(a)]
 
 
 def by_lemmas(*facts: Lemma) -> Certificate:
@@ -80,10 +87,12 @@ class Deductions:
         self.examined: set[Term] = set()  # the sums whose signs have been looked for
         self.wanted: list[Place] = []  # further places at which to take instances
         self.is_focused = False  # whether only the claim, and what is learnt from it, calls for instances
-        self._known = set(map(canonical, goal.hypotheses))
+        self._known: set[Term] = set()
+        self._bounds: dict[tuple[Monomial, bool], list[tuple[Polynomial, bool]]] = {}  # by each part and its sign
         self._steps: list[tuple[Term, Plan]] = []
         self._pending: list[Term] = []
         self._reasons: dict[Lemma, None] = {}
+        self._note(goal.hypotheses)
 
     def knows(self, formula: Term) -> bool:
         return canonical(formula) in self._known
@@ -99,23 +108,22 @@ class Deductions:
             return self.holds(lt(a, b)) or self.holds(lt(b, a))
         if formula.op == "eq" and formula.args[0].sort == "number":
             return self.holds(le(*formula.args)) and self.holds(le(*formula.args[::-1]))
-        return formula.op in ("lt", "le") and self._is_above(
-            formula.args[1] - formula.args[0], formula.op == "lt", _LONGEST_CHAIN
-        )
-
-    def _is_above(self, gap: Term, strictly: bool, links: int) -> bool:
-        parts = polynomial(gap)
-        lead = next((m for m in parts if m), None)
-        if lead is None:
-            value = parts.get((), Fraction(0))
-            return value > 0 or (value == 0 and not strictly)
-        if len(parts) > 2 * links + 2 or not links:
+        if formula.op not in ("lt", "le"):
             return False
-        for slack, is_strict in (found for h in self.goal.hypotheses for found in _slacks(h)):
-            own = polynomial(slack).get(lead, 0)
-            if own * parts[lead] > 0 and self._is_above(
-                gap - parts[lead] / own * slack, strictly and not is_strict, links - 1
-            ):
+        self.context.budget.spend(_GUARD_UNITS)
+        return self._is_above(polynomial(formula.args[1] - formula.args[0]), formula.op == "lt", _LONGEST_CHAIN)
+
+    def _is_above(self, gap: Polynomial, strictly: bool, links: int) -> bool:
+        lead = next((m for m in gap if m), None)
+        if lead is None:
+            value = gap.get((), Fraction(0))
+            return value > 0 or (value == 0 and not strictly)
+        if len(gap) > 2 * links + 1 or not links or any(m and (m, c > 0) not in self._bounds for m, c in gap.items()):
+            return False
+        for slack, is_strict in self._bounds[lead, gap[lead] > 0]:
+            scale = gap[lead] / slack[lead]
+            rest = {m: c for m in gap | slack if (c := gap.get(m, 0) - scale * slack.get(m, 0))}
+            if self._is_above(rest, strictly and not is_strict, links - 1):
                 return True
         return False
 
@@ -154,7 +162,14 @@ class Deductions:
 
     def _assume(self, formula: Term) -> None:
         self.goal = self.goal.assuming(formula)
-        self._known.update(map(canonical, conjuncts(lower(formula))))
+        self._note(conjuncts(lower(formula)))
+
+    def _note(self, facts: Sequence[Term]) -> None:
+        self._known.update(map(canonical, facts))
+        for gap, is_strict in (found for fact in facts for found in _slacks(fact)):
+            slack = polynomial(gap)
+            for monomial, coefficient in slack.items():
+                self._bounds.setdefault((monomial, coefficient > 0), []).append((slack, is_strict))
 
     def _flush(self) -> None:
         if self._pending:
@@ -177,5 +192,5 @@ class Deductions:
             before = self.goal
             for step in steps:
                 step(self)
-            if self.goal == before:
+            if self.goal == before or self.context.budget.left <= 0:
                 return

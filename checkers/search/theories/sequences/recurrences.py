@@ -46,7 +46,7 @@ def is_cumulative(known: Deductions) -> bool:
     )
     recurrent = _recurrent(known)
     last = (t for t in exposed(goal.claim) if t.op == "app" and t.value in recurrent and any(a.free for a in t.args))
-    return bool([*totals_in([goal.claim], "prod"), *running, *last])
+    return bool([*totals_in([goal.claim], "prod"), *running]) or bool(totals_in([goal.claim], "sum") and any(last))
 
 
 def _counters(known: Deductions) -> list[Term]:
@@ -55,7 +55,14 @@ def _counters(known: Deductions) -> list[Term]:
     recurrent = _recurrent(known)
     ends = [t.args[3] for t in subterms(goal.claim) if t.op in ("sum", "prod")]
     named = (h for h in goal.hypotheses if h.op == "eq" and h.args[0].op == "app" and h.args[0] in exposed(goal.claim))
-    indices = [a for t in (goal.claim, *named) for p in places(t) if p.head in recurrent for a in p.args if a]
+    indices = [
+        a
+        for t in (goal.claim, *named)
+        for p in places(t)
+        if p.head in recurrent
+        for a in p.args[: getattr(p.head, "arity", None)]
+        if a
+    ]
     return list(
         dict.fromkeys(
             n for t in (*ends, *indices) for n in goal.variables if n in t.free & goal.claim.free and n.op == "int"

@@ -12,6 +12,7 @@ from checkers.language.terms import (
     ZERO,
     Term,
     abstracted,
+    body_at,
     call,
     conj,
     eq,
@@ -27,7 +28,7 @@ from checkers.search.theories.quantifiers import ROUNDS, open_certainties, use_c
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each
 from checkers.search.theories.quantifiers.matching import instantiate, occurrences, places, with_new_variable
 from checkers.search.theories.sequences.closing import by_arithmetic
-from checkers.search.theories.sequences.ranges import plain_terms, totals_in
+from checkers.search.theories.sequences.ranges import exposed, plain_terms, totals_in
 
 _MOST_MEMBERS = 3
 _DEEPEST = 4  # equations and sums that are followed in a row
@@ -119,18 +120,26 @@ def learn_members(known: Deductions, total: Term) -> None:
     """At the indices that occur, a term is at most the maximum, and at most the sum if no term is negative."""
     total = with_new_variable(total, known.goal)
     body, _, low, *high = total.args
-    found = (canonical(a) for p in occurrences(known) for a in p.args if a and is_integer(a))
+    found = (n for p in occurrences(known) for n in p.indices)
     within = [n for n in dict.fromkeys(found) if known.holds(lower(in_range(total, n)))]
     if total.op == "maxof":
         indices = within[: _MOST_MEMBERS + 1] or [low] * is_integer(low)
         known.use(*(lemma("maxof_member", function_of(total), low, *high, n) for n in indices))
     elif known.knows(each(total, le(0, body))) and high:
-        asked = {canonical(a) for p in places(known.goal.claim) for a in p.args if a}
-        wanted = (n for n in within if n in asked or n not in map(canonical, (low, *high)))
+        wanted = (n for n in within if _bears_on_claim(known, total, n))
         known.use(*(lemma("sum_member", function_of(total), low, *high, n) for n in islice(wanted, _MOST_MEMBERS)))
     elif known.knows(each(total, le(0, body))):
         ends = [low - 1, *(t.args[3] for t in totals_in(plain_terms(known.goal), "sum")), *within]
         known.use(*(lemma("partial_sum", function_of(total), low, end) for end in ends))
+
+
+def _bears_on_claim(known: Deductions, total: Term, n: Term) -> bool:
+    """Whether the term at n occurs already, or else the claim speaks both of that index and of the sum."""
+    claim, term = canonical(known.goal.claim), canonical(body_at(total, n))
+    present = {p for t in plain_terms(known.goal) for p in places(canonical(t))}
+    names = (h.args[0] for h in known.goal.hypotheses if h.op == "eq" and canonical(h.args[1]) == canonical(total))
+    is_spoken_of = not {canonical(total), *map(canonical, names)}.isdisjoint(exposed(claim))
+    return present.issuperset(places(term)) or (is_spoken_of and any(n in p.indices for p in places(claim)))
 
 
 def sign_of(known: Deductions, term: Term, depth: int = _DEEPEST) -> int:

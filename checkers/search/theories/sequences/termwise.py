@@ -36,7 +36,7 @@ from checkers.language.terms import (
     subterms,
 )
 from checkers.search.atoms import RELATIONS, at, index_for, lemma, replaced
-from checkers.search.plans import Apply, Plan, having, split
+from checkers.search.plans import Apply, Only, Plan, having, split
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each, is_quantified
 from checkers.search.theories.quantifiers.matching import places
 from checkers.search.theories.sequences.ranges import (
@@ -60,6 +60,7 @@ class Spread(NamedTuple):
     share: Term
     lemmas: tuple[Lemma, ...] = ()
     index: Term | None = None  # the only one that gets a share
+    left: Term = ZERO  # what the shares leave of the rest, which must not be negative
 
 
 class View(NamedTuple):
@@ -97,11 +98,10 @@ def _is_linear_in(term: Term, span: Range | None = None) -> bool:
     return any(total and span in (None, range_of(total)) for total in found)
 
 
-def _without(slack: Term, other: Term, is_equation: bool) -> Term | None:
+def _without(slack: Term, other: Term, is_equation: bool, by_sum: bool = False) -> Term | None:
     """The claim's slack less the multiple of a hypothesis's that removes a part which they share."""
     own, parts = polynomial(slack), {m: c for m, c in polynomial(other).items() if m}
-    pivots = [m for m in parts if not _is_linear_in(monomial_term(m))] or list(parts)
-    for pivot in pivots:
+    for pivot in (m for m in parts if _is_linear_in(monomial_term(m)) == by_sum):
         shared = {m: c / parts[pivot] for m, c in own.items() if not Counter(dict(pivot)) - Counter(dict(m))}
         if shared and (is_equation or all(c > 0 for c in shared.values())):
             left = (
@@ -118,12 +118,16 @@ def _slacks(known: Deductions) -> list[Term]:
         h for h in known.goal.hypotheses if h.op in RELATIONS[2 * (claim.op == "eq") :] and h not in known.derived
     )
     others = [(slack(h), h.op == "eq") for h in usable if h.args[0].sort == "number" and _is_linear_in(slack(h))]
-    naming = [h for h in others if not all(_is_linear_in(monomial_term(m)) for m in polynomial(h[0]) if m)]
-    wholes = [reduce(lambda rest, h: _without(rest, *h) or rest, hs, alone) for hs in (naming, naming[::-1])]
-    singly = filter(None, (_without(alone, *h) for h in others))
-    return list(
-        dict.fromkeys([wholes[0], alone, wholes[1], *_with_bounded(known, alone), *islice(singly, _MOST_ELIMINATED)])
+    wholes = [reduce(lambda rest, h: _without(rest, *h) or rest, hs, alone) for hs in (others, others[::-1])]
+    singly = filter(None, (_without(alone, *h, by_sum) for by_sum in (False, True) for h in others))
+    # A hypothesis that bounds all of the claim's sums by others has done part of the work.
+    own = set(totals_in([alone], "sum"))
+    bounded = filter(
+        None, (_without(alone, other, False, by_sum=True) for other, is_equation in others if not is_equation)
     )
+    ahead = [rest for rest in bounded if own.isdisjoint(totals_in([rest], "sum"))]
+    found = [*ahead[:1], wholes[0], alone, wholes[1], *_with_bounded(known, alone), *islice(singly, _MOST_ELIMINATED)]
+    return list(dict.fromkeys(found))
 
 
 def _with_bounded(known: Deductions, slack: Term) -> Iterator[Term]:
@@ -131,7 +135,7 @@ def _with_bounded(known: Deductions, slack: Term) -> Iterator[Term]:
     table = {}
     for h in (h for h in known.goal.hypotheses if h.op in RELATIONS):
         for value, name in (h.args, h.args[::-1])[: 1 + (h.op == "eq")]:
-            starts = [a for p in places(value) for a in p.args if a and is_integer(a)]
+            starts = [a for p in places(value) for a in p.indices]
             if (
                 starts
                 and all(a.op == "num" for a in starts)
@@ -301,8 +305,12 @@ def _spreads(known: Deductions, term: Term, rest: Term, span: Range, k: Term) ->
     count, weights = canonical(high - low + 1), _weights(known, span, k)
     if rest.sort == "number" and is_integer(count):
         for potential, left in _potentials(rest, span, k):
-            steps = at(potential, k, k + 1) - potential + _equally(left, count, high)
-            yield Spread(steps, (lemma("sum_telescope", call("sum", potential, k, low, high), 1),))
+            share, telescoped = (
+                cancelled(_growing(left, high) / count),
+                lemma("sum_telescope", call("sum", potential, k, low, high), 1),
+            )
+            used = at(potential, k, high + 1) - at(potential, k, low) + _growing(left, high)
+            yield Spread(at(potential, k, k + 1) - potential + share, (telescoped,), left=canonical(rest - used))
     tests = [t for u in (term, *filter(is_quantified, known.goal.hypotheses)) for t in subterms(u) if t.op == "eq"]
     tested = [n for t in tests if all(map(is_integer, t.args)) for n in t.args if n.free <= known.goal.claim.free]
     tested += [n for t in exposed(term) if t.op == "ite" for n in _picked(t.args[0], k)]
@@ -311,7 +319,7 @@ def _spreads(known: Deductions, term: Term, rest: Term, span: Range, k: Term) ->
         yield from (Spread(cancelled(rest * weight)) for weight in weights)
         yield Spread(cancelled(rest / count))
     yield Spread(0 * term)
-    yield from _on_one_index(known, rest, span, k, [a for p in places(rest) for a in p.args if a and a.free])
+    yield from _on_one_index(known, rest, span, k, [a for p in places(rest) for a in p.indices if a.free])
     if any(t.op in ("log", "exp") for t in subterms(term)):
         pairs = list(permutations(weights, 2)) or [p for w in weights for p in ((w, ONE / count), (ONE / count, w))]
         yield from (Spread(cancelled(rest * weights[0]) + a - b) for a, b in pairs)
@@ -329,10 +337,11 @@ def _on_one_index(known: Deductions, rest: Term, span: Range, k: Term, indices: 
             yield Spread(call("ite", eq(k, n), 1, 0) * rest, (lemma("sum_single", *span, n),), n)
 
 
-def _equally(part: Term, count: Term, high: Term) -> Term:
-    """The share of each term in what grows with their number."""
-    growing = (num(c) * monomial_term(m) for m, c in polynomial(part).items() if monomial_term(m).free & high.free)
-    return cancelled(sum(growing, ZERO) / count)
+def _growing(part: Term, high: Term) -> Term:
+    """What grows with the number of terms, and so is shared equally among them."""
+    return sum(
+        (num(c) * monomial_term(m) for m, c in polynomial(part).items() if monomial_term(m).free & high.free), ZERO
+    )
 
 
 def comparisons(
@@ -356,6 +365,8 @@ def comparisons(
                         there = Apply("substitution", (k, spread.index), (by_lemmas(), each))
                         each = split(eq(k, spread.index), there, each)
                     summed = Apply("have", (), (finish,), (*view.lemmas, *spread.lemmas))
+                    if spread.left != ZERO and goal.claim.op != "eq":
+                        summed = having([(le(0, spread.left), Only(lambda h: h in goal.hypotheses, plainly))], summed)
                     total = call("sum", view.term + spread.share, k, *span)
                     yield from map(local.then, _summing(goal.claim.op, total, known.afresh(k, each), summed))
 
