@@ -33,7 +33,7 @@ from checkers.search.theories.quantifiers.matching import guarded_parts, places,
 from checkers.search.theories.sequences.closing import by_any_theory
 from checkers.search.theories.sequences.ranges import Range, exposed, is_arbitrary, plain_terms, range_of, totals_in
 from checkers.search.theories.sequences.signs import beneath, each, function_of, logarithm_of, sign_of
-from checkers.search.theories.sequences.termwise import cancelled, gathered, slack
+from checkers.search.theories.sequences.views import cancelled, gathered, slack
 
 _MOST_BOUNDS = 2
 
