@@ -140,6 +140,14 @@ class ClaimResult(StepResult):
         return as_text(self)
 
 
+LEMMA_PREFIX = "library/"  # begins the id of a step that serves only the library's facts
+
+
+def requirement_note(requires: Iterable[str]) -> tuple[str, ...]:
+    """How a proved fact shows its hypotheses that are checked from the sources."""
+    return tuple(f"It has the further hypothesis {text}, which each use must show." for text in requires)
+
+
 def linked(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
     """The steps, premises first, with `rests_on` and `blocked_by` worked out from `uses`."""
     done: dict[str, StepResult] = {}

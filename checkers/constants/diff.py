@@ -5,14 +5,14 @@ unneeded premises can all change with the solver, and are passed over.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 from itertools import zip_longest
 
 from checkers.constants.slack import nearest_working
 from checkers.report.overview import label, listed, number
-from checkers.results import DefinitionResult, ProofResult, StepResult, Table
+from checkers.results import LEMMA_PREFIX, DefinitionResult, ProofResult, StepResult, Table
 from checkers.runner.checker import Checker
 from checkers.runner.paper_changes import changed_displays
 from checkers.status import Status
@@ -79,6 +79,7 @@ def remedies(checker: Checker, stored: ProofResult | None, current: ProofResult)
 
 def compare(stored: ProofResult, current: ProofResult, is_partial: bool = False) -> list[Change]:
     """The differences, root causes first. A partial run says nothing about the steps that it left out."""
+    stored, current = _without_library_proofs(stored, current)
     changes = [*_constants(stored, current), *_definitions(stored, current), *_steps(stored, current)]
     changes += (Change(Kind.SOURCE, *change) for change in changed_displays(stored, current))
     if not is_partial:
@@ -87,6 +88,27 @@ def compare(stored: ProofResult, current: ProofResult, is_partial: bool = False)
         changes += _worded("the proof", "the proof", stored, current, ("title", "source", "labels", "conclusions"))
     order = list(Kind)
     return sorted(changes, key=lambda change: order.index(change.kind))
+
+
+def _without_library_proofs(stored: ProofResult, current: ProofResult) -> tuple[ProofResult, ProofResult]:
+    """How the library proves a fact is not the author's meaning, nor that it now proves one that it once cited."""
+    proved = {s.id: s for s in current.steps if s.formal.get("own_names") and s.status.proved and not s.blocked_by}
+    passed = {s.id for s in stored.steps if s.status.passes} & proved.keys()
+
+    def plain(step: StepResult) -> StepResult:
+        if step.id in passed:
+            return replace(step, status=proved[step.id].status, uses=(), notes=(), rests_on=())
+        return replace(step, rests_on=tuple(id for id in step.rests_on if id not in passed))
+
+    def kept(result: ProofResult) -> ProofResult:
+        used = {id for s in result.steps if not s.formal.get("own_names") for id in (*s.uses, *s.blocked_by)}
+        hidden = (
+            s for s in result.steps if s.id.startswith(LEMMA_PREFIX) and s.formal.get("own_names") and s.established
+        )
+        ids = {s.id for s in hidden} - used
+        return replace(result, steps=tuple(plain(step) for step in result.steps if step.id not in ids))
+
+    return kept(stored), kept(current)
 
 
 def compare_tables(stored: Sequence[Table], current: Sequence[Table]) -> Iterator[Change]:

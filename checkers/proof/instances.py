@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from checkers.kernel.lowering import lower
 from checkers.kernel.signature import symbols_in
@@ -41,16 +41,17 @@ def use_step(w: Working, step: Step, written: Mapping[str, Written]) -> None:
 
 
 def adopt(w: Working, step: Step) -> None:
-    """A fact from a library joins the proof when it is first used."""
+    """A fact from a library joins the proof when it is first used, after the steps that prove it."""
     if w.names.statements.get(step.id) is not step:
         foreign = step.names
         if (
-            step.kind != "cited"
-            or step.premises
+            not (foreign.is_library or (step.kind == "cited" and not step.premises))
             or foreign.constants
             or not all(map(foreign.is_arbitrary, foreign.declarations))
         ):
             raise InputError(f"Step '{step.id}' belongs to another proof.")
+        for id in step.premises:
+            adopt(w, cast("Step", foreign.statements[id]))
         w.names.add(step)
 
 

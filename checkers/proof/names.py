@@ -53,6 +53,7 @@ class Names(Signature):
     def __init__(self) -> None:
         super().__init__()
         self.constants: dict[str, Constant] = {}
+        self.is_library = False  # other proofs may use its steps
         self.is_auto = False  # whether a step may use earlier steps that it does not name
         self.undeclared: set[Symbol] = set()  # quantities of which the author has not said whether they are random
         self.fixed: list[Term] = []  # the parameters that stay the same throughout

@@ -14,6 +14,7 @@ from checkers.report.overview import cell
 from checkers.results import Figure, Formula, ProofResult, Table
 from checkers.runner.assemble import beneath, narrowed, proof_result
 from checkers.runner.examine import CODE_ALLOWANCE, Finding, Job, examine, lost_finding, retried, with_grace
+from checkers.runner.library import shipped
 from checkers.runner.loading import Loaded
 from checkers.runner.pool import Call, Lost, Pool
 from checkers.runner.settings import TIMEOUT
@@ -138,7 +139,7 @@ class Checker:
         return id, *((name, values[name]) for name in self.reads(id))
 
     def _job(self, id: str, values: Values) -> Job:
-        return Job(dict(values), self.timeout, self._stored.get(id, ()), self.adapt)
+        return Job(dict(values), self.timeout, shipped(self.proof.steps[id]) or self._stored.get(id, ()), self.adapt)
 
     def _call(self, id: str, job: Job) -> Call:
         return Call(_step, (id, job), with_grace(self.timeout))

@@ -150,7 +150,7 @@ class _Examiner:
         finding = _summed_up(self.step, theorem.status, checks, verdicts)
         if finding.status.passes and step.kind in ("cited", "tested"):
             finding = self.tried(finding)
-        elif "extras" not in self.job.abandoned:
+        elif "extras" not in self.job.abandoned and not step.names.is_library:
             self.begin("extras", self.job.seconds)
             finding = self.with_extras(finding, list(zip(checks, verdicts, strict=True)))
         queries = tuple(q for verdict in verdicts for q in verdict.trace.queries) if self.job.wants_queries else ()

@@ -11,7 +11,7 @@ from checkers.kernel.statements import Statement
 from checkers.kernel.verdict import Theorem
 from checkers.language.parser import parse, parse_claim
 from checkers.language.terms import ORIGIN, Symbol, var
-from checkers.results import DefinitionResult, Formula, ProofResult, StepResult
+from checkers.results import DefinitionResult, Formula, ProofResult, StepResult, requirement_note
 
 Data = Mapping[str, Any]
 
@@ -78,11 +78,18 @@ def step_data(step: Statement, declared: int, basis: Basis, is_own: bool) -> dic
 def read_signature(report: ProofResult) -> Signature:
     """The report's names and statements. Raises Rejected, or one of MALFORMED, if they do not make sense."""
     names = _variables(report.formal["variables"], [c.name for c in report.constants])
-    pending = list(reversed(report.definitions))
+    pending, libraries = list(reversed(report.definitions)), dict[str, Signature]()
     for step in report.steps:
         while len(names.symbols) < step.formal["declared"] and not step.formal.get("own_names"):
             _declare(names, pending.pop())
-        names.add(_statement(step, _library(step.formal["own_names"]) if step.formal.get("own_names") else names))
+        own = step.formal.get("own_names")
+        home = libraries.setdefault(repr(own), _library(own)) if own else names
+        names.add(_statement(step, home))
+        if own:  # a library's step may use the library steps before it, and none of the proof's own
+            for earlier in (
+                s for s in names.statements.values() if s.names is not names and s.id not in home.statements
+            ):
+                home.add(earlier)
     for definition in reversed(pending):
         _declare(names, definition)
     return names
@@ -157,7 +164,8 @@ def _statement(shown: StepResult, names: Signature) -> Statement:
     require(shown.integers == integers_of(statement), f"the integers of {shown.id} are not those that the report shows")
     require(shown.almost_surely == judgement(statement), f"the report does not say in what sense {shown.id} holds")
     require(data["kind"] in ("claim", "definition", "cited", "tested"), "no such kind of step")
-    require(not requires or data["kind"] == "cited", f"{shown.id} has hypotheses that the report does not show")
+    is_shown = data["kind"] == "cited" or set(requirement_note(map(str, requires))) <= set(shown.notes)
+    require(is_shown, f"{shown.id} has hypotheses that the report does not show")
     return statement
 
 

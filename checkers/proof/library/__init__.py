@@ -1,1 +1,1 @@
-"""Textbook facts, each with its hypotheses and source. A proof that uses one lists it as `cited`."""
+"""Textbook facts, each with its hypotheses and source. Most are proved here; `runner.library` stores those proofs."""

@@ -1,35 +1,37 @@
 """Facts about functions of a sample. Each has a condition on the rows that are read, which its title puts in words."""
 
+from checkers.proof.library.shelf import Shelf, axiom
 from checkers.proof.proof import Proof
 
 _DURRETT = "Durrett, Probability: Theory and Examples"
 
 
-_pair = Proof("Facts about two functions of a sample")
-_pair.section("Textbook facts")
-_pair.variables(r="int")
+_pair = Shelf("Facts about two functions of a sample", r="int")
 _pair.function("Y", random=True)
 _pair.function("W", random=True)
 
-total_expectation = _pair.cite(
+total_expectation = _pair.fact(
     "total-expectation",
+    "The law of total expectation",
     "E(average(Y, r)) == E(Y)",
-    title="The law of total expectation",
+    using=[axiom("average_tower", "Y", "r")],
     source=f"{_DURRETT}, on conditional expectation",
 )
-known_factor = _pair.cite(
+known_factor = _pair.fact(
     "known-factor",
+    "Taking out what is known, where W does not read row r and Y reads no other",
     "average(W*Y, r) == W*E(Y)",
-    title="Taking out what is known, where W does not read row r and Y reads no other",
-    source=f"{_DURRETT}, on conditional expectation",
+    using=[axiom("average_factor", "W", "Y", "r")],
     requires=["split_at_row(W, Y, r)"],
+    source=f"{_DURRETT}, on conditional expectation",
 )
-exchangeability = _pair.cite(
+exchangeability = _pair.fact(
     "exchangeability",
+    "Independent draws from one law are exchangeable, where W is Y with its rows renumbered one to one",
     "E(Y) == E(W)",
-    title="Independent draws from one law are exchangeable, where W is Y with its rows renumbered one to one",
-    source=f"{_DURRETT}, on independence: the joint law is the product of the laws",
+    using=[axiom("same_mean", "Y", "W")],
     requires=["same_law(Y, W)"],
+    source=f"{_DURRETT}, on independence: the joint law is the product of the laws",
 )
 
 _changes = Proof("Facts about a function of a sample with one row drawn again")
