@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from checkers.proof.library.binomial import binomial_expectation, binomial_law, sign_sum_law
     from checkers.proof.library.concentration import bernstein, chernoff_lower, chernoff_upper, hoeffding
+    from checkers.proof.library.martingales import azuma
     from checkers.proof.library.normal import berry_esseen, normal_bounds, normal_cdf
     from checkers.proof.library.samples import exchangeability, known_factor, mcdiarmid, total_expectation
     from checkers.proof.library.single import chebyshev, chernoff, markov, paley_zygmund
 
 __all__ = [
+    "azuma",
     "bernstein",
     "berry_esseen",
     "binomial_expectation",
@@ -32,6 +34,7 @@ __all__ = [
 ]
 # A module's proofs are read only when one of its facts is asked for.
 _HOMES = {
+    "azuma": "martingales",
     **dict.fromkeys(["binomial_expectation", "binomial_law", "sign_sum_law"], "binomial"),
     **dict.fromkeys(["bernstein", "chernoff_lower", "chernoff_upper", "hoeffding"], "concentration"),
     **dict.fromkeys(["berry_esseen", "normal_bounds", "normal_cdf"], "normal"),

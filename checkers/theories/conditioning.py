@@ -53,25 +53,27 @@ def _has_fixed_range(binder: Term) -> bool:
     return is_finite_range(binder) and not any(end.random for end in binder.args[2:])
 
 
-def _parts_known(term: Term, given: Term) -> Term:
+def _parts_known(term: Term, given: Term, stops: tuple[Term, ...]) -> Term:
     if not term.random or term == given or (given.op == "joint" and term in given.args):
         return TRUE
+    if term in stops:
+        return call("known", term, given)
     if term.op in BINDERS and term.op not in OVER_OUTCOMES:
         x = fresh(term.args[1].value, term.args[1].op, [term, given])
-        each = _parts_known(body_at(term, x), given)
+        each = _parts_known(body_at(term, x), given, stops)
         if _has_fixed_range(term):
             return TRUE if each == TRUE else call("forall", each, x, *term.args[2:])
         if x not in each.free:
-            return conj(each, *(_parts_known(arg, given) for arg in term.args[2:]))
+            return conj(each, *(_parts_known(arg, given, stops) for arg in term.args[2:]))
     elif term.op not in OVER_OUTCOMES and not (term.op == "app" and term.value.random):
-        return conj(*(_parts_known(arg, given) for arg in term.args))
+        return conj(*(_parts_known(arg, given, stops) for arg in term.args))
     return call("known", term, given)
 
 
 @built
-def known_parts(term: Term, given: Term) -> Term:
-    """A term is known if each random name in it is, or stands there as the given quantity or one of its members."""
-    return implies(_parts_known(term, given), call("known", term, given))
+def known_parts(term: Term, given: Term, *stops: Term) -> Term:
+    """A term is known if its random parts are. They end at names, the stops, the given quantity and its members."""
+    return implies(_parts_known(term, given, stops), call("known", term, given))
 
 
 @built

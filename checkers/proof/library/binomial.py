@@ -68,7 +68,8 @@ _masses = shelf.lemma(
         *(by.member(_EARLIER, j=count) for count in ("j", "j - 1")),
         axiom("mean_equal", f"indicator({_SO_FAR} == j)", "indicator(j == 0)").when("k == 0"),
         axiom("mean_indicator", f"{_SO_FAR} == j"),
-        by.have(f"{_mass('k', 'j')} == indicator(j == 0)").when("k == 0"),
+        by.have("binomial(k, j) == 1 and p^j == 1 and (1 - p)^(k - j) == 1").when("k == 0 and j == 0"),
+        by.have(f"{_term('k', 'j')} == 1").when("k == 0 and j == 0"),
     ],
     induction=("k", "0"),
 )

@@ -33,8 +33,9 @@ def _known(goal: Goal, context: Context) -> Iterator[Plan]:
 def _by_parts(setting: Setting) -> Iterator[Fact]:
     claim = setting.goal.claim
     term, given = claim.args
-    if (found := setting.instance("known_parts", term, given)) and claim not in conjuncts(*found.conditions):
-        yield setting.axiom("known_parts", term, given)
+    stops = [s.formula.args[0] for s in setting.about([term], "known") if not is_name(s.formula.args[0])]
+    if (found := setting.instance("known_parts", term, given, *stops)) and claim not in conjuncts(*found.conditions):
+        yield setting.axiom("known_parts", term, given, *stops)
     if given.op == "history":
         k = fresh("k", "int", claim.args)
         for binding in bindings(body := body_at(given, k), (k,), names_in(term)):
@@ -44,10 +45,10 @@ def _by_parts(setting: Setting) -> Iterator[Fact]:
 
 def _by_others(setting: Setting) -> Iterator[Fact]:
     term, given = setting.goal.claim.args
-    if not is_leaf(term):
-        return
     for stated in setting.of(term, "known"):
         yield setting.axiom("known_through", term, stated.formula.args[1], given, known=[stated.fact])
+    if not is_leaf(term):
+        return
     for member in given.args if given.op == "joint" else ():
         yield setting.axiom("known_through", term, member, given)
     if term.op == "conditional":
