@@ -10,7 +10,7 @@ from checkers.kernel.signature import Declaration, Signature, described
 from checkers.kernel.statements import Statement
 from checkers.kernel.verdict import Theorem
 from checkers.language.parser import parse, parse_claim
-from checkers.language.terms import ORIGIN, Symbol, var
+from checkers.language.terms import ORIGIN, Symbol, Term, var
 from checkers.results import DefinitionResult, Formula, ProofResult, StepResult, requirement_note
 
 Data = Mapping[str, Any]
@@ -27,8 +27,16 @@ class Basis:
 
     @classmethod
     def of(cls, theorem: Theorem) -> Self:
-        words = (tuple(f"E({x}) is finite" for x in each) for each in (theorem.assumed, theorem.presumed))
+        quantities = (dict.fromkeys(map(_unshifted, each)) for each in (theorem.assumed, theorem.presumed))
+        words = (tuple(f"E({x}) is finite" for x in each) for each in quantities)
         return cls(theorem.steps, tuple(sorted(theorem.axioms)), *words)
+
+
+def _unshifted(quantity: Term) -> Term:
+    """Y, for a*Y + b. If its mean is finite, so is the quantity's."""
+    random = [arg for arg in quantity.args if arg.random]
+    is_linear = quantity.op in ("add", "sub", "neg", "mul") or (quantity.op == "div" and quantity.args[0].random)
+    return _unshifted(random[0]) if is_linear and len(random) == 1 else quantity
 
 
 def with_assumptions(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:

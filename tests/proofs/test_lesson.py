@@ -21,8 +21,8 @@ def test_every_step_holds_and_none_is_only_tested(result):
 
 
 def test_the_general_bounds_rest_on_textbook_facts_alone(result):
-    assert set(result.step("expected-gap").rests_on) == {"exchangeability", "total-expectation"}
-    assert set(result.step("high-probability").rests_on) == {"exchangeability", "total-expectation", "mcdiarmid"}
+    assert result.step("expected-gap").rests_on == ()
+    assert set(result.step("high-probability").rests_on) == {"mcdiarmid"}
     assert result.step("sensitivity").rests_on == ()
     assert all(step.names is not proof.names for step in proof.steps.values() if step.kind == "cited")
 

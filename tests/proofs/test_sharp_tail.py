@@ -46,8 +46,8 @@ def test_every_label_is_covered_and_every_display_of_the_argument_is_proved(resu
 
 
 def test_the_results_rest_on_textbook_facts_alone(result):
-    assert set(result.step("theorem1").rests_on) == {"sign-sum-law", "hoeffding", "paley-zygmund"}
-    assert set(result.step("corollary2").rests_on) == {"sign-sum-law", "hoeffding", "paley-zygmund", "markov"}
+    for id in ("theorem1", "corollary2"):
+        assert result.step(id).rests_on == result.step(id).assumes == ()
     assert all(result.step(id).status.proved and result.step(id).established for id in ("theorem1", "corollary2"))
 
 
