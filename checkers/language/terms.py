@@ -238,6 +238,11 @@ def eq(a: Operand, b: Operand) -> Term:
     return call("eq", a, b)
 
 
+def times(a: Term, b: Term) -> Term:
+    """The product or, of two vectors, the inner product."""
+    return call("inner", a, b) if a.sort == b.sort == "vector" else a * b
+
+
 def negate(formula: Term) -> Term:
     if formula.op in ("lt", "le"):
         return Term("le" if formula.op == "lt" else "lt", formula.args[::-1])

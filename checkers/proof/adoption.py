@@ -7,15 +7,19 @@ from functools import cache
 from checkers.language.terms import subterms
 from checkers.proof.names import Names
 from checkers.proof.steps import Step
+from checkers.results import LEMMA_PREFIX
 
 _FIRST = -1  # the position of a fact that any step may use
 
 
 @cache
 def library() -> dict[str, Step]:
+    """The facts and the steps that prove them, premises first."""
     from checkers import facts  # most proofs never need it
 
-    return {fact.id: fact for name in facts.__all__ if isinstance(fact := getattr(facts, name), Step)}
+    shelves = (fact.names for name in facts.__all__ if isinstance(fact := getattr(facts, name), Step))
+    steps = (step for names in dict.fromkeys(shelves) for step in names.statements.values())
+    return {step.id: step for step in steps if isinstance(step, Step)}
 
 
 @contextmanager
@@ -25,7 +29,7 @@ def library_in_reach(step: Step) -> Iterator[None]:
     is_wanted = names.is_auto and any(t.op in ("P", "E") for t in subterms(*names.beneath(*step.written)))
     before = dict(names.statements), dict(names.positions)
     try:
-        join(names, library() if is_wanted else ())
+        _put_first(names, [id for id in library() if not id.startswith(LEMMA_PREFIX)] if is_wanted else ())
         yield
     finally:
         for table, old in zip((names.statements, names.positions), before, strict=True) if is_wanted else ():
@@ -34,7 +38,15 @@ def library_in_reach(step: Step) -> Iterator[None]:
 
 
 def join(names: Names, ids: Iterable[str]) -> None:
-    """Put first those of these steps that are the library's. A step of the proof's own keeps its id."""
+    """Put first those of these steps that are the library's, and the steps that prove them."""
+    found = {id for id in ids if id not in names.statements or names.statements[id].names is not names}
+    for fact in reversed(library().values()) if names.is_auto and found else ():
+        found.update(fact.premises if fact.id in found else ())
+    _put_first(names, found)
+
+
+def _put_first(names: Names, ids: Iterable[str]) -> None:
+    """A step of the proof's own keeps its id."""
     foreign = {id for id in ids if id not in names.statements or names.statements[id].names is not names}
     if names.is_auto and foreign:
         wanted = foreign | {id for id, position in names.positions.items() if position == _FIRST}

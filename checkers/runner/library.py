@@ -16,6 +16,7 @@ from checkers.kernel.certificate import MALFORMED, Rejected
 from checkers.kernel.derivation import derive
 from checkers.kernel.obligations import Kind
 from checkers.kernel.verdict import judge
+from checkers.proof.adoption import library
 from checkers.proof.steps import Step
 from checkers.runner.store import OUTLINE, Record
 
@@ -36,11 +37,7 @@ def shipped(step: Step) -> Sequence[Record]:
 
 def library_steps() -> dict[str, Step]:
     """Those that are proved, premises first."""
-    from checkers import facts
-
-    shelves = (fact.names for name in facts.__all__ if isinstance(fact := getattr(facts, name), Step))
-    found = (step for names in dict.fromkeys(shelves) for step in names.statements.values())
-    return {step.id: step for step in found if isinstance(step, Step) and step.kind == "claim"}
+    return {id: step for id, step in library().items() if step.kind == "claim"}
 
 
 def faults(step: Step, records: Sequence[Record]) -> Iterator[str]:

@@ -4,8 +4,8 @@ from checkers.kernel.certificate import require
 from checkers.kernel.lemmas import built, checker
 from checkers.kernel.signature import Meanings, is_finite_range
 from checkers.language.operators import AXIOMS
-from checkers.language.terms import TRUE, Term, body_at, call, conj, fresh, implies, le, lt
-from checkers.theories.probability import over_outcomes, times
+from checkers.language.terms import TRUE, Term, body_at, call, conj, fresh, implies, le, lt, times
+from checkers.theories.probability import over_outcomes
 
 over_outcomes("bounded", "number|vector -> claim", latex=r"#1\text{ is bounded}")
 

@@ -28,8 +28,9 @@ from checkers.language.terms import (
     le,
     lt,
     same,
+    times,
 )
-from checkers.theories.probability import ANY, over_outcomes, times
+from checkers.theories.probability import ANY, over_outcomes
 
 _code = partial(form, outcomes="one", is_scalar=False, expansion=None, domain="", enclosure=None)
 _code("joint", f"{ANY} {ANY}* -> number", latex=r"\mathrm{joint}", binds=None)

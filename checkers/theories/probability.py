@@ -9,7 +9,7 @@ from functools import partial, reduce
 from checkers.kernel.certificate import require
 from checkers.kernel.lemmas import ALMOST_SURE, built
 from checkers.language.operators import AXIOMS, form
-from checkers.language.terms import Term, call, conj, eq, implies, in_range
+from checkers.language.terms import Term, call, conj, eq, implies, in_range, times
 
 over_outcomes = partial(form, binds=None, outcomes="all", is_scalar=False, expansion=None, domain="", enclosure=None)
 over_outcomes("P", "claim -> number", latex=r"\mathbb{P}")
@@ -88,11 +88,6 @@ def product(*parts: Term) -> Term:
     finite = [call("integrable", part) for part in parts if op == "E"]
     factors = reduce(Term.__mul__, (call(op, part) for part in parts))
     return implies(conj(call("independent", *parts), *finite), eq(call(op, joint), factors))
-
-
-def times(a: Term, b: Term) -> Term:
-    """The product or, of two vectors, the inner product."""
-    return call("inner", a, b) if a.sort == b.sort == "vector" else a * b
 
 
 @built

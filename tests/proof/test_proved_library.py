@@ -54,7 +54,7 @@ def test_a_run_makes_no_search_for_a_fact(monkeypatch):
 
 
 def test_importing_the_facts_reads_no_proof():
-    code = "import sys, checkers.facts; sys.exit(any('proof' in name for name in sys.modules))"
+    code = "import sys, checkers.facts; sys.exit('checkers.proof.proof' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

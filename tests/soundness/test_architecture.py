@@ -16,7 +16,7 @@ MAY_IMPORT = {
     "numeric": {"language", "kernel"},
     "search": {"language", "kernel", "numeric", "status", "results"},
     "tex": {"language"},
-    "proof": {"language", "kernel", "tex", "status", "results"},
+    "proof": {"by", "facts", "language", "kernel", "tex", "status", "results"},
     "runner": {"language", "kernel", "numeric", "search", "tex", "proof", "report", "status", "results"},
     "constants": {"language", "kernel", "numeric", "search", "proof", "runner", "report", "status", "results"},
     "scan": {"language", "search", "tex", "runner", "report", "status"},

@@ -19,6 +19,7 @@ from checkers.language.terms import (
     fresh,
     negate,
     subterms,
+    times,
 )
 from checkers.search.theories.probability import information, laws
 from checkers.search.theories.probability.facts import Fact, certain_event, derived
@@ -34,7 +35,6 @@ from checkers.search.theories.probability.terms import (
     powers,
     swapped,
 )
-from checkers.theories.probability import times
 
 MOST_MOMENTS = 14
 

@@ -28,6 +28,7 @@ from checkers.language.terms import (
     num,
     substitute,
     subterms,
+    times,
 )
 from checkers.search.atoms import lemma
 from checkers.search.plans import Plan, linear, split
@@ -47,7 +48,6 @@ from checkers.search.theories.probability.terms import (
     slacks,
     swapped,
 )
-from checkers.theories.probability import times
 
 _MOST_HYPOTHESES, _MOST_ADDED = 6, 3  # that are tried with the claim, in all and at once
 _FEW_BODIES = 6
