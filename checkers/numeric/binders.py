@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import arb
 
+from checkers.numeric import calculus
 from checkers.numeric.margins import TIE
 from checkers.numeric.operations import NAN, NEGLIGIBLE, whole
 
@@ -97,4 +98,5 @@ ESTIMATES: dict[str, Callable[[Body, arb, arb, Meter], Any]] = {
     "prod": _finite(operator.mul, 1),
     "series": _series,
     "converges": _convergence,
+    **calculus.ESTIMATES,
 }

@@ -69,8 +69,8 @@ class Program:
     def _compile(self, term: Term) -> int:
         op = term.op
         binder = term.args[0] if op == "converges" else term
-        if op in ESTIMATES:
-            return self._loop(binder, ESTIMATES[op])
+        if estimate := ESTIMATES.get(f"{op} {binder.op}") or ESTIMATES.get(op):
+            return self._loop(binder, estimate)
         if is_arithmetic(term):
             return self._applied(operation(term), *map(self._slot, term.args))
         if op in ("and", "or"):

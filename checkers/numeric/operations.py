@@ -94,6 +94,7 @@ _FAST: dict[str, Callable[..., arb]] = {
     **{name: getattr(arb, name) for name in ("pi", "exp", "log", "min", "max")},
     **{name: _bounded(getattr(arb, name)) for name in ("sin", "cos", "atan")},
     "oo": arb.pos_inf,
+    "-oo": arb.neg_inf,
     "div": operator.truediv,
     "pow": _power,
     "floor": _floor,

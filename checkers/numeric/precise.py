@@ -19,6 +19,7 @@ _NOISE = _context.ldexp(1, -BITS // 4)  # a result this much smaller than its op
 _LARGEST_ARGUMENT = 1 << 64
 _MAX_EXACT_BITS = 1 << 16
 _MAX_TERMS = 20_000
+_SPELT_OTHERWISE = {"pow": "power", "Gamma": "gamma", "lambert_w": "lambertw"}
 
 Number = Any  # a Fraction if it is exact, else an mpf
 
@@ -113,7 +114,7 @@ def _exactly(op: str, *args: Fraction) -> Fraction | None:
 
 def _approximately(op: str, *args: Number) -> Number:
     """Any other operator is mpmath's function of the same name."""
-    function = _RATIONAL.get(op) or getattr(_context, "power" if op == "pow" else op, None)
+    function = _RATIONAL.get(op) or getattr(_context, _SPELT_OTHERWISE.get(op, op), None)
     _require(op in _RATIONAL or op == "log" or all(abs(x) < _LARGEST_ARGUMENT for x in args[op == "pow" :]))
     if function is None:
         raise Unsure

@@ -34,7 +34,11 @@ _SPELT_OTHERWISE: dict[str, Callable[..., Any]] = {
     "log2": lambda x: sympy.log(x, 2),
     "log10": lambda x: sympy.log(x, 10),
     "ite": lambda holds, a, b: sympy.Piecewise((a, holds), (b, True)),
+    "Gamma": sympy.gamma,
+    "lambert_w": sympy.LambertW,
+    "normal_cdf": lambda x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
     "pi": lambda: sympy.pi,
+    "-oo": lambda: -sympy.oo,
     "e": lambda: sympy.E,
     "oo": lambda: sympy.oo,
 }
@@ -104,25 +108,32 @@ def _limits(low: Any, high: Any = sympy.oo) -> tuple[Any, Any]:
     return first, sympy.Max(sympy.floor(high), first - 1)
 
 
-def _in_one_variable(term: Term, x: Term) -> Converter | None:
+def fixed_parts(term: Term, x: Term) -> list[Term]:
+    """The largest parts that are free of x."""
+    return [t for t in subterms(term, enter=lambda t: x in t.free) if x not in t.free and t.op != "num"]
+
+
+def _in_one_variable(term: Term, x: Term, functions: tuple[str, ...] = ("exp", "log")) -> Converter | None:
     """A converter that hides whatever is free of x, if the rest is small."""
     moving = [t for t in subterms(term, enter=lambda t: x in t.free) if x in t.free]
     exponents = [t.args[1].value for t in moving if t.op == "pow" and t.args[1].op == "num"]
     is_small = len(moving) <= _MAX_SIZE and all(max(abs(k.numerator), k.denominator) <= _MAX_HEIGHT for k in exponents)
-    is_smooth = all(t == x or t.op in ("add", "sub", "mul", "div", "neg", "pow", "exp", "log") for t in moving)
+    is_smooth = all(t == x or t.op in ("add", "sub", "mul", "div", "neg", "pow", *functions) for t in moving)
     return Converter(lambda t: t == x or x not in t.free) if is_small and is_smooth else None
 
 
 @lru_cache(maxsize=256)
-def antiderivative(term: Term, x: Term) -> Term | None:
-    """A proposal, right where the term's parameters take no special value."""
-    if not (converter := _in_one_variable(term, x)):
+def antiderivative(term: Term, x: Term, positive: frozenset[Term] = frozenset()) -> Term | None:
+    """A proposal, right where the term's parameters take no special value, and these of its `fixed_parts` are positive."""
+    if not (converter := _in_one_variable(term, x, ("exp", "log", "sin", "cos", "atan", "asin", "erf"))):
         return None
+    converter.symbols |= {t: sympy.Symbol(f"#{i}", positive=True) for i, t in enumerate(sorted(positive, key=str))}
     try:
         area = manualintegrate(converter.expression(term), converter.expression(x))
     except _GIVING_UP:
         return None
-    return converter.term(area.replace(sympy.Piecewise, lambda first, *_: first[0]))
+    area = area.replace(sympy.Piecewise, lambda first, *_: first[0])
+    return converter.term(area.replace(sympy.asinh, lambda u: sympy.log(u + sympy.sqrt(u**2 + 1))))
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,9 @@ from dataclasses import replace
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
+from checkers.kernel.orders import HIDDEN
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge, routed
+from checkers.language.terms import subterms
 from checkers.search import strategy, theories
 from checkers.search.atoms import function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
@@ -26,6 +28,7 @@ _FIRST_MODELS, _ALL_MODELS = 100, 2500
 _INFERENCE, _SHORT_INFERENCE, _FINITE_INFERENCE = 9000, 300, 200
 _DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _FEW_VARIABLES = 4
+_ANALYTIC = ("integral", "sup", "limit", "limit/4", "diff", "eventually")  # cheaper to work out than to sample
 
 # A search that meets a number or a term too large for it has merely failed.
 _DEAD_ENDS = (Rejected, Undecided, ArithmeticError, LookupError, RecursionError, ValueError)
@@ -49,6 +52,9 @@ def decide(
     """The kernel's verdict on the best evidence, stored or found. An open verdict says why and what to try."""
     hints = hints or Hints()
     replayed = judge(obligation, stored) if stored else None
+    if HIDDEN in obligation.goal.claim.free:
+        is_settled = replayed and replayed.evidence and replayed.status != Status.GAP
+        return replayed if replayed and is_settled else _with_hidden_constant(obligation, seconds, effort, hints)
     if stored and replayed and replayed.evidence and replayed.status != Status.GAP:
         if obligation.literal in (None, obligation.goal) or not replayed.status.proved:
             return replayed
@@ -63,6 +69,33 @@ def decide(
     if verdict and verdict.status == Status.GAP and not hints.has_premises:
         verdict = None
     return verdict or judge(obligation, None, f"{search.trouble}. {_ADVICE[obligation.kind]}.")
+
+
+def _with_hidden_constant(obligation: Obligation, seconds: float, effort: float, hints: Hints) -> Verdict:
+    from checkers.search.theories.asymptotics.constants import settle
+
+    budget = Budget.of(seconds, math.inf)
+
+    def ordinary(instance: Obligation, share: float) -> Verdict:
+        budget.spend(0)
+        return decide(instance, budget.seconds_left, None, effort * share, hints)
+
+    trouble = "No constant was found that serves the whole range, and no values along which every constant fails"
+    try:
+        with suppress(*_DEAD_ENDS):
+            if verdict := settle(obligation, hints, budget, ordinary):
+                return verdict
+    except OutOfTime:
+        trouble = f"The time limit of {seconds:g} s ended the search for the hidden constant"
+    return judge(obligation, None, f"{trouble}. Bound each parameter that it may depend on, or write the constant out.")
+
+
+def _prove_at_point(goal: Goal, budget: Budget) -> Certificate | None:
+    if not theories.present(goal.terms):
+        return strategy.prove(goal, budget)
+    from checkers.search.theories import descent
+
+    return descent.prove(goal, Budget(_FULL_PROOF, budget.deadline))
 
 
 def _accepted(verdict: Verdict) -> Verdict | None:
@@ -92,8 +125,8 @@ class _Search:
         self.obligation, self.budget, self.effort = obligation, Budget.of(seconds, math.inf), effort
         self.route, self.goal, self.hints = route, routed(obligation, route)[0], hints
         goal, literal = self.goal, obligation.literal
-        self.on_goal = Finder(goal, strategy.prove)
-        self.on_literal = self.on_goal if literal == goal else Finder(literal, strategy.prove) if literal else None
+        self.on_goal = Finder(goal, _prove_at_point)
+        self.on_literal = self.on_goal if literal == goal else Finder(literal, _prove_at_point) if literal else None
         self.so_far: Verdict | None = None  # stands unless the claim itself turns out to be false
         self.has_tried_theories = False
         self.trouble = "Neither a proof nor a counterexample was found"
@@ -201,6 +234,9 @@ class _Search:
 
     def attempts(self) -> Iterator[Verdict | None]:
         goal, is_alone = self.goal, self.on_literal is self.on_goal
+        if is_alone and theories.present([goal.claim]) and any(t.op in _ANALYTIC for t in subterms(goal.claim)):
+            yield self.by_theories(_FULL_PROOF)
+            self.has_tried_theories = not self.has_names
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.quick, _QUICK_PROOF)
         # With functions about, even a quick attempt at a proof costs more than a glance at the end points.

@@ -266,6 +266,13 @@ def sup_bound(sup: Term, bound: Term) -> Term:
 
 
 @built
+def sup_continuous(sup: Term) -> Term:
+    """A continuous body is bounded on a finite range."""
+    f, x = _opened(sup, "sup")
+    return implies(conj(_continuous(sup, f, x), le(*sup.args[2:])), _converges(sup))
+
+
+@built
 def sup_member(sup: Term, point: Term) -> Term:
     """A finite supremum is at least each value of its body."""
     require(sup.op == "sup", "not a supremum")

@@ -78,6 +78,8 @@ function(
     axioms={
         "lambert_w_zero": "lambert_w(0) == 0",
         "lambert_w_undoes a": "a >= -exp(-1) implies lambert_w(a)*exp(lambert_w(a)) == a and lambert_w(a) >= -1",
+        "lambert_w_inverse a b": "a >= -exp(-1) and b >= -1 implies "
+        "(b*exp(b) < a iff b < lambert_w(a)) and (b*exp(b) == a iff b == lambert_w(a))",
         "lambert_w_order a b": "-exp(-1) <= a < b implies lambert_w(a) < lambert_w(b)",
         "lambert_w_limit": "tends(lambert_w(x), x, oo)",
     },
@@ -94,8 +96,7 @@ function(
         "Gamma_positive a": "a > 0 implies Gamma(a) > 0",
         "Gamma_next a": f"{_NO_POLE} implies Gamma(a + 1) == a*Gamma(a)",
         "Gamma_factorial n": "n >= 1 implies Gamma(n) == factorial(n - 1)",
-        "Gamma_log_convex a b c": "a > 0 and b > 0 and 0 <= c <= 1 implies "
-        "log(Gamma((1 - c)*a + c*b)) <= (1 - c)*log(Gamma(a)) + c*log(Gamma(b))",
+        "Gamma_convex a b": "a > 0 and 0 <= b <= 1 implies Gamma(a + b) <= a^b*Gamma(a)",  # its logarithm is convex
         "Gamma_stirling a": "a > 0 implies 0 < log(Gamma(a)) - (a - 1/2)*log(a) + a - log(2*pi)/2 < 1/(12*a)",
     },
 )

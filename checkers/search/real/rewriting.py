@@ -14,6 +14,7 @@ from functools import lru_cache, reduce
 
 from flint import fmpq_mpoly, fmpz
 
+from checkers.kernel.canonical import canonical, polynomial
 from checkers.kernel.certificate import Goal, Lemma, require
 from checkers.kernel.field import MAX_ATOMS, RING, Field, Ratio, is_field_operation
 from checkers.kernel.lemmas import instance
@@ -28,6 +29,7 @@ Scales = dict[Hashable, tuple[Fraction, ...]]
 
 _MAX_FACTORED_DEGREE = 48
 _MAX_TERMS = 160
+_MAX_SHIFT = 40
 _MAX_MULTIPLE = {"exp": 32, "wave": 4}
 
 
@@ -297,6 +299,25 @@ class Rewriter(Field):
         elif value.top.is_constant() and argument.free and self.samples.strict_sign(argument) == 1:
             self._rewrite("atan_inverse", self.term(value.power(-1)))
 
+    def _odd(self, term: Term) -> None:
+        [argument] = term.args
+        if argument == ZERO or (argument == ONE and term.op == "asin"):
+            self._rewrite(f"{term.op}_{'zero' if argument == ZERO else 'one'}")
+        elif term.op != "lambert_w" and self.ratio(argument).top.leading_coefficient() < 0:
+            self._rewrite(f"{term.op}_negated", -argument)
+
+    def _gamma(self, term: Term) -> None:
+        """Down to the argument that differs from this one by an integer and has the least positive constant term."""
+        [argument] = term.args
+        if argument.op == "num" and argument.value > 0 and argument.value.denominator == 1:
+            if argument.value <= _MAX_SHIFT:
+                self._rewrite("exact", term, math.factorial(int(argument.value) - 1))
+        elif argument == num(Fraction(1, 2)):
+            self._rewrite("Gamma_half")
+        elif 0 < polynomial(argument).get((), 0) <= _MAX_SHIFT and self.samples.strict_sign(argument - 1) == 1:
+            if polynomial(argument)[()] >= 1:
+                self._rewrite("Gamma_next", canonical(argument - 1))
+
     def _branch(self, term: Term) -> None:
         """An abs, min, max or ite that takes one branch throughout."""
         for branch, equation in zip(branches(term), branch_lemmas(term), strict=True):
@@ -321,6 +342,8 @@ _REWRITES = {
     "exp": Rewriter._exp,
     "pow": Rewriter._pow,
     "atan": Rewriter._atan,
+    "Gamma": Rewriter._gamma,
+    **dict.fromkeys(("erf", "asin", "lambert_w"), Rewriter._odd),
     **dict.fromkeys(("sin", "cos"), Rewriter._wave),
     **dict.fromkeys(("abs", "min", "max", "ite"), Rewriter._branch),
 }
