@@ -37,7 +37,7 @@ def landmarks(goal: Goal, meter: Meter) -> list[Place]:
     terms = [Fraction(share) * PI for share in turns.split()]
     terms += [call("exp", ONE), call("exp", -ONE)] if used & {"log", "pow"} else []
     closed = [a for t in parts if t.free for a in t.args if not a.free and not a.is_formula and not binds(a)]
-    terms = list(dict.fromkeys([*terms, *closed, *(-t for t in closed)]))[:_MAX_LANDMARKS]
+    terms = list(dict.fromkeys([*terms, *closed, *(-t for t in closed if t.sort == "number")]))[:_MAX_LANDMARKS]
     return [Place(x, t) for x, t in zip(Program(terms, [], meter)([]), terms, strict=True) if x.is_finite()]
 
 

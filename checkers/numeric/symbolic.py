@@ -1,9 +1,12 @@
 """Terms as sympy expressions and back, and what sympy proposes. Importing sympy is slow: import this module late."""
 
 import operator
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import count
 from typing import Any
 
 import sympy
@@ -14,8 +17,8 @@ from checkers.kernel.certificate import is_core
 from checkers.kernel.lowering import lower
 from checkers.language.terms import BINDERS, PI, Term, call, num, subterms
 
-# sympy's work cannot be counted, so it gets only small problems.
-_MAX_SIZE = 24
+# sympy's work is hard to count, so it gets only small problems.
+_MAX_SIZE, _MAX_CALLS = 24, 2_500_000
 _MAX_HEIGHT = 16  # of the numerator and denominator of an exponent
 _GIVING_UP = (NotImplementedError, TypeError, ValueError, BasePolynomialError)
 
@@ -108,6 +111,26 @@ def _limits(low: Any, high: Any = sympy.oo) -> tuple[Any, Any]:
     return first, sympy.Max(sympy.floor(high), first - 1)
 
 
+class _TooLong(BaseException):
+    """No handler inside sympy may catch this."""
+
+
+@contextmanager
+def _calls_at_most(limit: int) -> Iterator[None]:
+    """The search for an antiderivative can run for minutes, even on a small term."""
+    calls, outer = count(), sys.getprofile()
+
+    def counted(*_: object) -> None:
+        if next(calls) > limit:
+            raise _TooLong
+
+    sys.setprofile(counted)
+    try:
+        yield
+    finally:
+        sys.setprofile(outer)
+
+
 def fixed_parts(term: Term, x: Term) -> list[Term]:
     """The largest parts that are free of x."""
     return [t for t in subterms(term, enter=lambda t: x in t.free) if x not in t.free and t.op != "num"]
@@ -124,13 +147,14 @@ def _in_one_variable(term: Term, x: Term, functions: tuple[str, ...] = ("exp", "
 
 @lru_cache(maxsize=256)
 def antiderivative(term: Term, x: Term, positive: frozenset[Term] = frozenset()) -> Term | None:
-    """A proposal, right where the term's parameters take no special value, and these of its `fixed_parts` are positive."""
+    """A proposal, right where the parameters take no special value and these `fixed_parts` are positive."""
     if not (converter := _in_one_variable(term, x, ("exp", "log", "sin", "cos", "atan", "asin", "erf"))):
         return None
     converter.symbols |= {t: sympy.Symbol(f"#{i}", positive=True) for i, t in enumerate(sorted(positive, key=str))}
     try:
-        area = manualintegrate(converter.expression(term), converter.expression(x))
-    except _GIVING_UP:
+        with _calls_at_most(_MAX_CALLS):
+            area = manualintegrate(converter.expression(term), converter.expression(x))
+    except (*_GIVING_UP, _TooLong):
         return None
     area = area.replace(sympy.Piecewise, lambda first, *_: first[0])
     return converter.term(area.replace(sympy.asinh, lambda u: sympy.log(u + sympy.sqrt(u**2 + 1))))

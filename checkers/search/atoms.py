@@ -11,6 +11,7 @@ from checkers.language.operators import OPERATORS
 from checkers.language.terms import BINDERS, ONE, Operand, Term, as_term, fresh, num, substitute, subterms
 
 DISCRETE = frozenset(BINDERS) | {"factorial", "binomial"}
+ANALYTIC = frozenset({"integral", "sup", "limit", "limit/4", "diff", "tends", "eventually"})  # see theories.calculus
 RELATIONS = ("lt", "le", "eq")
 _FUNCTIONS = {name for name, entry in OPERATORS.items() if entry.enclosure} - {"abs", "min", "max"} | {"pi"} | DISCRETE
 

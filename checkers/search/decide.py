@@ -10,9 +10,8 @@ from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.orders import HIDDEN
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge, routed
-from checkers.language.terms import subterms
 from checkers.search import strategy, theories
-from checkers.search.atoms import function_atoms, open_atoms
+from checkers.search.atoms import ANALYTIC, atoms, function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
 from checkers.search.relaxation import Hints, Route, route_to_arithmetic
 from checkers.search.relevance import keeping
@@ -28,7 +27,6 @@ _FIRST_MODELS, _ALL_MODELS = 100, 2500
 _INFERENCE, _SHORT_INFERENCE, _FINITE_INFERENCE = 9000, 300, 200
 _DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _FEW_VARIABLES = 4
-_ANALYTIC = ("integral", "sup", "limit", "limit/4", "diff", "eventually")  # cheaper to work out than to sample
 
 # A search that meets a number or a term too large for it has merely failed.
 _DEAD_ENDS = (Rejected, Undecided, ArithmeticError, LookupError, RecursionError, ValueError)
@@ -234,7 +232,7 @@ class _Search:
 
     def attempts(self) -> Iterator[Verdict | None]:
         goal, is_alone = self.goal, self.on_literal is self.on_goal
-        if is_alone and theories.present([goal.claim]) and any(t.op in _ANALYTIC for t in subterms(goal.claim)):
+        if is_alone and atoms(ANALYTIC, goal.claim):  # these are cheaper to work out than to sample
             yield self.by_theories(_FULL_PROOF)
             self.has_tried_theories = not self.has_names
         if self.obligation.kind == Kind.DEFINED:

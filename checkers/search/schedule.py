@@ -9,6 +9,7 @@ from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference
 from checkers.search import tuned
 from checkers.search.atoms import (
+    ANALYTIC,
     DISCRETE,
     atoms,
     floors_of,
@@ -64,7 +65,9 @@ def propose(goal: Goal, context: Context) -> Plans:
     if not is_scalar(goal):
         return
     yield from in_turn(new_variables.unshifted(goal, context))
-    if open_atoms(goal.claim):
+    if atoms(ANALYTIC, goal.claim):
+        yield from by_solver(goal, context, tuned.SHORT)
+    elif open_atoms(goal.claim):
         yield from _on_discrete_atoms(goal, context)
     elif any(x.op == "int" for x in goal.claim.free):
         yield from _on_integers(goal, context)

@@ -221,6 +221,8 @@ class Rewriter(Field):
         value = self.ratio(term.args[0])
         if value.top.is_zero():
             return self._rewrite("exp_zero")
+        if self.roots and (plain := Ratio.of(*map(self.reduced, value))) != value:  # such as (x/sqrt(2))^2
+            return self._rewrite("congruent", term, call("exp", self.term(plain)))
         first, *rest = self._summands(value)
         if rest:
             return self._rewrite("exp_add", self.term(first), self.term(value.plus(first, -1)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice, permutations
+from itertools import islice, pairwise, permutations
 
 from flint import arb, ctx
 
@@ -85,7 +85,7 @@ class _Families:
                 if (x.op == "real" or is_integer(value)) and is_defined and self.samples.allows(holds):
                     yield value
 
-        inside = [(a + b) / 2 for a, b in zip(ends, ends[1:], strict=False)] + [end + 1 for end in ends]
+        inside = [(a + b) / 2 for a, b in pairwise(ends)] + [end + 1 for end in ends]
         still = [*allowed([e for e in ends if e.free]), *islice(allowed([*_FIXED, *ends, *inside]), 2)]
         paths = [
             k,

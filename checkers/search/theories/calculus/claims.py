@@ -177,10 +177,13 @@ def resolved(work: Workings, term: Term, wholly: bool = True) -> tuple[Term, lis
 def _on_values(work: Workings, claim: Term) -> Iterator[Callable[[], Known]]:
     """A relation."""
     own = atoms(VALUED, claim)
+    is_numeric = own and claim.op != "eq" and all(t.op == "integral" and not t.free and is_core(t) for t in own)
+    if is_numeric:
+        yield partial(_by_quadrature, work, claim, own, _TOLERANCES[:2])
     if all(map(is_core, own)) or any(atom.op != "integral" for atom in own):
         yield partial(_by_closed_forms, work, claim, True)
-    if own and all(atom.op == "integral" and not atom.free and is_core(atom) for atom in own) and claim.op != "eq":
-        yield partial(_by_quadrature, work, claim, own)
+    if is_numeric:
+        yield partial(_by_quadrature, work, claim, own, _TOLERANCES[1:])
     yield from comparison.attempts(work, claim)
     with suppress(Rejected):
         yield from extrema.attempts(work, claim)
@@ -198,8 +201,8 @@ def _by_closed_forms(work: Workings, claim: Term, wholly: bool) -> Known:
     return work.derive(claim, work.prove(new, 2 * MAIN_UNITS), *links)
 
 
-def _by_quadrature(work: Workings, claim: Term, own: list[Term]) -> Known:
-    for tolerance in _TOLERANCES:
+def _by_quadrature(work: Workings, claim: Term, own: list[Term], tolerances: list[Fraction]) -> Known:
+    for tolerance in tolerances:
         facts = [work.once(("enclosed", t, tolerance), partial(enclosed, work, t, tolerance)) for t in own]
         with suppress(Rejected):
             return work.opaquely(claim, own, facts, SIDE_UNITS)

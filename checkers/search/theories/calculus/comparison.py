@@ -145,7 +145,7 @@ def _by_substitution(work: Workings, claim: Term, old: Term, new: Term) -> Known
 
 
 def _cauchy_schwarz(work: Workings, claim: Term, mixed: Term, first: Term, second: Term) -> Known:
-    """For every t the integral of first - 2*t*mixed + t^2*second is not negative, so its discriminant is not positive."""
+    """first - 2*t*mixed + t^2*second is negative for no t, so its discriminant is not positive."""
     need(mixed.args[2:] == first.args[2:] == second.args[2:])
     t = work.fresh(mixed.args[1], claim)
     m, a, b = (body_at(atom, t) for atom in (mixed, first, second))

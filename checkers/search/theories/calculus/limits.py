@@ -147,10 +147,10 @@ class Limits:
     def _tidy(self, f: Term, value: Term, *facts: Known) -> Limit:
         """A value that vanishes is written 0."""
         work = self.work
-        if value.sort == "number" and (value := canonical(lower(value))) != ZERO and is_core(value):
-            if work.samples(value).sign(value) == 0:
-                same = lemma("tends_unique", self.function(f), value, 0)
-                return Limit(ZERO, work.derive(tending(f, self.x, ZERO), same, work.prove(eq(value, 0)), *facts))
+        value = canonical(lower(value)) if value.sort == "number" else value
+        if value.sort == "number" and value.args and is_core(value) and work.samples(value).sign(value) == 0:
+            same = lemma("tends_unique", self.function(f), value, 0)
+            return Limit(ZERO, work.derive(tending(f, self.x, ZERO), same, work.prove(eq(value, 0)), *facts))
         claim = tending(f, self.x, value)
         is_same = len(facts) == 1 and canonical(facts[0].formula) == canonical(claim)
         return Limit(value, facts[0] if is_same else work.derive(claim, *facts))

@@ -175,6 +175,7 @@ def _positive(limits: Limits, relation: Term) -> Known:
         need(limit.infinity >= 0)
         limits.above(f)
         return _joined(limits, relation, lt(0, f))
+    need(limits.far(f).sign(f) != -1)
     unit = limits.scale(f)
     need(unit != ONE and canonical(unit) != canonical(f))
     limits.above(lower(f / unit))

@@ -32,14 +32,14 @@ from checkers.language.terms import (
 )
 from checkers.numeric.samples import Samples
 from checkers.search import strategy, theories
-from checkers.search.atoms import lemma, replaced
+from checkers.search.atoms import ANALYTIC, lemma, replaced
 from checkers.search.context import Context
 from checkers.search.inspection import by_inspection
 from checkers.search.refine import confirm
 from checkers.search.relevance import keeping
 from checkers.search.theories import descent
 
-VALUED = frozenset({"integral", "sup", "limit", "limit/4", "diff"})
+VALUED = ANALYTIC - {"tends", "eventually"}
 SIDE_UNITS, MAIN_UNITS = 200, 2000
 _ASSUMPTION = Certificate("assumption")
 T = TypeVar("T")
@@ -68,7 +68,7 @@ class Known:
 
 @lru_cache(maxsize=1 << 14)
 def has_calculus(term: Term) -> bool:
-    return term.op in VALUED or term.op in ("tends", "eventually") or any(map(has_calculus, term.args))
+    return term.op in ANALYTIC or any(map(has_calculus, term.args))
 
 
 def first_of(*attempts: Callable[[], T]) -> T:
@@ -149,7 +149,7 @@ class Workings:
         return self.note(self.once((formula, units), lambda: self._by_engine(formula, units)))
 
     def _by_engine(self, formula: Term, units: float) -> Known:
-        if formula.op == "forall/2" and (is_core(formula.args[0]) or formula.args[0].op == "implies"):
+        if formula.op in ("forall", "forall/2"):
             return self.everywhere(formula, lambda inner, _: self.prove(inner, units))
         budget, goal = self.context.budget.part(units), Goal.of(self.plain, formula)
         proof = by_inspection(goal) if is_core(formula) else None
