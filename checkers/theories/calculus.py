@@ -125,18 +125,31 @@ def _continuous(integral: Term, f: Term, x: Term) -> Term:
     return call("forall/2", implies(between(integral, x, "le"), regularity(f, x, smooth=False)), x)
 
 
+def _is_antiderivative(integral: Term, area: Term, *others: Term) -> tuple[Term, Term]:
+    require(area.op == "lambda" and area.args[1].op == "real", "not a function of a real")
+    f, x = _opened(integral, "integral", area, *others)
+    there = body_at(area, x)
+    return _throughout(integral, x, conj(regularity(there, x, smooth=True), eq(derivative(there, x), f))), x
+
+
+@built
+def antiderivative_unbounded(integral: Term, area: Term) -> Term:
+    """An integral diverges if an antiderivative tends to plus or minus infinity at an end."""
+    (slope, x), ends = _is_antiderivative(integral, area), integral.args[2:]
+    sizes = (call("abs", body_at(area, path(end, side, x))) for end, side in zip(ends, (1, -1), strict=True))
+    grows = disj(*(call("tends", size, x, INFINITY) for size in sizes))
+    return implies(conj(below(*ends), slope, grows), call("not", _converges(integral)))
+
+
 @built
 def antiderivative(integral: Term, area: Term, *limits: Term) -> Term:
     """The fundamental theorem. The function `area` is continuous up to both ends, or has these limits there."""
-    require(area.op == "lambda" and area.args[1].op == "real", "not a function of a real")
-    (f, x), ends = _opened(integral, "integral", area, *limits), integral.args[2:]
-    big_f = body_at(area, x)
-    slope = _throughout(integral, x, conj(regularity(big_f, x, smooth=True), eq(derivative(big_f, x), f)))
+    (slope, x), ends = _is_antiderivative(integral, area, *limits), integral.args[2:]
     if limits:
         each = zip(ends, (1, -1), limits, strict=True)
         at_ends = conj(below(*ends), *(call("tends", body_at(area, path(e, s, x)), x, value) for e, s, value in each))
     else:
-        at_ends, limits = _continuous(integral, big_f, x), tuple(body_at(area, end) for end in ends)
+        at_ends, limits = _continuous(integral, body_at(area, x), x), tuple(body_at(area, end) for end in ends)
     return implies(conj(slope, at_ends), conj(_converges(integral), eq(integral, limits[1] - limits[0])))
 
 

@@ -316,9 +316,8 @@ class Rewriter(Field):
                 self._rewrite("exact", term, math.factorial(int(argument.value) - 1))
         elif argument == num(Fraction(1, 2)):
             self._rewrite("Gamma_half")
-        elif 0 < polynomial(argument).get((), 0) <= _MAX_SHIFT and self.samples.strict_sign(argument - 1) == 1:
-            if polynomial(argument)[()] >= 1:
-                self._rewrite("Gamma_next", canonical(argument - 1))
+        elif 1 <= polynomial(argument).get((), 0) <= _MAX_SHIFT and self.samples.strict_sign(argument - 1) == 1:
+            self._rewrite("Gamma_next", canonical(argument - 1))
 
     def _branch(self, term: Term) -> None:
         """An abs, min, max or ite that takes one branch throughout."""

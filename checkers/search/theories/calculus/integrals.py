@@ -239,7 +239,11 @@ class Integral:
             limits.above(lower(factor * size), ONE)
             return work.axiom("integral_diverges", self.atom, factor)
 
-        return first_of(partial(at_end, 1), partial(at_end, -1))
+        def by_area() -> Known:
+            area = antiderivative(self.f, x, work.sign, self.inside.samples(self.f, x))
+            return work.axiom("antiderivative_unbounded", self.atom, abstracted(area, x), units=IDENTITY_UNITS)
+
+        return first_of(partial(at_end, 1), partial(at_end, -1), by_area)
 
     def given(self) -> list[Term]:
         """The integrals that are known to converge."""

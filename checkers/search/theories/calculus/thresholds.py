@@ -75,7 +75,7 @@ def _candidates(limits: Limits, formula: Term, x: Term) -> Iterator[Term]:
     work.context.budget.spend(2)
     holds = {k: Samples([{**p, x: arb(k)} for p in near.points[:_POINTS]]).allows(formula) for k in grid}
     start = max((k for k in grid if not holds[k]), default=0)
-    found = [num(k) for k in grid if k > start][:1] if start < _GRID[-3] else []
+    found = [num(k) for k in grid if k > start][:2] if start < _GRID[-3] else []
     if formula.free != {x}:
         found += [root for r in relations(formula) for root in roots(difference(r), x)][:3]
     for threshold in map(lower, found):
