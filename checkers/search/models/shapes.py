@@ -13,7 +13,8 @@ from checkers.kernel.lowering import literal_integer
 from checkers.kernel.signature import Signature, symbols_in
 from checkers.language.terms import BINDERS, ONE, Symbol, Term, conj, subterms, var, variables
 
-_SMALL_INTEGERS = (1, 2, 0, 3, 4, -1)
+_SMALL_INTEGERS = (1, 2, 0, 3, 4, -1, 6, 10)
+_TOPS = (2, 3, 4, 6, 10)
 _MOST_TRIED, _SIMPLEST = 1500, 4  # of the choices of integers
 _ABOUT_INFORMATION = frozenset({"independent", "independent_terms", "conditional", "known"})
 
@@ -21,7 +22,8 @@ _ABOUT_INFORMATION = frozenset({"independent", "independent_terms", "conditional
 class Functions(Enum):
     AFFINE = auto()
     QUADRATIC = auto()
-    KINKED = auto()
+    KINKED = auto()  # at 0
+    KINKED_TWICE = auto()  # at -1 and 1
 
 
 class Sequences(Enum):
@@ -100,7 +102,7 @@ def _indices(term: Term) -> Iterator[Term]:
 
 
 def _integers(demanded: Sequence[Term]) -> list[dict[Term, int]]:
-    """Values for the integers that index or count something: the least few, then the fullest up to 2, 3 and 4."""
+    """Values for the integers that index or count something: the least few, then the fullest up to each top."""
     used = variables(*(index for t in subterms(*demanded) for index in _indices(t)))
     unknowns = [v for v in variables(*demanded) if v.op == "int" and v in used]
     own = [f for f in demanded if is_core(f) and f.free and f.free <= set(unknowns)]
@@ -109,7 +111,7 @@ def _integers(demanded: Sequence[Term]) -> list[dict[Term, int]]:
         bounds = [f for f in own if f.free == {v}]
         near = (n + step for t in subterms(*bounds) if (n := literal_integer(t)) is not None for step in (0, 1, -1))
         allowed = (n for n in dict.fromkeys([*_SMALL_INTEGERS, *near]) if _allows(bounds, {v: n}))
-        return list(islice(allowed, len(_SMALL_INTEGERS) if len(unknowns) < 5 else 3))
+        return list(islice(allowed, max(3, len(_SMALL_INTEGERS) + 1 - len(unknowns))))
 
     axes = [list(enumerate(values(v))) for v in unknowns]
     ranked = sorted(islice(product(*axes), _MOST_TRIED), key=lambda choice: sum(rank for rank, _ in choice))
@@ -117,9 +119,9 @@ def _integers(demanded: Sequence[Term]) -> list[dict[Term, int]]:
     least = list(islice((c for c in choices if _allows(own, c)), _SIMPLEST))
     by_size = sorted(choices, key=lambda c: -sum(c.values()))
     fullest = [
-        next((c for c in by_size if max(c.values(), default=0) <= top and _allows(own, c)), None) for top in (2, 3, 4)
+        next((c for c in by_size if max(c.values(), default=0) <= top and _allows(own, c)), None) for top in _TOPS
     ]
-    found = [*least[:1], fullest[0], *least[1:], *fullest[1:]]
+    found = [*least[:1], fullest[0], *least[1:3], *fullest[1:], *least[3:]]
     return [c for i, c in enumerate(found) if c is not None and c not in found[:i]]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, groupby
 
-from checkers.kernel.canonical import canonical
+from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.models import Interpreter, Model, Place, Value, argument, folded, refolded, with_range
 from checkers.kernel.refutation import failure, reads_only_earlier, recurrence_in, unquantified
@@ -34,6 +34,8 @@ class Template(Interpreter):
             self.has_endless_range = True
             some = [*range(self.window.start - 1, self.window.stop + 2), _FAR_INDEX] if self.window else []
             return conj(*(self.one(term.args[0], at.where(term.args[1], (num(k),))) for k in some))
+        if term.op == "converges" and term.args[0].op == "integral" and _has_finite_ends(term.args[0]):
+            return TRUE
         found = super()._computed(term, at)
         return _easier(found) if isinstance(found, Term) else tuple(map(_easier, found))
 
@@ -98,6 +100,8 @@ class Template(Interpreter):
                 yield from (folded("pow", x, num(2)) for x in coordinates)
             elif self.shape.functions == Functions.KINKED:
                 yield from (folded("abs", point[0]) for point in points)
+            elif self.shape.functions == Functions.KINKED_TWICE and points:
+                yield from (folded("abs", points[-1][0] - 1), folded("abs", points[-1][0] + 1))
 
     def finished(self, numbers: Mapping[Term, Term], demanded: Sequence[Term]) -> Model:
         """The model with these values for the unknowns, and 0 for any others."""
@@ -139,6 +143,8 @@ def _easier(term: Term) -> Term:
 
     if term.op == "sum" and term.args[1] not in term.args[0].free:
         return canonical(term)
+    if term.op == "integral" and _has_finite_ends(term):
+        return _integrated(term)
     if is_root(term) and term.args[0].op == "pow" and term.args[0].args[1] == num(2):
         return call("abs", term.args[0].args[0])
     if term.op in ("le", "lt", "eq") and all(is_root(t) or (t.op == "num" and t.value >= 0) for t in term.args):
@@ -146,6 +152,22 @@ def _easier(term: Term) -> Term:
         is_norm = all(t.op == "num" or _is_sum_of_squares(t.args[0]) for t in term.args)
         return squares if is_norm else term
     return term
+
+
+def _has_finite_ends(integral: Term) -> bool:
+    return all(end.sort == "number" for end in integral.args[2:])
+
+
+def _integrated(integral: Term) -> Term:
+    """Its value, if the body is a polynomial."""
+    body, x, low, high = integral.args
+    total = ZERO
+    for monomial, coefficient in polynomial(body).items():
+        n, rest = dict(monomial).get(x, 0) + 1, monomial_term(f for f in monomial if f[0] != x)
+        if x in rest.free:
+            return integral
+        total += coefficient / n * rest * (folded("pow", high, num(n)) - folded("pow", low, num(n)))
+    return total
 
 
 def _is_sum_of_squares(term: Term) -> bool:
