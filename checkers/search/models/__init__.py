@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 
 from flint import ctx
 
@@ -19,7 +20,7 @@ from checkers.kernel.refutation import context_of, demands, is_particular, model
 from checkers.kernel.rules import apply
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.verdict import Evidence, Shows
-from checkers.language.terms import FALSE, ONE, TRUE, ZERO, Term, conj, conjuncts, negate, num, substitute
+from checkers.language.terms import FALSE, ONE, TRUE, ZERO, Term, conj, conjuncts, negate, num, substitute, subterms
 from checkers.numeric.evaluate import PRECISION
 from checkers.numeric.space import Extent, Place, Point
 from checkers.search import strategy, theories
@@ -32,13 +33,12 @@ from checkers.search.witness.finder import Finder
 from checkers.search.witness.hunt import Hunt
 
 # Each shape is searched in stages. A later stage waits for the shapes whose rank is up to so much higher.
-_STAGES = ((0, 8), (3, 60), (8, 300))  # the wait, and the work
+_STAGES = ((0, 8, True), (3, 60, False), (2, 60, True), (6, 300, False))  # the wait, the work, whether values are small
+_LONGEST_NUMBER, _TIDYING_UNITS = 14, 300
 _STEP_UNITS, _SIZE_UNITS, _GLANCE_UNITS, _PROOF_UNITS = 0.04, 0.004, 3, 400
-_LARGEST_GOAL = 6000
-_SMALL = [
-    Place.at(Fraction(x))
-    for x in ["0", "0", "0", "1", "1", "1", "-1", "-1", "2", "-2", "1/2", "-1/2", "3", "1/4", "3/2"]
-]
+_LARGEST_GOAL, _SUM_OPERATIONS = 6000, 1000
+_SMALL_TEXT = "0 0 0 0 1 1 1 1 -1 -1 -1 2 2 -2 1/2 1/2 -1/2 3 1/4 3/2 1/10 3/5 -3/5 4/5 10"
+_SMALL = [Place.at(Fraction(x)) for x in _SMALL_TEXT.split()]
 _DENOMINATORS = (1, 2, 4, 10, 100, 10_000)
 _EVALUATE = Certificate("evaluate")
 
@@ -50,16 +50,25 @@ def refute(obligation: Obligation, budget: Budget, may_show_gap: bool = False) -
     demanded, names = demands(obligation), context_of(obligation).meanings.signature
     queue = [(rank, i, 0, _Attempt(obligation, demanded, s)) for i, (rank, s) in enumerate(shapes(demanded, names))]
     seen: dict[Goal, _Attempt] = {}
+    untidy = None
     while queue and budget.left > 0:
         rank, i, stage, attempt = heapq.heappop(queue)
         with suppress(Rejected, *MALFORMED):
             if not stage and (not attempt.is_open(budget) or seen.setdefault(attempt.goal, attempt) is not attempt):
                 continue
             if (found := attempt.search(stage, budget)) and (evidence := attempt.certified(found.witness, budget)):
-                return evidence
+                if _is_tidy(evidence.model):
+                    return evidence
+                if untidy is None:
+                    untidy, budget = evidence, budget.part(_TIDYING_UNITS)
             if stage + 1 < len(_STAGES):
                 heapq.heappush(queue, (rank + _STAGES[stage + 1][0], i, stage + 1, attempt))
-    return None
+    return untidy
+
+
+def _is_tidy(model: Model | None) -> bool:
+    terms = subterms(*model.chances, *chain(*model.values.values())) if model else ()
+    return all(len(str(t)) <= _LONGEST_NUMBER for t in terms if not t.free and not t.is_formula)
 
 
 def _is_cited(obligation: Obligation) -> bool:
@@ -102,15 +111,19 @@ class _Attempt:
     def finder(self) -> Finder:
         return Finder(self.goal, _prove)
 
+    @cached_property
+    def hunt(self) -> Hunt:
+        hunt = _SmallValues(self.goal, self.goal.hypotheses, self.finder.prove)
+        hunt.allow(_SUM_OPERATIONS)
+        return hunt
+
     def search(self, stage: int, budget: Budget) -> Found | None:
         part = budget.part(_STAGES[stage][1])
-        if stage:
+        if not _STAGES[stage][2]:
             return self.finder.search(part)
         with ctx.workprec(PRECISION):
-            hunt = _SmallValues(self.goal, self.goal.hypotheses, None)
-            budget.spend(hunt.meter.read())
-            hunt.allow(1000)
-            return hunt.scattered(part) if self.goal.variables else hunt.confirmed({}, part, None)
+            budget.spend(self.hunt.meter.read())
+            return self.hunt.scattered(part) if self.goal.variables else self.hunt.confirmed({}, part, None)
 
     def certified(self, numbers: Mapping[Term, Term], budget: Budget) -> Evidence | None:
         simple = self._simplified(numbers)
