@@ -147,7 +147,7 @@ def _average(model: Interpreter, term: Term, at: Place) -> Value:
     return _mean(model.outcomes(partial(model.value, term.args[0]), at, is_in_row))
 
 
-@interprets("integrable")
+@interprets("integrable bounded")
 def _integrable(model: Interpreter, term: Term, _at: Place) -> Term:
     """A quantity has finitely many values unless it reads endlessly many entries, or one of an endless law."""
     names = model.meanings.signature

@@ -74,7 +74,7 @@ def test_a_claim_with_a_planted_counterexample_is_never_proved():
         planted = Goal.of(around(rng, point), claim)
         assert not Oracle(point).truth(planted.formula)
         with suppress(OutOfTime):
-            if certificate := strategy.prove(planted, Budget.of(0.5, 40)):
+            if certificate := strategy.prove(planted, Budget.of(10, 40)):
                 assert not judge(link(planted), Evidence(Shows.PROOF, certificate)).status.proved, planted
         return True
 
