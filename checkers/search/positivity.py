@@ -1,6 +1,6 @@
 """The lemmas from which linear arithmetic gets the sign of a term out of the signs of its parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from checkers.kernel.canonical import Monomial, monomial_term, polynomial
@@ -83,10 +83,19 @@ def _lower_bounds(goal: Goal) -> Iterator[Lemma]:
                 wanted += [y for y in variables(h) if y not in wanted]
 
 
+def _asserted(formula: Term) -> Iterable[Term]:
+    """Of the ways for a power to be defined, the first is the usual one."""
+    return relations(formula.args[0] if formula.op == "or" and formula.args else formula)
+
+
+def is_about_signs(claim: Term) -> bool:
+    return all(ZERO in relation.args for part in conjuncts(claim) for relation in _asserted(part))
+
+
 def by_signs(goal: Goal, budget: Budget, lean: bool = False) -> Certificate | None:
     """One linear query."""
     found: dict[Lemma, None] = {}
-    for relation in (r for part in conjuncts(goal.claim) if part not in goal.hypotheses for r in relations(part)):
+    for relation in (r for part in conjuncts(goal.claim) if part not in goal.hypotheses for r in _asserted(part)):
         a, b = relation.args
         found |= dict.fromkeys(_for_side(b if a == ZERO else a if b == ZERO else difference(relation)))
         found |= dict.fromkeys(_for_above_one(b) if a == ONE else ())

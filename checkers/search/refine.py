@@ -49,7 +49,7 @@ def confirm(
 ) -> Certificate | None:
     """One query, exactly as given."""
     query = Query(goal.assuming(*map(instance, lemmas)), engine, hidden)
-    is_proved = solver.refutes(query, effort, budget)
+    is_proved = solver.answer(query, effort, budget).status == "unsat"
     return Certificate("smt", tuple(hidden), lemmas=tuple(lemmas), data=(engine, effort)) if is_proved else None
 
 
@@ -76,11 +76,7 @@ class Refinement:
         effort = tuned.LINEAR_EFFORT if engine == "linear" else self.effort
         query = Query(full, engine)
         self.budget.spend(0.1 * len(full.hypotheses))
-        answer = solver.Answer(solver.probe(query, self.budget))
-        if answer.status not in ("sat", "unsat") or (answer.status == "sat" and wants_model):
-            answer = solver.ask(query, effort, self.budget)
-            if answer.status == "unsat" and not solver.refutes(query, effort, self.budget):
-                answer = solver.Answer("unknown")
+        answer = solver.answer(query, effort, self.budget, wants_model)
         if answer.status == "unsat":
             proof = Certificate("smt", lemmas=tuple(self.lemmas), data=(engine, effort))
             self.proof = (self.lean and engine != "nlsat" and self._trimmed(full, query, effort)) or proof

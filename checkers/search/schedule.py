@@ -119,6 +119,8 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
         tactics += [(finite_sums.by_terms, 2)]
         if present & {"factorial", "binomial"}:
             tactics += [(factorials.by_polynomial, 3), *[(factorials.by_cancelling, 2)] * (not has_sums)]
+        if any(t.args[1].free - {s.args[1]} for s in own if s.op == "sum" for t in atoms(["pow"], s.args[0])):
+            tactics += [(finite_sums.by_integral, 2)]  # the step of an induction would have the exponent too
         tactics += [(products.by_telescoping, 2), *[(binomial_rows.by_tilting, 1)] * (not has_sums), (by_induction, 1)]
         if has_sums:
             tactics += [(finite_sums.by_closed_form, 2), (finite_sums.by_whole_series, 2), (finite_sums.by_integral, 2)]
@@ -240,7 +242,7 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         cases.floors(goal, context),
         cases.named_floors(goal, context),
     )
-    yield from in_turn(approximants.to_algebra(goal, context))
+    yield from in_turn(approximants.by_tangents(goal, context), approximants.to_algebra(goal, context))
     line = Line(goal, context) if len(goal.variables) == 1 and f.free else None
     if line:
         yield from in_turn(line.enclosure())

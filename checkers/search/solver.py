@@ -110,14 +110,21 @@ def probe(query: Query, budget: Budget) -> str:
     return ask_lasting(query, tuned.LINEAR_EFFORT if is_linear else tuned.PROBE_EFFORT, _milliseconds(budget))
 
 
-def refutes(query: Query, effort: int, budget: Budget) -> bool:
-    """Whether the kernel's z3 will answer `unsat`."""
-    if (status := probe(query, budget)) in ("sat", "unsat"):
-        return status == "unsat"
+def afresh(query: Query, effort: int, budget: Budget) -> Answer:
+    """In a z3 of its own, which is how the kernel settles a query that its lasting z3 does not."""
     status, solver = solve(query, effort, _milliseconds(budget) / 1000)
     used = effort if status == "unknown" else _effort(solver)
     budget.spend(tuned.FRESH_UNITS + used / tuned.EFFORT_PER_UNIT[query.engine])
-    return status == "unsat"
+    return Answer(status, _values(solver.model()) if status == "sat" else {})
+
+
+def answer(query: Query, effort: int, budget: Budget, wants_model: bool = False) -> Answer:
+    """By the cheapest means. The kernel's z3 will agree with an `unsat`."""
+    status = probe(query, budget)
+    if status not in ("sat", "unsat"):
+        return afresh(query, effort, budget)
+    found = ask(query, effort, budget) if status == "sat" and wants_model else Answer(status)
+    return found if found.status == status else Answer("unknown")
 
 
 @cache

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 
 from checkers.kernel.certificate import Certificate, Goal, Lemma, Trace
 from checkers.kernel.rules import apply
-from checkers.language.terms import ZERO
-from checkers.numeric.samples import relations
 from checkers.search import tuned
 from checkers.search.atoms import transcendentals
 from checkers.search.budget import Budget
@@ -17,11 +15,10 @@ def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificat
     """Only inspection, and a few rounds of z3."""
     if proof := by_inspection(goal):
         return proof
-    from checkers.search.positivity import by_signs
+    from checkers.search.positivity import by_signs, is_about_signs
     from checkers.search.refine import by_smt
 
-    is_about_signs = not extra and all(ZERO in relation.args for relation in relations(goal.claim))
-    if is_about_signs and (proof := by_signs(goal, budget, lean=True)):
+    if not extra and is_about_signs(goal.claim) and (proof := by_signs(goal, budget, lean=True)):
         return proof
     return by_smt(goal, budget, tuned.ON_CALCULUS if _is_calculus(goal) else tuned.QUICK, extra, lean=True)
 
@@ -52,4 +49,5 @@ def prove(goal: Goal, budget: Budget) -> Certificate | None:
     from checkers.search.engine import Engine
     from checkers.search.refine import by_linear
 
-    return by_linear(goal, budget, lean=True) or Engine([schedule.propose], budget).prove(goal)
+    proof = None if _is_calculus(goal) else by_linear(goal, budget, lean=True)
+    return proof or Engine([schedule.propose], budget).prove(goal)

@@ -10,7 +10,7 @@ from checkers.language.terms import ZERO, Term, call, conj, eq, le, num
 from checkers.numeric.samples import difference, relations
 from checkers.numeric.solve import solve
 from checkers.search import tuned
-from checkers.search.atoms import DISCRETE, RELATIONS, at, atoms, replaced
+from checkers.search.atoms import DISCRETE, RELATIONS, at, atoms, function_atoms, is_root, replaced
 from checkers.search.context import Context
 from checkers.search.discrete.enumeration import bounds, cut, each_value
 from checkers.search.discrete.guesses import is_defined, plausible
@@ -112,6 +112,8 @@ def _by_difference(claim: Term, n: Term) -> _Way | None:
     expanded = canonical(difference(plain))
     if atoms(["sum", "prod"], expanded):
         return None
+    if atoms(["factorial", "binomial"], claim) and any(t.op == "exp" or is_root(t) for t in function_atoms([claim])):
+        return None  # nothing would cancel
     if atoms(["factorial", "binomial"], claim):  # expanding would hide the common factor
         plain = replaced(plain, dict.fromkeys(atoms(["sum", "prod"], plain), ZERO))
     else:

@@ -17,7 +17,8 @@ from checkers.search.atoms import free_subterms, function_atoms, is_function, le
 from checkers.search.budget import Budget
 from checkers.search.context import Context
 from checkers.search.monotony import weakening
-from checkers.search.plans import MAIN, SIDE, USE, Plan, Ranked, generalise, glue, have
+from checkers.search.plans import MAIN, SIDE, USE, Plan, Ranked, done, generalise, glue, have
+from checkers.search.refine import by_smt
 
 _U, _V = var("u"), var("v")
 _APPROXIMANTS = {
@@ -123,8 +124,9 @@ def _weaker_claims(goal: Goal, context: Context) -> Iterator[tuple[Term, bool, C
                     and samples.is_finite(difference(weaker))
                 ):
                     is_dropped = template == ZERO and atom.op == "exp"
-                    yield weaker, is_dropped, partial(_with_bound, goal, context, atom, template, side, weaker)
-                    break
+                    if not is_dropped or weakening(goal.claim, atom, estimate, -side, samples.sign):
+                        yield weaker, is_dropped, partial(_with_bound, goal, context, atom, template, side, weaker)
+                        break
 
 
 def estimates(goal: Goal, context: Context) -> Iterator[Ranked]:
@@ -138,3 +140,18 @@ def to_algebra(goal: Goal, context: Context) -> Iterator[Plan]:
         yield from islice(
             (plan() for weaker, _, plan in _weaker_claims(goal, context) if not transcendentals(weaker)), 1
         )
+
+
+def by_tangents(goal: Goal, context: Context) -> Iterator[Plan]:
+    """z3, where the claim needs of its one function only that exp(u) >= 1 + u, in one of its four forms."""
+    found = transcendentals(goal.claim)
+    if len(found) != 1 or found[0].op not in ("exp", "log") or len(goal.variables) >= tuned.FEW_ATOMS:
+        return
+    [atom], [u], samples = found, found[0].args, context.samples
+    anchor = ZERO if atom.op == "exp" else ONE
+    forms = (1 + u, 1 / (1 - u)) if atom.op == "exp" else (u - 1, 1 - 1 / u)
+    for estimate, points in zip(forms, ((u, anchor), (anchor, u)), strict=True):
+        if samples.sign(atom - estimate) and samples.allows(le(*replaced(goal.claim, {atom: estimate}).args)):
+            lemmas = [lemma(f"{atom.op}_tangent", *points), lemma("congruent", atom, atom.with_args([anchor]))]
+            lemmas.append(lemma("exp_zero" if atom.op == "exp" else "log_one"))
+            yield from done(by_smt(goal, context.budget, tuned.BRIEF._replace(rounds=1), lemmas, linear_first=False))

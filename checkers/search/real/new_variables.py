@@ -141,7 +141,7 @@ def named_parts(goal: Goal, context: Context) -> Iterator[Plan]:
     for parts in dict.fromkeys([tuple(outer), *((t,) for t in repeated)]):
         rest = replaced(goal.claim, dict.fromkeys(parts, PI))
         gone = goal.claim.free - rest.free
-        fewer = len(function_atoms([rest])) - 1 < len(function_atoms([goal.claim]))
+        fewer = len(transcendentals(rest)) < len(transcendentals(goal.claim))
         if gone and (len(gone) > len(parts) or fewer):
             general, values = _named(goal, context, parts)
             general = Goal(tuple(h for h in general.hypotheses if h.free.isdisjoint(gone)), general.claim)
