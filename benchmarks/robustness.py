@@ -12,7 +12,7 @@ from collections.abc import Callable
 import scoring
 from scoring import Problem
 
-from checkers.language.parser import Scope, declare, parse_claim
+from checkers.language.parser import Scope, parse_claim
 from checkers.language.terms import Term, substitute, var
 
 LEAST_SHARE = 0.98
@@ -34,7 +34,7 @@ _IDLE = (
 
 
 def _with_terms(problem: Problem, change: Callable[[Term], Term]) -> Problem:
-    scope = Scope(declare(problem["vars"]))
+    scope = Scope({name: var(name, sort) for name, sort in problem["vars"].items()})
     claim, *given = (str(change(parse_claim(text, scope))) for text in (problem["claim"], *problem["given"]))
     return problem | {"claim": claim, "given": given}
 

@@ -49,7 +49,9 @@ class Shared:
             samples = wider
         else:
             samples = sample(hypotheses, variables(*names))
-            self.budget.spend((1 + len(names) + len(hypotheses) / 4) * (1 if len(samples) else 4))
+            self.budget.spend(
+                (1 + len(names) + tuned.PART_UNITS * len(hypotheses)) * (1 if samples else tuned.EMPTY_RANGE_COST)
+            )
         self.drawn[hypotheses, names] = samples
         return samples
 
@@ -95,10 +97,10 @@ class Context:
 
     def form(self, term: Term) -> Form | None:
         if term not in self._forms:
-            self.budget.spend(1 + size(term) / 6)
+            self.budget.spend(1 + tuned.FACTORING_UNITS * size(term))
             try:
                 form = self._forms[term] = factored(term, self.samples)
-                self.budget.spend(len(form.lemmas) / 4)
+                self.budget.spend(tuned.PART_UNITS * len(form.lemmas))
             except Rejected:
                 self._forms[term] = None
         return self._forms[term]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from fractions import Fraction
 from itertools import islice
 
 from flint import arb, ctx
@@ -90,7 +91,7 @@ class _Trials:
             if x.op == "int" and low is not None:
                 yield le(x, num(low + tuned.FEW_CASES // 2))
                 continue
-            middle = [] if low is None or high is None else [(low + high) / 2]
+            middle: list[int | Fraction] = [] if low is None or high is None else [(low + high) / 2]
             for cut in map(num, [*middle, *tuned.TRIAL_CUTS]):
                 if samples.divides(le(x, cut)) and samples.divides(lt(x, cut)):
                     is_below = x in point and point[x] < to_flint(cut.value)

@@ -32,7 +32,7 @@ class Laid:
     plan: Plan
     children: list[Laid] = field(default_factory=list)
     proof: Certificate | None = None
-    choices: Choices | None = None  # of a hole, once it has been tried
+    choices: Alternatives | None = None  # of a hole, once it has been tried
 
     def holes(self) -> list[Laid]:
         return [self] if isinstance(self.plan, Hole) else [hole for child in self.children for hole in child.holes()]
@@ -45,7 +45,7 @@ class Laid:
 
 
 @dataclass
-class Choices:
+class Alternatives:
     """The plans for one goal, and those laid so far. None among them is a pause."""
 
     goal: Goal
@@ -67,7 +67,7 @@ class Engine:
 
     def __init__(self, tactics: Sequence[Tactic], budget: Budget, context: Any = None) -> None:
         self.tactics, self.budget, self.shared = tactics, budget, Shared(budget, context)
-        self.choices: dict[Goal, Choices] = {}
+        self.choices: dict[Goal, Alternatives] = {}
         self._reserve = 0.0  # work that the present plan must leave for others
         self._sizes: dict[int, tuple[Certificate, int]] = {}
         self._left: dict[tuple[Goal, Certificate], list[Goal]] = {}
@@ -102,13 +102,13 @@ class Engine:
         is_case = dropped and not is_routine and not open_atoms(*goal.terms)
         return goal if is_case and not self._looks_true(small) and not self.shared.at(goal).samples else small
 
-    def _choices(self, goal: Goal, tactics: Sequence[Tactic]) -> Choices:
+    def _choices(self, goal: Goal, tactics: Sequence[Tactic]) -> Alternatives:
         def plans(tactic: Tactic) -> Iterator[Plan | None]:
             yield from tactic(goal, self.shared.at(goal))
 
-        return Choices(goal, in_turn(*map(plans, tactics)))
+        return Alternatives(goal, in_turn(*map(plans, tactics)))
 
-    def _first_proof(self, choices: Choices, allowance: int, depth: int, cost: int) -> Certificate | None:
+    def _first_proof(self, choices: Alternatives, allowance: int, depth: int, cost: int) -> Certificate | None:
         """Try the plans in order. To pass one over costs allowance, unless it has turned out to be hopeless."""
         rank = 0
         while (
@@ -149,7 +149,7 @@ class Engine:
         place.choices = place.choices or self._choices(place.goal, [hole.tactic])
         return self._first_proof(place.choices, allowance, depth, cost=0)
 
-    def _lay_next(self, choices: Choices) -> bool:
+    def _lay_next(self, choices: Alternatives) -> bool:
         """Take the next plan that the kernel accepts and whose main goals look true."""
         for plan in choices.plans:
             if plan in choices.seen:

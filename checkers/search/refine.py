@@ -67,15 +67,15 @@ class Refinement:
         self.lemmas |= dict.fromkeys(lemmas)
         self.atoms = function_atoms([*self.goal.terms, *map(instance, self.lemmas)])
         self.lemmas |= dict.fromkeys(first_lemmas(self.atoms))
-        self.budget.spend(0.3 * (len(self.lemmas) - before))
+        self.budget.spend(tuned.RULE_UNITS * (len(self.lemmas) - before))
         return len(self.lemmas) > before
 
-    def run(self, engine: str, wants_model: bool) -> tuple[solver.Answer, Query]:
+    def run(self, engine: str, wants_model: bool) -> tuple[solver.SolverAnswer, Query]:
         """Sets `proof` if z3 refutes the negated goal."""
         full = self.goal.assuming(*map(instance, self.lemmas))
         effort = tuned.LINEAR_EFFORT if engine == "linear" else self.effort
         query = Query(full, engine)
-        self.budget.spend(0.1 * len(full.hypotheses))
+        self.budget.spend(tuned.SMALL_UNITS * len(full.hypotheses))
         answer = solver.answer(query, effort, self.budget, wants_model)
         if answer.status == "unsat":
             proof = Certificate("smt", lemmas=tuple(self.lemmas), data=(engine, effort))

@@ -54,11 +54,45 @@ from checkers.search.real import (
     squares,
 )
 from checkers.search.real.bisection import Bisection, box_of
-from checkers.search.real.one_variable import Line
+from checkers.search.real.one_variable import OneVariable
 from checkers.search.refine import by_linear, by_smt, degree
 from checkers.search.routine import by_solver
 
 Plans = Iterator[Plan | None]
+
+# Each tactic in its turn, with how deeply it may nest, and for which claims about finite sums or factorials.
+_ON_FINITE: list[tuple[Tactic, int, str]] = [
+    (finite_sums.by_writing_out, 3, "sums"),
+    (finite_sums.by_shifting, 2, "sums"),
+    (enumeration.by_short_range, 3, "any"),
+    (binomial_rows.by_binomial_theorem, 2, "sums"),
+    (binomial_rows.by_tilting, 1, "sums"),
+    (finite_sums.by_terms, 2, "sums"),
+    (factorials.by_polynomial, 3, "any"),
+    (factorials.by_cancelling, 2, "no sums"),
+    (finite_sums.by_integral, 2, "exponent"),
+    (products.by_telescoping, 2, "sums"),
+    (binomial_rows.by_tilting, 1, "no sums"),
+    (by_induction, 1, "any"),
+    (finite_sums.by_closed_form, 2, "sums"),
+    (finite_sums.by_whole_series, 2, "sums"),
+    (finite_sums.by_integral, 2, "sums"),
+    (products.by_sum_of_factors, 2, "sums"),
+    (finite_sums.by_simpler_terms, 1, "sums"),
+    (factorials.by_stirling, 3, "no sums"),
+    (chains.substitutions, 3, "inequality"),
+    (cases.branchings, 2, "inequality"),
+    (by_plain_induction, 1, "any"),
+    (enumeration.by_range, 2, "any"),
+]
+_ON_INTEGERS: list[tuple[Tactic, int]] = [
+    (enumeration.by_short_range, 3),
+    (by_induction, 2),
+    (enumeration.by_gaps, 1),
+    (enumeration.by_range, 2),
+    (by_plain_induction, 1),
+]
+_NESTING = 3  # of the other tactics that could recur
 
 
 def propose(goal: Goal, context: Context) -> Plans:
@@ -96,7 +130,7 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
         open_atoms(*goal.hypotheses)
     ):
         yield from done(by_smt(goal, context.budget, tuned.WITH_LEMMAS))
-    yield from _each(goal, context, (by_order, 3))
+    yield from _each(goal, context, (by_order, _NESTING))
     if is_inequality(claim) and "series" not in present:
         yield from in_turn(
             cases.fixed_variables(goal, context),
@@ -107,30 +141,13 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
             cases.branchings(goal, context) if not present & {"sum", "prod"} else (),
         )
     if "series" in present:
-        yield from _each(goal, context, (by_series, 3))
+        yield from _each(goal, context, (by_series, _NESTING))
     else:
-        has_sums = bool(present & {"sum", "prod"})
-        tactics: list[tuple[Tactic, int]] = [
-            (finite_sums.by_writing_out, 3),
-            (finite_sums.by_shifting, 2),
-            (enumeration.by_short_range, 3),
-        ]
-        tactics += [(binomial_rows.by_binomial_theorem, 2), *[(binomial_rows.by_tilting, 1)] * has_sums]
-        tactics += [(finite_sums.by_terms, 2)]
-        if present & {"factorial", "binomial"}:
-            tactics += [(factorials.by_polynomial, 3), *[(factorials.by_cancelling, 2)] * (not has_sums)]
+        kinds = {"sums" if present & {"sum", "prod"} else "no sums", *["inequality"] * is_inequality(claim)}
+        # The step of an induction would have such an exponent too, and be no easier.
         if any(t.args[1].free - {s.args[1]} for s in own if s.op == "sum" for t in atoms(["pow"], s.args[0])):
-            tactics += [(finite_sums.by_integral, 2)]  # the step of an induction would have the exponent too
-        tactics += [(products.by_telescoping, 2), *[(binomial_rows.by_tilting, 1)] * (not has_sums), (by_induction, 1)]
-        if has_sums:
-            tactics += [(finite_sums.by_closed_form, 2), (finite_sums.by_whole_series, 2), (finite_sums.by_integral, 2)]
-            tactics += [(products.by_sum_of_factors, 2), (finite_sums.by_simpler_terms, 1)]
-        else:
-            tactics += [(factorials.by_stirling, 3)]
-        if is_inequality(claim):
-            tactics += [(chains.substitutions, 3), (cases.branchings, 2)]
-        tactics += [(by_plain_induction, 1)]
-        yield from _each(goal, context, *tactics, (enumeration.by_range, 2))
+            kinds.add("exponent")
+        yield from _each(goal, context, *(row[:2] for row in _ON_FINITE if row[2] in ("any", *kinds)))
     yield None
     yield from _with_opaque_atoms(goal, context)
 
@@ -146,8 +163,7 @@ def _on_integers(goal: Goal, context: Context) -> Plans:
     yield from islice(as_reals, 1)
     if forgetting := list(enumeration.as_reals(goal, context)):
         yield from chain(islice(as_reals, 1), forgetting)
-    tactics = [(enumeration.by_short_range, 3), (by_induction, 2), (enumeration.by_gaps, 1), (enumeration.by_range, 2)]
-    yield from _each(goal, context, *tactics, (by_plain_induction, 1))
+    yield from _each(goal, context, *_ON_INTEGERS)
     yield from as_reals
 
 
@@ -243,7 +259,7 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         cases.named_floors(goal, context),
     )
     yield from in_turn(approximants.by_tangents(goal, context), approximants.to_algebra(goal, context))
-    line = Line(goal, context) if len(goal.variables) == 1 and f.free else None
+    line = OneVariable(goal, context) if len(goal.variables) == 1 and f.free else None
     if line:
         yield from in_turn(line.enclosure())
     form, before = context.form(f), context.weight(f)

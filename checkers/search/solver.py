@@ -15,7 +15,7 @@ from checkers.search import tuned
 from checkers.search.budget import Budget
 
 
-class Answer(NamedTuple):
+class SolverAnswer(NamedTuple):
     status: str
     values: Mapping[str, Fraction] = {}  # after `sat`, by z3's names
     core: Sequence[int] = ()  # after `unsat`, the positions of the hypotheses needed, if those were asked for
@@ -28,7 +28,7 @@ class _Session:
     """z3 for one search. Its models depend on what it was asked before, so no other search may share it."""
 
     def __init__(self) -> None:
-        self.answers: dict[tuple[str, str, int, bool], Answer] = {}
+        self.answers: dict[tuple[str, str, int, bool], SolverAnswer] = {}
         self._start()
 
     def _start(self) -> None:
@@ -37,7 +37,7 @@ class _Session:
 
     def run(
         self, query: Query, effort: int, budget: Budget, for_core: bool = False, wants_model: bool = True
-    ) -> Answer:
+    ) -> SolverAnswer:
         switches = [f"h{i}" for i in range(len(query.assertions) - 1) if for_core]
         text = _switched(query) if for_core else query.text
         solver = z3.Tactic("qfnra-nlsat", self._context).solver() if query.engine == "nlsat" else self._incremental
@@ -47,9 +47,11 @@ class _Session:
             solver.add(z3.parse_smt2_string(text, ctx=self._context))
             status = str(solver.check(*(z3.Bool(switch, self._context) for switch in switches)))
             core = [int(switch.decl().name()[1:]) for switch in solver.unsat_core()] if status == "unsat" else []
-            answer = Answer(status, _values(solver.model()) if status == "sat" and wants_model else {}, sorted(core))
+            answer = SolverAnswer(
+                status, _values(solver.model()) if status == "sat" and wants_model else {}, sorted(core)
+            )
         except z3.Z3Exception:
-            answer = Answer("unknown")
+            answer = SolverAnswer("unknown")
         before, self._spent = self._spent, _effort(solver)
         used = effort if answer.status == "unknown" else self._spent - before
         if answer.status == "unknown":
@@ -92,7 +94,7 @@ def _values(model: z3.ModelRef) -> dict[str, Fraction]:
     return values
 
 
-def ask(query: Query, effort: int, budget: Budget, for_core: bool = False) -> Answer:
+def ask(query: Query, effort: int, budget: Budget, for_core: bool = False) -> SolverAnswer:
     """With a model or, if asked for, a core. An `unsat` here is no promise that the kernel's z3 will agree."""
     session, key = _for_models(budget.root), (query.text, query.engine, effort, for_core)
     if key not in session.answers:
@@ -110,21 +112,21 @@ def probe(query: Query, budget: Budget) -> str:
     return ask_lasting(query, tuned.LINEAR_EFFORT if is_linear else tuned.PROBE_EFFORT, _milliseconds(budget))
 
 
-def afresh(query: Query, effort: int, budget: Budget) -> Answer:
+def afresh(query: Query, effort: int, budget: Budget) -> SolverAnswer:
     """In a z3 of its own, which is how the kernel settles a query that its lasting z3 does not."""
     status, solver = solve(query, effort, _milliseconds(budget) / 1000)
     used = effort if status == "unknown" else _effort(solver)
     budget.spend(tuned.FRESH_UNITS + used / tuned.EFFORT_PER_UNIT[query.engine])
-    return Answer(status, _values(solver.model()) if status == "sat" else {})
+    return SolverAnswer(status, _values(solver.model()) if status == "sat" else {})
 
 
-def answer(query: Query, effort: int, budget: Budget, wants_model: bool = False) -> Answer:
+def answer(query: Query, effort: int, budget: Budget, wants_model: bool = False) -> SolverAnswer:
     """By the cheapest means. The kernel's z3 will agree with an `unsat`."""
     status = probe(query, budget)
     if status not in ("sat", "unsat"):
         return afresh(query, effort, budget)
-    found = ask(query, effort, budget) if status == "sat" and wants_model else Answer(status)
-    return found if found.status == status else Answer("unknown")
+    found = ask(query, effort, budget) if status == "sat" and wants_model else SolverAnswer(status)
+    return found if found.status == status else SolverAnswer("unknown")
 
 
 @cache

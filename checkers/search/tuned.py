@@ -15,6 +15,10 @@ RANKING_WIDTH = 5  # plans kept from one ranking
 
 # What each piece of work is charged
 RULE_UNITS, LEMMA_UNITS = 0.3, 0.15
+SMALL_UNITS = 0.1  # to encode a hypothesis, or to evaluate a goal at one integer
+PART_UNITS, FACTORING_UNITS, BOX_UNITS_PER_PART = 1 / 4, 1 / 6, 1 / 60  # for each hypothesis, lemma or subterm
+EMPTY_RANGE_COST = 4  # times that of drawing points where there are some
+SLIDE_UNITS = 1.5
 GOSPER_UNITS = 30
 DOUBT_UNITS = 6  # a numerical test of a guess about sums
 
@@ -52,6 +56,8 @@ LAST_RESORT = Attempt(600, 14, 10 * EFFORT)
 
 # What counts as small
 FEW_ATOMS = 4
+HIGH_DEGREE = 12
+MAX_PARTS = 6  # of a claim, that one tactic goes through
 MAX_NAMED = 4  # repeated parts
 FEW_HYPOTHESES = 12
 SMALL_HYPOTHESIS = 12  # subterms
@@ -59,13 +65,20 @@ MAX_SIGN_LEMMAS = 80
 MAX_MONOMIALS = 60
 
 # Weights of goals, as `factoring.weight` guesses them
+FUNCTION_WEIGHT, NESTING_WEIGHT, LOG_POWER_WEIGHT = 4, 3, 6  # beside 1 for each term of a sum
+EASY_SHARE = 1 / 4  # of that, for what is only algebra
 LIGHT, HEAVY = 12, 20
 UNFACTORED_WEIGHT = 1000
 LOCAL_WEIGHT = 7  # an expansion at a point where the sides touch
+TIE_BREAK, ANCHOR_WEIGHT, CUT_WEIGHT, RECIPROCAL_WEIGHT, TAIL_WEIGHT = 1 / 8, 0.5, 2, 4, 6  # added by such a plan
+DETOUR = 10  # added by one that seldom pays
+SEPARATING_GAIN, SIGN_SPLIT_GAIN = 0.4, 1.3  # products become sums, or a root of a sum is split; a split on a sign
+CANCELLING_GAINS = (1.2, 2)  # a hypothesis is subtracted, and an atom goes; or stays in another place
+ELIMINATING_GAINS = (0.2, 0.5)  # the same for a variable that one hypothesis links to others; or several do
 FACTORING_GAIN = 0.8  # the share of a goal's weight that factoring is taken to leave
 APPROXIMANT_GAIN = 0.6  # an approximant goes early only if it leaves less than this share
 SETBACK = 1.2  # a plan that multiplies a heavy goal's weight by more than this waits
-APPROXIMANT_WEIGHT, APPROXIMANT_UNITS, MAX_APPROXIMATED = 3, 1500, 6
+APPROXIMANT_WEIGHT, APPROXIMANT_UNITS = 3, 1500
 CLEAR_GAIN = 1 / 3  # a plan that leaves less than this share is tried before others are worked out
 
 # Numbers read off sample points
@@ -81,6 +94,7 @@ SQUARES_UNITS = 0.01  # for each coefficient of the equations
 # Enclosures
 LINE_UNITS, BOX_UNITS = 500, 700
 BOX_BITS = 96
+TAYLOR_ORDERS, TAYLOR_DEPTH = (3, 7), 3  # the higher order from this depth on
 MAX_BOX_DEPTH = 48
 
 # Integers

@@ -125,7 +125,9 @@ def _enumerated(goal: Goal, context: Context, n: Term, low: int, more: int) -> I
     """A long range gets only a spot check here, since the kernel will go through all of it."""
     own = Goal(tuple(h for h in goal.hypotheses if h.free <= {n}), goal.claim)
     formula, inside = own.formula, conj(le(low, n), le(n, low + more))
-    is_true = all(context.budget.spend(0.1) and truth_at(formula, {n: fmpq(v)})[0] for v in _spread(low, low + more))
+    is_true = all(
+        context.budget.spend(tuned.SMALL_UNITS) and truth_at(formula, {n: fmpq(v)})[0] for v in _spread(low, low + more)
+    )
     if is_true and (outside := confirm(own.assuming(negate(inside)), context.budget)):
         yield only(own.hypotheses, Certificate("enumeration", (n,), (outside,), data=(low, low + more)))
 

@@ -86,7 +86,7 @@ def root_sums(goal: Goal, context: Context) -> Iterator[Ranked]:
         base, c = atom.args
         parts = [lower(polynomial_term({m: size})) for m, size in polynomial(base).items()]
         facts = [*(le(0, part) for part in parts), lt(0, c), le(c, 1)]
-        if not 1 < len(parts) <= 6 or c == ONE or not samples.allows(conj(*facts)):
+        if not 1 < len(parts) <= tuned.MAX_PARTS or c == ONE or not samples.allows(conj(*facts)):
             continue
         total = sum((part**c for part in parts), ZERO)
         weaker = replaced(goal.claim, {atom: total})
@@ -94,7 +94,7 @@ def root_sums(goal: Goal, context: Context) -> Iterator[Ranked]:
             lemmas = [lemma("root_subadditive", a, b, c) for a, b in zip(accumulate(parts), parts[1:], strict=False)]
             bound = have(conj(*facts), SIDE, glue(facts, lemmas))
             plan = have(weaker, MAIN, have(le(atom, total), bound, _substituted(goal, context, atom, total, 1, weaker)))
-            yield Ranked(0.4 * context.weight(difference(weaker)), plan)
+            yield Ranked(tuned.SEPARATING_GAIN * context.weight(difference(weaker)), plan)
 
 
 def _substituted(goal: Goal, context: Context, atom: Term, estimate: Term, side: int, weaker: Term) -> Plan:
@@ -112,7 +112,7 @@ def _weaker_claims(goal: Goal, context: Context) -> Iterator[tuple[Term, bool, C
     """For each function, the claim with the simplest bound that seems to do; whether that is 0; and the plan."""
     samples = context.samples
     found = [t for t in free_subterms(goal.claim) if is_function(t) and t.free and t.op in _APPROXIMANTS]
-    for atom in () if context.nesting(_general_bound) else found[: tuned.MAX_APPROXIMATED]:
+    for atom in () if context.nesting(_general_bound) else found[: tuned.MAX_PARTS]:
         context.budget.spend(tuned.PROBE_UNITS)
         for template, estimate in zip(_terms(_APPROXIMANTS[atom.op]), candidates(atom), strict=True):
             side = samples.sign(atom - estimate)

@@ -13,7 +13,7 @@ from checkers.kernel.intervals import Span, Undecided
 from checkers.language.numbers import from_flint, rational_text, to_flint
 from checkers.language.terms import Term
 from checkers.search import tuned
-from checkers.search.atoms import free_subterms
+from checkers.search.atoms import size
 from checkers.search.budget import Budget
 from checkers.search.context import Context
 from checkers.search.instances import exact_value
@@ -75,13 +75,22 @@ class Bisection:
     def __init__(self, goal: Goal, box: Box, budget: Budget) -> None:
         self.goal, self.box, self.budget = goal, box, budget
         self.formula = goal.formula
-        self.cost = len(list(free_subterms(self.formula))) / 60
+        self.cost = tuned.BOX_UNITS_PER_PART * size(self.formula)
         self.stuck: Box | None = None
 
     def _order(self, box: Box, depth: int) -> int | None:
         """The cheapest kind of enclosure that settles the box."""
         is_finite = all(None not in ends for ends in box.values())
-        orders = [PLAIN, *([] if not is_finite else [MEAN_VALUE] if len(box) > 1 else [3 if depth < 3 else 7])]
+        orders = [
+            PLAIN,
+            *(
+                []
+                if not is_finite
+                else [MEAN_VALUE]
+                if len(box) > 1
+                else [tuned.TAYLOR_ORDERS[depth >= tuned.TAYLOR_DEPTH]]
+            ),
+        ]
         for order in orders:
             self.budget.spend(self.cost * (1 if order == PLAIN else 4))
             if evaluator_over(box, order).truth(self.formula):

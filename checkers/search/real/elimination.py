@@ -8,6 +8,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import Term, call, le, lt, num
 from checkers.numeric.roots import atoms_of, coefficients
 from checkers.numeric.samples import difference
+from checkers.search import tuned
 from checkers.search.atoms import free_subterms, is_inequality, lemma, product
 from checkers.search.context import Context
 from checkers.search.plans import SIDE, Plan, Ranked, glue, have, narrowed, rewrite
@@ -57,8 +58,9 @@ def eliminations(goal: Goal, context: Context) -> Iterator[Ranked]:
                     left = context.form(rest)
                     if left is not None:
                         remainder = (lt if is_strict else le)(0, left.term)
-                        share = 1.2 if atom not in free_subterms(remainder) else 2
+                        share = tuned.CANCELLING_GAINS[atom in free_subterms(remainder)]
                         if atom.is_variable and atom not in remainder.free:
-                            share = 0.2 if sum(atom in g.free for g in goal.hypotheses if len(g.free) > 1) == 1 else 0.5
+                            links = sum(atom in g.free for g in goal.hypotheses if len(g.free) > 1)
+                            share = tuned.ELIMINATING_GAINS[links != 1]
                         plan = partial(_subtracted, goal, context, h, reading, scale, remainder, atom)
                         yield Ranked(share * left.weight, plan)

@@ -15,6 +15,7 @@ from checkers.kernel.field import RING, Ratio
 from checkers.kernel.lowering import literal_integer
 from checkers.language.terms import ZERO, Term, num
 from checkers.numeric.samples import Samples
+from checkers.search import tuned
 from checkers.search.atoms import free_subterms, function_atoms, is_root, product, size, transcendentals
 from checkers.search.real.rewriting import Rewriter, factorised
 
@@ -22,7 +23,7 @@ from checkers.search.real.rewriting import Rewriter, factorised
 def large_powers(term: Term) -> list[Term]:
     """Powers of sums that would have too many terms once expanded."""
     powers = [(t, abs(k)) for t in free_subterms(term) if t.op == "pow" and (k := literal_integer(t.args[1]))]
-    return [t for t, k in powers if k > 2 and comb(len(polynomial(t.args[0])) + k - 1, k) > 60]
+    return [t for t, k in powers if k > 2 and comb(len(polynomial(t.args[0])) + k - 1, k) > tuned.MAX_MONOMIALS]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -36,11 +37,14 @@ def weight(f: Term) -> float:
     radicals = sum(len(polynomial(atom.args[0])) for atom in function_atoms([f]) if atom.free and is_root(atom))
     length = len(polynomial(f)) + 2 * radicals + 2 * len(f.free)
     if not hard:
-        return length / 4
-    length += 6 * max(
+        return tuned.EASY_SHARE * length
+    length += tuned.LOG_POWER_WEIGHT * max(
         (k - 1 for m in polynomial(f) for atom, k in m if atom.op in ("log", "atan") and atom.free), default=0
     )
-    return length + sum(4 + len(transcendentals(*a.args)) * 3 + size(a) / 4 for a in hard)
+    return length + sum(
+        tuned.FUNCTION_WEIGHT + tuned.NESTING_WEIGHT * len(transcendentals(*a.args)) + tuned.EASY_SHARE * size(a)
+        for a in hard
+    )
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def absorbing(goal: Goal, context: Context) -> Iterator[Ranked]:
     for x, y in combinations(names, 2):
         if context.samples.strict_sign(y) and _is_homogeneous(f, (x, y), context):
             candidates.insert(0, (x, x / y))
-    for x, new in candidates[:5]:
+    for x, new in candidates[: tuned.RANKING_WIDTH]:
         yield from (
             Ranked(move.weight + 1, move.plan) for move in _ranked(goal, context, x, new) if move.weight < before
         )
@@ -102,7 +102,8 @@ def _named(goal: Goal, context: Context, parts: Sequence[Term]) -> tuple[Goal, d
 
 def unshifted(goal: Goal, context: Context) -> Iterator[Plan]:
     """An integer n that occurs only as n + c gives way to that."""
-    values, terms = {}, list(goal.terms)
+    values: dict[Term, Term] = {}
+    terms = list(goal.terms)
     for n in (n for n in variables(goal.claim) if n.op == "int"):
         if part := common_shift(goal.claim, n):
             m = fresh(n.value, "int", [*goal.terms, *values])

@@ -32,7 +32,7 @@ def _simple(low: arb, high: arb) -> Term:
     return num((b // step) * step)
 
 
-class Line:
+class OneVariable:
     """The range of a goal's only variable. `trouble` holds the sides (1 for the low end) that enclosures cannot do."""
 
     def __init__(self, goal: Goal, context: Context) -> None:
@@ -79,7 +79,7 @@ class Line:
 
     def _agreeing(self, side: int, dg: Term) -> tuple[int, Term | None]:
         """The slope's sign next to an end, and a cut short of where that sign changes, if it does."""
-        self.context.budget.spend(3)
+        self.context.budget.spend(2 * tuned.SLIDE_UNITS)
         points = self._inwards(side)
         signs = [(i, s) for i, s in enumerate(Samples([{self.x: p} for p in points]).signs(dg)) if s]
         change = next((i for i, s in signs if s != signs[0][1]), None)
@@ -125,9 +125,12 @@ class Line:
             if near is None:
                 beyond = le(x, -1) if side > 0 else le(1, x)
                 is_away = far is not None and context.samples.sign(far) == -side
-                yield from (Ranked(m.weight + (4 if is_away else 10), m.plan) for m in reciprocals(self.goal, context))
+                yield from (
+                    Ranked(m.weight + (tuned.RECIPROCAL_WEIGHT if is_away else tuned.DETOUR), m.plan)
+                    for m in reciprocals(self.goal, context)
+                )
                 if not is_away and context.samples.divides(beyond):
-                    yield Ranked(context.weight(self.f) + 6, split(beyond))
+                    yield Ranked(context.weight(self.f) + tuned.TAIL_WEIGHT, split(beyond))
             for g, _, dg in quotients(self.goal, context, x):
                 sign, cut = self._agreeing(side, dg)
                 anchor = near if sign == side else far
@@ -135,4 +138,4 @@ class Line:
                 if sign == -side or (sign and can_slide):
                     is_stuck = not can_slide or (sign == side and self._is_flat(dg, -side))
                     if cut or is_stuck:
-                        yield Ranked(context.weight(dg) + 2, split(le(x, cut or self._halfway(side))))
+                        yield Ranked(context.weight(dg) + tuned.CUT_WEIGHT, split(le(x, cut or self._halfway(side))))

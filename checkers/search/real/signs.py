@@ -10,6 +10,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, ZERO, Term, call, conj, le, lt, num, variables
 from checkers.numeric.roots import atoms_of
 from checkers.numeric.samples import difference
+from checkers.search import tuned
 from checkers.search.atoms import atoms, is_inequality, is_root, lemma
 from checkers.search.context import Context
 from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, Ranked, glue, have, only, restate, split
@@ -71,7 +72,7 @@ def by_factors(goal: Goal, context: Context) -> Iterator[Plan]:
     plan = glue(facts, lemmas, [*powers, *partial, *(f for f, _ in form.factors), *(f**2 for f, _ in form.factors)])
     plan = Apply("algebra", (call(op, 0, partial[-1]),), (USE, plan), form.lemmas)
     hardest = max(facts.values(), default=0)
-    hard = [fact for fact, size in facts.items() if size and (size == hardest or size > 12)]
+    hard = [fact for fact, size in facts.items() if size and (size == hardest or size > tuned.LIGHT)]
     for fact in hard:
         plan = have(fact, only(goal.hypotheses, MAIN), plan)
     yield have(conj(*(fact for fact in facts if fact not in hard)), SIDE, plan)
@@ -103,12 +104,12 @@ def _has_power_factor(term: Term) -> bool:
 def logarithms(goal: Goal, context: Context) -> Iterator[Ranked]:
     claim, samples = goal.claim, context.samples
     is_binomial = len(polynomial(difference(claim))) == 2 and all(a.op != "log" for a in atoms_of(difference(claim)))
-    share = 0.4 if is_binomial else 1  # two products become one sum
-    has_powers = degree([claim]) > 12
+    share = tuned.SEPARATING_GAIN if is_binomial else 1  # two products become one sum
+    has_powers = degree([claim]) > tuned.HIGH_DEGREE
     is_raised = claim.args[0] == ONE and claim.args[1].op == "exp" and atoms(["log"], claim)  # by `exponentials`
     if is_raised or samples.sign(difference(claim)) == 0:
         return
-    for a, b in list(dict.fromkeys(_sides(claim)))[:6]:
+    for a, b in list(dict.fromkeys(_sides(claim)))[: tuned.MAX_PARTS]:
         if samples.sign(b) != 1 or a == ZERO or min(len(polynomial(a)), len(polynomial(b))) > 2:
             continue
         logs = call(claim.op, call("log", a), call("log", b))
@@ -121,7 +122,7 @@ def logarithms(goal: Goal, context: Context) -> Iterator[Ranked]:
             plan = have(logs, MAIN, have(conj(*facts), SIDE, glue([logs, *facts], order)))
             yield Ranked(0 if is_given else share * context.weight(difference(logs)), plan)
         elif samples.divides(lt(0, a)):
-            yield Ranked(1.3 * context.weight(difference(claim)), split(lt(0, a)))
+            yield Ranked(tuned.SIGN_SPLIT_GAIN * context.weight(difference(claim)), split(lt(0, a)))
 
 
 def exponentials(goal: Goal, context: Context) -> Iterator[Ranked]:

@@ -9,6 +9,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import ONE, PI, ZERO, Term, call, conjuncts, eq, fresh, implies, le, lt, num, variables
 from checkers.numeric.roots import atoms_of, coefficients, linear_parts, roots
 from checkers.numeric.samples import difference
+from checkers.search import tuned
 from checkers.search.atoms import DISCRETE, at, free_subterms, lemma, replaced, transcendentals
 from checkers.search.context import Bound, Context
 from checkers.search.plans import (
@@ -139,7 +140,7 @@ def slides(goal: Goal, context: Context) -> Iterator[Ranked]:
     for x in variables(f):
         bounds = context.bounds(x)
         for g, divisor, dg in quotients(goal, context, x):
-            context.budget.spend(1.5)
+            context.budget.spend(tuned.SLIDE_UNITS)
             anchors = [b.value for b in bounds] + landmarks(f, x, context)
             if samples.sign(dg) is None:
                 anchors += context.zeros(dg, x)
@@ -149,12 +150,14 @@ def slides(goal: Goal, context: Context) -> Iterator[Ranked]:
                 value, side = at(g, x, a), samples.sign(x - a)
                 if side and samples.sign(value) == 0 and linear_parts(f, x):
                     continue  # that x lies beyond a is the claim itself
-                size = context.weight(dg) + (0 if samples.sign(value) == 0 else 0.5 + context.weight(value))
-                size += (len(list(free_subterms(a))) + sum(x in h.free for h in goal.hypotheses)) / 8
-                size += 10 * any(atom.op == "log" for atom in transcendentals(divisor))
+                size = context.weight(dg) + (
+                    0 if samples.sign(value) == 0 else tuned.ANCHOR_WEIGHT + context.weight(value)
+                )
+                size += tuned.TIE_BREAK * (len(list(free_subterms(a))) + sum(x in h.free for h in goal.hypotheses))
+                size += tuned.DETOUR * any(atom.op == "log" for atom in transcendentals(divisor))
                 if side:
                     if has_waves and any(b.side != side and samples.sign(at(dg, x, b.value)) == 0 for b in bounds):
-                        size += 10  # the slopes of sin and cos would chase each other from end to end
+                        size += tuned.DETOUR  # the slopes of sin and cos would chase each other from end to end
                     is_bound = any(b.value == a for b in bounds)
                     plan = partial(from_anchor, goal, context, g, divisor, x, Bound(a, side))
                     yield Ranked(size + (0 if is_bound else 1), plan)
@@ -168,7 +171,7 @@ def slides(goal: Goal, context: Context) -> Iterator[Ranked]:
                     and all(is_anchor(g, x, b.value, context) for b in bounds)
                 ):
                     size = (
-                        (2 if len(f.free) > 1 else 10)
+                        (tuned.CUT_WEIGHT if len(f.free) > 1 else tuned.DETOUR)
                         + context.weight(bend)
                         + sum(context.weight(at(g, x, b.value)) for b in bounds)
                     )
@@ -191,7 +194,9 @@ def turning_points(goal: Goal, context: Context) -> Iterator[Ranked]:
             if samples.sign(dg) is None:
                 for z in context.zeros(dg, x):
                     if samples.is_finite(z) and samples.sign(x - z) is None:
-                        yield Ranked(context.weight(dg) + context.weight(at(g, x, z)) / 4, split(le(x, z)))
+                        yield Ranked(
+                            context.weight(dg) + tuned.EASY_SHARE * context.weight(at(g, x, z)), split(le(x, z))
+                        )
             for a in context.tight_bounds(x):
                 for b in context.tight_bounds(x):
                     if a.side == b.side == samples.sign(dg) and samples.sign(a.value - b.value) is None:
@@ -199,7 +204,7 @@ def turning_points(goal: Goal, context: Context) -> Iterator[Ranked]:
                         yield Ranked(context.weight(dg), split(order))
         for divisor in divisors(f, x):
             if samples.divides(lt(0, divisor)) or samples.divides(lt(divisor, 0)):
-                size = context.weight(slope(f / divisor, x) or f) + 10
+                size = context.weight(slope(f / divisor, x) or f) + tuned.DETOUR
                 yield Ranked(size, next(sign_change(divisor if samples.sign(divisor) != -1 else -divisor, context)))
 
 
