@@ -199,7 +199,12 @@ class Rewriter(Field):
         for powers, coefficient in value.top.terms():
             key = powers if len(value.bottom) == 1 else tuple(powers[i] for i in logs)
             groups[key] = groups.get(key, 0) + RING.term(coefficient, powers)
-        return [Ratio.of(top, value.bottom) for top in groups.values()]
+        tops = list(groups.values())
+        if len(tops) == 1 and len(value.bottom) > 1 and any(tops[0].degrees()[i] > 0 for i in logs):
+            # So x^(p/(p - 1)) is x*x^(1/(p - 1)).
+            rest = tops[0] % value.bottom
+            tops = [top for top in (tops[0] - rest, rest) if not top.is_zero()]
+        return [Ratio.of(top, value.bottom) for top in tops]
 
     def _multiple(self, kind: str, value: Ratio) -> tuple[Term, int]:
         """The argument as an integer multiple of a unit that it shares with its like."""
