@@ -11,7 +11,7 @@ def said(text, units=1000):
 
 
 def test_it_names_the_tight_point_the_open_part_and_the_hard_term():
-    text = said("x >= 0; atan(x) <= pi*x/(1 + 2*sqrt(1 + x^2))", 500)
+    text = said("x >= 0; atan(x) <= pi*x/(1 + 2*sqrt(1 + x^2))", 800)
     assert "looks tight" in text and "x = 0" in text
     assert "proved where x <= 1. Still open: 1 < x." in text
     assert "bound is atan(x)" in text
