@@ -1,10 +1,11 @@
 """Proves an inequality as a weighted sum of known ones and of squared norms."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import permutations
 
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma, is_core
 from checkers.kernel.lowering import lower
 from checkers.language.terms import FALSE, ONE, ZERO, Term, call, conj, eq, le, lt, negate
 from checkers.numeric.samples import difference
@@ -26,7 +27,7 @@ def by_squares(goal: Goal, levels: Iterable[Sequence[Lemma]], context: Context) 
     gap, studied = difference(goal.claim), []
     for facts in levels:
         studied.append(known := Knowledge(goal, facts, context))
-        _relate_powers(known)
+        _relate_functions(known)
         is_linear = not norms_in(gap) and all(t in known.space.unknowns for t in leaves(gap) if t.op == "inner")
         if is_linear and (plan := _attempt(known, known.rows(with_norms=False), {})):
             yield plan
@@ -49,21 +50,24 @@ def _attempt(known: Knowledge, rows: dict[Term, Row], ties: Container[Term]) -> 
     loose = [c for key, c in form.items() if isinstance(key, Term) and key != ONE and key not in mentioned]
     if len(rows) > _MOST_ROWS or not all(map(parameters.is_zero, loose)):
         return None
-    if found := combination(form, list(rows.values()), claim.op == "lt", parameters):
-        return _plan(known, list(rows), found, ties)
+    with suppress(ArithmeticError):  # a coefficient is undefined or huge at a sample point
+        if found := combination(form, list(rows.values()), claim.op == "lt", parameters):
+            return _plan(known, list(rows), found, ties)
     if not Sampled(parameters).points and parameters.holds(FALSE):
         return known.ledger.plan(linearly([known.scalar(FALSE)]))
     return None
 
 
-def _relate_powers(known: Knowledge) -> None:
-    """Weights are rational in the parameters, which must know that sqrt(a)^2 is a and that a^(n + 1) is a*a^n."""
-    terms = free_subterms(known.ledger.goal.claim, *known.relations)
+def _relate_functions(known: Knowledge) -> None:
+    """Weights are rational in the parameters, which must know such facts as sqrt(a)^2 == a and a^(n + 1) == a*a^n."""
+    terms = list(free_subterms(known.ledger.goal.claim, *known.relations))
     powers = [t for t in terms if t.op == "pow" and is_function(t) and not has_vector(t) and not known.space.varies(t)]
     equations = [eq(root * root, root.args[0]) for root in powers if is_root(root)]
     for high, low in permutations(powers, 2):
         if high.args[0] == low.args[0] and canonical(high.args[1] - low.args[1]) == ONE:
             equations.append(eq(high, high.args[0] * low))
+    for t in (t for t in terms if t.op in ("abs", "min", "max") and is_core(t) and not known.space.varies(t)):
+        equations += (eq(t, value) for value in (*t.args, -t.args[0])[:2])
     for equation in filter(known.parameters.holds, equations):
         known.assume(known.scalar(equation))
         known.learn(equation)
