@@ -53,6 +53,13 @@ class Statement:
     def written(self) -> tuple[Term, ...]:
         return (*self.given, *self.requires, self.claim)
 
+    @property
+    def unsaid(self) -> tuple[str, ...]:
+        """The functions that are taken to be differentiable with no hypothesis that says so."""
+        said = [h.args[0].value for h in conjuncts(*self.given) if h.op in ("smooth", "differentiable")]
+        needs = () if self.kind == "definition" else differentiability(self.written, self.names)
+        return tuple(symbol.name for symbol in symbols_in(*needs) if symbol not in said)
+
     def presumed(self, meanings: Meanings) -> tuple[Term, ...]:
         """An expectation of an arbitrary random quantity is finite by hypothesis: each use has to show it."""
         needs = () if self.kind == "definition" else meanings.finiteness(meanings.valued(self.claim))

@@ -89,6 +89,7 @@ class Theorem:
     axioms: frozenset[str]
     assumed: tuple[Term, ...]  # quantities whose expectation is taken to be finite, here and in what uses the step
     presumed: tuple[Term, ...]  # the same, where each use has to show it afresh
+    differentiable: tuple[str, ...] = ()  # the functions that are so only because their gradients are written
 
 
 def point_goal(goal: Goal, witness: Mapping[Term, Term]) -> Goal:
@@ -197,4 +198,4 @@ def conclude(derivation: Derivation, verdicts: Sequence[Verdict]) -> Theorem:
     presumed = derivation.context.statement.presumed(derivation.context.meanings)
     quantities = (tuple(dict.fromkeys(expectation_in(f) or f for f in formulas)) for formulas in (assumed, presumed))
     steps, axioms = frozenset().union(*(t.steps for t in traces)), frozenset().union(*(t.axioms for t in traces))
-    return Theorem(combine(verdicts), steps, axioms, *quantities)
+    return Theorem(combine(verdicts), steps, axioms, *quantities, differentiable=derivation.context.statement.unsaid)

@@ -28,8 +28,9 @@ class Basis:
     @classmethod
     def of(cls, theorem: Theorem) -> Self:
         quantities = (dict.fromkeys(map(_unshifted, each)) for each in (theorem.assumed, theorem.presumed))
-        words = (tuple(f"E({x}) is finite" for x in each) for each in quantities)
-        return cls(theorem.steps, tuple(sorted(theorem.axioms)), *words)
+        assumed, presumed = (tuple(f"E({x}) is finite" for x in each) for each in quantities)
+        presumed += tuple(f"{name} is differentiable" for name in theorem.differentiable)
+        return cls(theorem.steps, tuple(sorted(theorem.axioms)), assumed, presumed)
 
 
 def _unshifted(quantity: Term) -> Term:

@@ -52,6 +52,8 @@ def proof_of(text, units):
         "forall(convex(l(w, s), w) and lipschitz(l(w, s), w, G), s); norm(subgrad(l(w, z(n)), w, x))^2 <= G^2",
         "closed_convex(C); C(x); C(y); differentiable(f); forall(C(w) implies f(x) <= f(w), w); "
         "inner(grad(f, x), y - x) >= 0",
+        "convex(f); forall(z(i) > 0, i, 1, n); H == sum(z(i), i, 1, n); H > 0; "
+        "H*f(sum(z(i)*p(i), i, 1, n)/H) <= sum(z(i)*f(p(i)), i, 1, n)",
         "convex(h); 0 <= a <= b; h(a) + h(b) <= h(0) + h(a + b)",
         "n >= 1; forall(convex(l(w, s), w), s); strongly_convex(sum(l(w, z(i)), i, 1, n)/n + c*norm(w)^2, w, 2*c)",
         "smooth(f, a); smooth(g, b); smooth(f(w) - 2*g(w), w, a + 2*b)",
@@ -89,16 +91,16 @@ def test_a_formula_has_a_derivative_only_if_it_is_smooth_everywhere():
 
 
 def test_writing_grad_is_a_hypothesis_that_each_instance_must_meet():
-    proof = Proof("Fermat")
+    proof = Proof("Tangents")
     proof.variables(f="real -> real", x="real", y="real")
-    fermat = proof.step("fermat", "f(y) >= f(x) + grad(f, x)*(y - x)", given=["convex(f)"])
+    tangent = proof.step("tangent", "f(y) >= f(x) + grad(f, x)*(y - x)", given=["convex(f)"])
     hidden = proof.step("hidden", "differentiable(f) or grad(f, x) > 0")
-    proof.step("square", "y^2 >= x^2 + grad(x^2, x, x)*(y - x)", using=[fermat.at(f="x^2")])
+    proof.step("square", "y^2 >= x^2 + grad(x^2, x, x)*(y - x)", using=[tangent.at(f="x^2")])
     proof.step("corner", "differentiable(abs(x), x) or 0 > 0", using=[hidden.at(f="abs(x)")])
     proof.step("formula", "grad(abs(x), x, 0) == grad(abs(x), x, 0)")
     proof.step("unsaid", "differentiable(f)")
-    passing = [step.id for step in check(proof, jobs=1, timeout=60).steps if step.status.passes]
-    assert passing == ["fermat", "hidden", "square"]
+    passing = {step.id: step.assumes for step in check(proof, jobs=1, timeout=60).steps if step.status.passes}
+    assert passing == {"tangent": ("f is differentiable",), "hidden": ("f is differentiable",), "square": ()}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 from checkers.kernel.certificate import Goal, Lemma, is_core
 from checkers.kernel.lowering import lower
-from checkers.language.terms import BINDERS, FALSE, Term, call, conj, conjuncts, disj, eq, le, subterms
+from checkers.language.terms import BINDERS, FALSE, Term, abstracted, call, conj, conjuncts, disj, eq, le, subterms
 from checkers.numeric.roots import roots
 from checkers.numeric.samples import difference
 from checkers.search.atoms import is_inequality, lemma, replaced
@@ -20,6 +20,14 @@ from checkers.search.theories.vectors.restating import pieces, sides_to_square
 from checkers.search.theories.vectors.squares import by_squares
 
 _MOST_PAIRS, _MOST_FACTS = 8, 20
+
+
+def facts_about(atom: Term, _earlier: Sequence[Term], _kernel: object) -> Iterator[Lemma]:
+    """An inner product with one sum is a sum of inner products."""
+    totals = [v for v in atom.args if v.op == "sum"] if atom.op == "inner" else []
+    if len(totals) == 1:
+        [total] = totals
+        yield lemma("sum_inner", abstracted(*total.args[:2]), *total.args[2:], atom.args[atom.args[0] == total])
 
 
 def propose(goal: Goal, context: Context) -> Plans:
