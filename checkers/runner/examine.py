@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import takewhile
 
-from checkers.kernel.certificate import MALFORMED, Rejected, is_core
+from checkers.kernel.certificate import MALFORMED, Certificate, Rejected, is_core
 from checkers.kernel.derivation import challenge
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.signature import symbols_in
-from checkers.kernel.verdict import Evidence, Shows, Verdict, carried, combine, conclude, judge, routed
+from checkers.kernel.verdict import CONSTANT, Evidence, Shows, Verdict, carried, combine, conclude, judge, routed
 from checkers.proof.adoption import library_in_reach
 from checkers.proof.plan import Check, about_hypotheses, constants_of, named_steps, plan, step_links, unneeded, without
 from checkers.proof.steps import Step
@@ -23,6 +23,7 @@ from checkers.runner.store import DAMAGE, Record
 from checkers.search.citations import contradiction
 from checkers.search.decide import decide
 from checkers.search.explain import explain, method
+from checkers.search.findings import findings
 from checkers.search.relaxation import Hints, needed_lines, step_instances
 from checkers.status import Status
 
@@ -335,7 +336,12 @@ def _method(pairs: Sequence[tuple[Check, Verdict]]) -> str:
         return ""
     proofs = [(c.obligation.kind, v.evidence) for c, v in pairs if v.evidence and v.evidence.shows == Shows.PROOF]
     main = [e for kind, e in proofs if kind == Kind.LINK] or [e for _, e in proofs]
-    return ", ".join(dict.fromkeys(word for e in main for word in method(e.certificate).split(", ")))
+    found = (f for c, v in pairs if v.evidence and c.obligation.kind == Kind.LINK for f in _found(c.obligation, v))
+    return ", ".join(dict.fromkeys([*found, *(word for e in main for word in method(e.certificate).split(", "))]))
+
+
+def _found(obligation: Obligation, verdict: Verdict) -> list[str]:
+    return list(findings(obligation.goal.claim, verdict.evidence)) if verdict.evidence else []
 
 
 def told(finding: Finding) -> tuple[tuple[str, ...], ...]:
@@ -346,4 +352,9 @@ def told(finding: Finding) -> tuple[tuple[str, ...], ...]:
 def _account(record: Record) -> tuple[str, ...]:
     evidence = Evidence.from_json(record.evidence) if record.evidence and record.goal else None
     is_proof = evidence and evidence.shows == Shows.PROOF
-    return tuple(explain(record.obligation().goal, evidence.certificate)) if evidence and is_proof else ()
+    if not (evidence and is_proof):
+        return ()
+    goal = record.obligation().goal
+    chosen = tuple(Certificate.from_json(step) for step in record.route if step["rule"] == CONSTANT)
+    found = (f"Found: {phrase}." for phrase in findings(goal.claim, replace(evidence, route=chosen)))
+    return (*found, *(line.replace("K#", "K") for line in explain(goal, evidence.certificate)))

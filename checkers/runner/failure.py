@@ -13,9 +13,10 @@ from checkers.kernel.intervals import Undecided, span
 from checkers.kernel.lowering import lower
 from checkers.kernel.models import Model
 from checkers.kernel.obligations import Kind
+from checkers.kernel.orders import GIVEN, HIDDEN, orders_in
 from checkers.kernel.verdict import Evidence, Shows, Verdict, routed
 from checkers.language.printer import spoken
-from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms
+from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms, variables
 from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.proof.plan import Check, named_steps, step_links
 from checkers.proof.steps import Step
@@ -41,6 +42,8 @@ def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
         return Failure(", ".join(map(str, step.given)), f"{message} The step would hold whatever it claimed.")
     if evidence and evidence.model:
         return _in_model(step, check, verdict.status, evidence.model)
+    if evidence and HIDDEN in check.obligation.goal.variables:
+        return _along_family(check.formula, evidence.witness)
     kind, need = check.obligation.kind, _need(check, evidence)
     if evidence and _is_apartness(need) and ("#" in str(need) or "independen" in check.label):
         message = "Two of the quantities may read the same entry of a source, so they are not shown to be independent."
@@ -55,6 +58,19 @@ def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
         return Failure(where, message)
     message += " The witness satisfies them and breaks it." * (verdict.status == Status.GAP and kind != Kind.CONDITION)
     return Failure(where, message, _witness(step, check, evidence), sides)
+
+
+def _along_family(link: Term, witness: Mapping[Term, Term]) -> Failure:
+    """Why no one hidden constant serves, and which variables it would have to depend on."""
+    shown = {v.value: str(value) for v, value in witness.items() if v != GIVEN}
+    moving = [v for v in variables(*witness) if witness[v].free]
+    if not moving:
+        return Failure(str(link), "False at the witness, whatever the hidden constant is.", shown)
+    inside = variables(*orders_in(link))
+    names = ", ".join(v.value for v in [v for v in moving if v not in inside] or moving)
+    k = variables(*witness.values())[0]
+    message = f"No one constant serves: each fails at the witness once {k} is large enough. It would depend on {names}."
+    return Failure(str(link), message, shown)
 
 
 def _in_model(step: Step, check: Check, status: Status, model: Model) -> Failure:
@@ -86,7 +102,11 @@ def picture(step: Step, values: Mapping[str, Fraction], check: Check, verdict: V
     from checkers.search.illustrate import figure
 
     literal, evidence = check.obligation.literal, verdict.evidence
-    if literal is None or (sides := _written_sides(check.formula, literal.claim)) is None:
+    if (
+        literal is None
+        or HIDDEN in literal.variables
+        or (sides := _written_sides(check.formula, literal.claim)) is None
+    ):
         return None
     written = substitute(check.formula, step.names.meanings_at(values).constants)
     if written.op in RELATIONS and is_core(lower(written)):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.rules import Trace, apply
 from checkers.language.terms import Term
+from checkers.search.findings import calculus_moves
 
 MAX_LINES = 8
 _WIDTH = 80
@@ -49,7 +50,7 @@ def method(certificate: Certificate) -> str:
 
 def explain(goal: Goal, certificate: Certificate) -> list[str]:
     """The main moves of an accepted proof in their order, then how the goals that they leave were closed."""
-    moves = list(dict.fromkeys(_moves(goal, certificate)))
+    moves = calculus_moves(certificate) or list(dict.fromkeys(_moves(goal, certificate)))
     # A single enclosure mostly settles a sign on the way, and is worth a line only on its own.
     moves = [line for line in moves if not line.endswith(f"{_BY_INTERVALS}.")] or moves
     if len(moves) >= MAX_LINES:

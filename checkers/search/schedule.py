@@ -43,6 +43,7 @@ from checkers.search.plans import (
 )
 from checkers.search.positivity import by_signs
 from checkers.search.real import (
+    absorption,
     approximants,
     cases,
     chains,
@@ -247,6 +248,7 @@ def _on_inequality(goal: Goal, context: Context) -> Plans:
         cases.fixed_variables(goal, context),
         cases.two_sided(goal),
         new_variables.named_bases(goal, context),
+        absorption.own_logarithms(goal, context),
         chains.links(goal, context),
         chains.shares(goal, context) if len(f.free) > tuned.FEW_ATOMS else (),
         islice(chains.substitutions(goal, context), 2),

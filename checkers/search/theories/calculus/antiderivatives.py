@@ -88,7 +88,7 @@ def _of_exponential(f: Term, x: Term, sign: Sign) -> Term:
 def antiderivative(f: Term, x: Term, sign: Sign, inside: Samples) -> Term:
     """`sign` guesses that of a term free of x, and `inside` are points of the range."""
     area, rest = ZERO, ZERO
-    for part in summands(f) if f.op in ("add", "sub") or not atoms(["pow"], f) or atoms(["exp"], f) else [f]:
+    for part in summands(f, x) if f.op in ("add", "sub") or not atoms(["pow"], f) or atoms(["exp"], f) else [f]:
         try:
             area += (_of_exponential if _has_exponential(part, x) else _of_power)(part, x, sign)
         except Stuck as error:

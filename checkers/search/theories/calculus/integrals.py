@@ -7,7 +7,7 @@ from functools import partial
 from itertools import permutations
 
 from checkers.kernel.calculus import regularity
-from checkers.kernel.canonical import canonical, polynomial, polynomial_term
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Rejected, is_core
 from checkers.kernel.lowering import lower
 from checkers.language.terms import (
@@ -31,7 +31,7 @@ from checkers.numeric.samples import difference, relations
 from checkers.search.atoms import at, atoms, factors, free_subterms, lemma, replaced
 from checkers.search.real.rewriting import branches
 from checkers.search.theories.calculus.antiderivatives import antiderivative, normal_shape
-from checkers.search.theories.calculus.limits import limits_in, summands
+from checkers.search.theories.calculus.limits import apart, limits_in
 from checkers.search.theories.calculus.workings import (
     MAIN_UNITS,
     SIDE_UNITS,
@@ -269,10 +269,9 @@ class Integral:
         x, tidy = self.x, self.simplified if normal else lower
         known: dict[Term, tuple[Term, Term]] = {}
         for other in self.beside():
-            if len(parts := summands(tidy(body_at(other, x)))) == 1:
-                known.setdefault(_apart(parts[0], x)[1], (_apart(parts[0], x)[0], other))
-        for part in summands(tidy(self.f)):
-            factor, rest = _apart(part, x)
+            if len(parts := apart(tidy(body_at(other, x)), x)) == 1:
+                known.setdefault(parts[0][1], (parts[0][0], other))
+        for factor, rest in apart(tidy(self.f), x):
             scale, other = known.get(rest, (ONE, self.of(rest)))
             need(canonical(other) != canonical(self.atom))
             need(rest in known or not normal or not arbitrary_parts(rest, x))
@@ -310,14 +309,7 @@ class Integral:
         others, x = self.beside(), self.x
         bodies = [lower(body_at(other, x)) for other in others]
         larger = [*bodies, *[sum(bodies, ZERO)] * (len(bodies) > 1)]
-        factor = call("abs", _apart(self.f, x)[0]) if len(summands(self.f)) == 1 else ONE
+        factor = call("abs", parts[0][0]) if len(parts := apart(self.f, x)) == 1 else ONE
         larger += [factor * body for body in bodies if factor.free]
         attempts = (partial(self.work.axiom, "integral_dominated", self.atom, self.of(g)) for g in larger)
         return first_of(*attempts)
-
-
-def _apart(monomial: Term, x: Term) -> tuple[Term, Term]:
-    """The factors that are free of x, and the others."""
-    [(parts, c)] = polynomial(monomial).items()
-    fixed, moving = (tuple(part for part in parts if (x in part[0].free) == wanted) for wanted in (False, True))
-    return lower(polynomial_term({fixed: c})), polynomial_term({moving: Fraction(1)})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flint import arb
 
 from checkers.kernel.calculus import derivative
-from checkers.kernel.canonical import canonical, polynomial, polynomial_term
+from checkers.kernel.canonical import Monomial, Polynomial, canonical, monomial_term, polynomial, polynomial_term
 from checkers.kernel.certificate import Certificate, Goal, Rejected, Trace, is_core
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.kernel.rules import apply
@@ -30,15 +30,16 @@ from checkers.language.terms import (
     implies,
     le,
     lt,
+    substitute,
     subterms,
 )
 from checkers.numeric.samples import Samples
-from checkers.search.atoms import at, factors, lemma, named, product
+from checkers.search.atoms import at, atoms, factors, lemma, named, product, replaced
 from checkers.search.real.factoring import factored
 from checkers.search.real.rewriting import Rewriter, branches
 from checkers.search.theories.calculus.workings import Known, Stuck, Workings, first_of, has_calculus, need
 
-_FAR = arb(2) ** 64
+_FAR, _MODERATE = arb(2) ** 64, 3
 _MOST_POINTS, _MAX_DEPTH = 12, 14
 # What a function tends to as its argument grows, and as it falls, by the axiom NAME_limit.
 _AT_INFINITY = {
@@ -69,8 +70,17 @@ def _infinite(sign: int) -> Term:
     return INFINITY if sign > 0 else MINUS_INFINITY
 
 
-def summands(f: Term) -> list[Term]:
-    return [lower(polynomial_term({m: c})) for m, c in polynomial(f).items()]
+def apart(f: Term, x: Term) -> list[tuple[Term, Term]]:
+    """f as a sum of products, each of a coefficient that is free of x and a different monomial."""
+    found: dict[Monomial, Polynomial] = {}
+    for monomial, c in polynomial(f).items():
+        fixed, moving = (tuple(part for part in monomial if (x in part[0].free) == varies) for varies in (False, True))
+        found.setdefault(moving, {})[fixed] = c
+    return [(lower(polynomial_term(c)), lower(monomial_term(moving))) for moving, c in found.items()]
+
+
+def summands(f: Term, x: Term) -> list[Term]:
+    return [c * monomial for c, monomial in apart(f, x)]
 
 
 def limits_in(work: Workings, x: Term) -> Limits:
@@ -95,8 +105,17 @@ class Limits:
         return self._far[names]
 
     def simple(self, f: Term) -> Term:
+        """Cancelled. A logarithm or a power of moderate size stays whole, since its parts may be huge."""
         self.work.context.budget.spend(2)
-        return lower(factored(lower(f), self.far(f)).term) if is_core(f) else f
+        if not is_core(f := lower(f)):
+            return f
+        far, names = self.far(f), dict[Term, Term]()
+        for t in (t for t in atoms(["log", "exp", "pow"], f) if self.x in t.args[-1].free and far):
+            if abs(far.values(t if t.op == "log" else call("log", t))[0]) < _MODERATE:
+                names[t] = self.work.fresh(self.x, f, *names.values())
+        points = [{**p, **{y: far.values(t)[i] for t, y in names.items()}} for i, p in enumerate(far.points)]
+        form = factored(replaced(f, names), Samples(points))
+        return lower(substitute(form.term, {y: t for t, y in names.items()}))
 
     def function(self, f: Term) -> Term:
         return abstracted(f, self.x)
@@ -294,12 +313,14 @@ class Limits:
         if f.op == "pow" and x in f.args[1].free:
             return self._as(f, call("exp", f.args[1] * call("log", f.args[0])))
         need(f.op in ("add", "sub", "mul", "div", "neg", "pow"))
-        if len(parts := summands(f)) > 1 and f.op in ("add", "sub"):
+        if f.op in ("add", "sub") and len(parts := summands(f, self.x)) == 1:
+            return self._as(f, parts[0], by_parts=True)
+        if f.op in ("add", "sub"):
             return first_of(lambda: self._of_difference(f, parts), lambda: self._as(f, self.simple(f)))
         return first_of(lambda: self._of_factors(f), lambda: self._as(f, self.simple(f)), lambda: self._termwise(f))
 
     def _termwise(self, f: Term) -> Limit:
-        need(len(parts := summands(f)) > 1)
+        need(len(parts := summands(f, self.x)) > 1)
         return self._as(f, reduce(Term.__add__, parts), by_parts=True)
 
     def _dominant(self, parts: list[Term]) -> tuple[Term, Term]:
@@ -331,6 +352,9 @@ class Limits:
             small = call("abs", product({b: k for b, k in parts.items() if b not in waves}))
             return Limit(ZERO, self.work.axiom("tends_squeezed", self.function(f), self.function(small), 0))
         need(len(parts) > 1)
+        if len(powers := [b for b in parts if b.op == "exp" and self.x in b.free]) > 1:
+            merged = call("exp", canonical(sum((parts[b] * b.args[0] for b in powers), ZERO)))
+            return self._as(f, merged * product({b: k for b, k in parts.items() if b not in powers}))
         scales = {base: self.scale(base) for base in parts}
         unit = self._monomial(product(reduce(lambda all_, b: factors(scales[b], parts[b], all_), parts, {})))
         rest = reduce(Term.__mul__, (self._ratio(b, scales[b]) ** k for b, k in parts.items()))
@@ -406,7 +430,7 @@ class Limits:
     def _scale_by_form(self, f: Term) -> tuple[Term, Limit]:
         a, b = f.args[0], f.args[-1]
         if f.op == "exp":
-            parts = summands(a)
+            parts = summands(a, self.x)
             large = [t for t in parts if self.of(t).infinity]
             unit = call("exp", sum(large, ZERO)) if len(large) < len(parts) else f
             rest = call("exp", sum((t for t in parts if t not in large), ZERO)) if unit != f else ONE
@@ -426,7 +450,7 @@ class Limits:
             unit, rest = self._monomial(lower(reduce(Term.__mul__, powers))), self._ratio(a, inner) ** b
         else:
             need(f.op in ("add", "sub"))
-            unit, rest = self._dominant(summands(f))
+            unit, rest = self._dominant(summands(f, self.x))
             need(self.of(rest).value != ZERO)
         return unit, self._as(self._ratio(f, unit), rest)
 
