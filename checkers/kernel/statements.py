@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from checkers.kernel.certificate import require
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, lower
+from checkers.kernel.obligations import links
 from checkers.kernel.orders import GIVEN, HIDDEN, orders_in, read
 from checkers.kernel.schemas import instantiated
 from checkers.kernel.signature import Meanings, Signature, for_all, symbols_in
@@ -48,6 +49,17 @@ class Statement:
     requires: tuple[Term, ...] = ()  # further hypotheses, such as independence, that are checked from the sources
     almost_surely: bool = False
     may_be_empty: bool = False
+
+    def __post_init__(self) -> None:
+        for hypothesis in self.given:
+            read(hypothesis, GIVEN, None)
+        for large in (t for t in links(self.claim) if t.op == "eventually"):
+            for h in (h for h in conjuncts(*self.given) if large.args[1] in h.free):
+                if (h.op == "eq" and h.free & large.free) or set(symbols_in(h)) & set(symbols_in(large)):
+                    raise InputError(
+                        f"In {large} only {large.args[1]} grows, and {h} speaks of just one value of it. "
+                        "Write the value into the claim, or the hypothesis with forall or eventually."
+                    )
 
     @property
     def written(self) -> tuple[Term, ...]:

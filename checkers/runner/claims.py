@@ -10,7 +10,7 @@ from pathlib import Path
 
 from checkers.language.errors import InputError, suggestion
 from checkers.language.parser import declare, parse_claim
-from checkers.language.terms import variables
+from checkers.language.terms import subterms, variables
 from checkers.proof.names import Names
 from checkers.proof.reading import Written, text_of
 from checkers.proof.steps import Step
@@ -61,7 +61,8 @@ def sorts_of(integers: Iterable[str], declared: Iterable[tuple[str, str]]) -> di
 
 def unused_integers(step: Step, integers: Iterable[str]) -> tuple[str, ...]:
     """A warning for each name that was declared an integer and never used, which is likely a slip."""
-    used = [v.value for v in variables(step.claim, *step.given)]
+    large = (t.args[1] for t in subterms(step.claim, *step.given) if t.op in ("eventually", "limit"))
+    used = [v.value for v in variables(step.claim, *step.given, *large)]
     names = declare(dict.fromkeys(integers, "int"))
     return tuple(f"The integer '{n}' does not occur.{suggestion(n, used)}" for n in names if n not in used)
 
