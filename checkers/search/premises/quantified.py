@@ -23,8 +23,10 @@ General = tuple[Lemma, Sequence[Term]]  # an instance at new variables, and thos
 
 
 def is_about_sums(goal: Goal, kernel: Context) -> bool:
-    terms = kernel.meanings.signature.beneath(goal.claim)
-    return any(t.op in ("sum", "prod", "maxof") and not is_core(t) for t in subterms(*terms))
+    """Or about a recurrence."""
+    signature = kernel.meanings.signature
+    named = (t for t in subterms(*signature.beneath(goal.claim)) if not is_core(t))
+    return any(t.op in ("sum", "prod", "maxof") or signature.kind(t) == "recurrence" for t in named)
 
 
 def prove(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
@@ -32,7 +34,7 @@ def prove(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certific
     steps = [_step(id, goal, kernel) for id in hints.steps if kernel.may_use(id)]
     if steps and (proof := _from(steps, goal, kernel, budget.part(_SHARE_WITHOUT_DEFINITIONS * budget.left))):
         return proof
-    return _from([*steps, *_definitions(goal, kernel)], goal, kernel, budget)
+    return _from([*steps, *_definitions(goal, kernel, hints)], goal, kernel, budget)
 
 
 def _renamed(variables: Sequence[Term], goal: Goal) -> list[Term]:
@@ -52,10 +54,11 @@ def _step(id: str, goal: Goal, kernel: Context) -> General:
     return Lemma(STEP + id, tuple(t for v, x in zip(own, new, strict=True) for t in (var(v.value), x))), new
 
 
-def _definitions(goal: Goal, kernel: Context) -> Iterator[General]:
+def _definitions(goal: Goal, kernel: Context, hints: Hints) -> Iterator[General]:
     signature = kernel.meanings.signature
-    for symbol in symbols_in(*signature.beneath(goal.claim)):
-        if signature.kind(symbol) == "definition" and symbol.sort != "bool":
+    named = (signature.statements[id].claim for id in hints.steps if kernel.may_use(id))
+    for symbol in symbols_in(*signature.beneath(goal.claim, *named)):
+        if signature.kind(symbol) in ("definition", "recurrence") and symbol.sort != "bool":
             new = _renamed(symbol.parameters[: symbol.arity], goal)
             yield lemma("definition", symbol(*new)), new
 

@@ -16,7 +16,7 @@ from checkers.search.theories import descent, providers
 from checkers.search.theories.quantifiers.deductions import Deductions, is_quantified
 from checkers.search.witness.doubt import doubtful_point
 
-_QUICK_UNITS, _DOUBT_UNITS = 60, 15
+_QUICK_UNITS, _DOUBT_UNITS, _SUM_UNITS = 60, 15, 350
 _FOREIGN_PLANS = 2  # taken from each other theory
 
 
@@ -37,7 +37,8 @@ def _on_scalars(goal: Goal, context: Context) -> Iterator[Plan]:
         return
     yield from done(strategy.quick(goal, context.budget.part(_QUICK_UNITS)))
     if doubtful_point(small, context.budget.part(_DOUBT_UNITS)) is None:
-        yield MAIN
+        # With sums left in it, a false goal is seldom found out, and must not use up the whole budget.
+        yield from done(strategy.prove(goal, context.budget.part(_SUM_UNITS))) if open_atoms(*small.terms) else [MAIN]
 
 
 def by_any_theory(goal: Goal, context: Context) -> Iterator[Plan | None]:

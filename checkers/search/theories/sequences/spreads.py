@@ -55,7 +55,9 @@ def _weights(known: Deductions, span: Range, k: Term) -> list[Term]:
             count = canonical(call("sum", ONE, k, *span))
             if count.op == "max" and (constant := coefficient(rest, count)):
                 term, rest = term + constant, canonical(rest - constant * count)
-            found += [(rest.size, cancelled(-term / rest))] * (len(polynomial(rest)) == 1)
+            found += [(rest.size, cancelled(-term / rest))] * (
+                len(polynomial(rest)) == 1 and (h.op == "eq" or len(totals_in([h], "sum")) == 1)
+            )
     return list(dict.fromkeys(weight for _, weight in sorted(found, key=itemgetter(0))))[:_MOST_WEIGHTS]
 
 
