@@ -85,7 +85,9 @@ def _first_index(total: Term) -> tuple[int, Term]:
 def relate(known: Deductions) -> None:
     """Write out short sums, and tie together those that have the same terms."""
     families: dict[Term, dict[Term, tuple[Term, Term]]] = defaultdict(dict)
-    for total in totals_in(map(canonical, plain_terms(known.goal)), "sum", "prod"):
+    terms = plain_terms(known.goal)
+    written = {canonical(t): t for t in totals_in(terms, "sum", "prod")}  # other theories go by a term's form
+    for total in (written.get(t, t) for t in totals_in(map(canonical, terms), "sum", "prod")):
         low, high = range_of(total)
         if known.holds(lt(high, low)):
             known.use(lemma("sum_empty", total))
