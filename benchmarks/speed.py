@@ -6,9 +6,11 @@ python benchmarks/speed.py /tmp/released [PATH]...
 Only true problems that both prove are compared. The two take turns, so that a change in load falls on both.
 """
 
+import os
 import resource
 import statistics
 import sys
+import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -34,6 +36,8 @@ def main() -> int:
     arguments = parser.parse_args()
     checkouts = (scoring.ROOT, arguments.other.resolve())
     problems = [problem for problem in scoring.scalar_problems(arguments) if problem["truth"] is True]
+    for checkout in checkouts:
+        scoring.run_prove(checkout, "log(1 + x^2) <= x^2")
     pairs: list[tuple[scoring.Mark, scoring.Mark]] = []
     for first in range(0, len(problems), _BATCH):
         batch = problems[first : first + _BATCH]
@@ -60,4 +64,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as folder:
+        # An installed package has its bytecode, so both checkouts get theirs.
+        os.environ |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        sys.exit(main())
