@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from flint import arb
 
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import is_integer, lower
 from checkers.language.terms import ZERO, Term, body_at, call, conj, eq, le, lt, num
@@ -117,7 +118,7 @@ class Tails:
         if k in growth.free:
             yield parts, [num(bound) for bound in largest]
         for guess in dict.fromkeys([at(growth, k, start), self._constant_part(growth)]):
-            yield [growth], [self._size(guess, self.beyond(start))]
+            yield [growth], [self._size(guess.with_args(map(canonical, guess.args)), self.beyond(start))]
 
     def _power_law(self, start: Term, is_tight: bool) -> Iterator[Tail]:
         """Terms that fall like k^-s, against the differences of k^(1 - s)."""

@@ -13,7 +13,7 @@ from checkers.language.terms import ONE, ZERO, Term, conj, le, lt, substitute, v
 from checkers.numeric.roots import coefficients
 from checkers.numeric.samples import difference
 from checkers.search import tuned
-from checkers.search.atoms import free_subterms, function_atoms, is_function, lemma, replaced, transcendentals
+from checkers.search.atoms import atoms, free_subterms, function_atoms, is_function, lemma, replaced, transcendentals
 from checkers.search.budget import Budget
 from checkers.search.context import Context
 from checkers.search.monotony import weakening
@@ -143,15 +143,26 @@ def to_algebra(goal: Goal, context: Context) -> Iterator[Plan]:
 
 
 def by_tangents(goal: Goal, context: Context) -> Iterator[Plan]:
-    """z3, where the claim needs of its one function only that exp(u) >= 1 + u, in one of its four forms."""
+    """z3, where the claim needs of exp or log only a tangent: at 0 or 1, or at the argument of a second such atom."""
     found = transcendentals(goal.claim)
-    if len(found) != 1 or found[0].op not in ("exp", "log") or len(goal.variables) >= tuned.FEW_ATOMS:
+    if (
+        len(found) not in (1, 2)
+        or {t.op for t in found} not in ({"exp"}, {"log"})
+        or len(goal.variables) > tuned.FEW_ATOMS
+    ):
         return
-    [atom], [u], samples = found, found[0].args, context.samples
+    atom, samples = found[0], context.samples
     anchor = ZERO if atom.op == "exp" else ONE
-    forms = (1 + u, 1 / (1 - u)) if atom.op == "exp" else (u - 1, 1 - 1 / u)
-    for estimate, points in zip(forms, ((u, anchor), (anchor, u)), strict=True):
-        if samples.sign(atom - estimate) and samples.allows(le(*replaced(goal.claim, {atom: estimate}).args)):
-            lemmas = [lemma(f"{atom.op}_tangent", *points), lemma("congruent", atom, atom.with_args([anchor]))]
+    other, value = (found[1], found[1]) if found[1:] else (atom.with_args([anchor]), 1 - anchor)
+    [u], [v] = atom.args, other.args
+    of_exp, of_log = (value * (1 + u - v), value / (1 - u + v)), (value + u / v - 1, value + 1 - v / u)
+    for estimate, points in zip(of_exp if atom.op == "exp" else of_log, ((u, v), (v, u)), strict=True):
+        weaker = le(*replaced(goal.claim, {atom: estimate}).args)
+        if (
+            samples.sign(atom - estimate)
+            and samples.allows(weaker)
+            and not any(t.free for t in atoms(["log"], canonical(weaker)))
+        ):
+            lemmas = [lemma(f"{atom.op}_tangent", *points), lemma("congruent", atom, other)]
             lemmas.append(lemma("exp_zero" if atom.op == "exp" else "log_one"))
             yield from done(by_smt(goal, context.budget, tuned.BRIEF._replace(rounds=1), lemmas, linear_first=False))

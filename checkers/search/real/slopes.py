@@ -150,6 +150,9 @@ def slides(goal: Goal, context: Context) -> Iterator[Ranked]:
                 value, side = at(g, x, a), samples.sign(x - a)
                 if side and samples.sign(value) == 0 and linear_parts(f, x):
                     continue  # that x lies beyond a is the claim itself
+                is_bound = any(b.value == a for b in bounds)
+                if side and not is_bound and samples.sign(at(dg, x, a + (x - a) / 16)) not in (0, side):
+                    continue  # the slope turns on the way, outside the range
                 size = context.weight(dg) + (
                     0 if samples.sign(value) == 0 else tuned.ANCHOR_WEIGHT + context.weight(value)
                 )
@@ -158,7 +161,6 @@ def slides(goal: Goal, context: Context) -> Iterator[Ranked]:
                 if side:
                     if has_waves and any(b.side != side and samples.sign(at(dg, x, b.value)) == 0 for b in bounds):
                         size += tuned.DETOUR  # the slopes of sin and cos would chase each other from end to end
-                    is_bound = any(b.value == a for b in bounds)
                     plan = partial(from_anchor, goal, context, g, divisor, x, Bound(a, side))
                     yield Ranked(size + (0 if is_bound else 1), plan)
                 else:
