@@ -14,11 +14,11 @@ from pathlib import Path
 
 from checkers.language.errors import InputError
 
-MEMORY_LIMIT = 768 << 20  # what a worker may add to the address space that it starts with
+MEMORY_LIMIT = 768 << 20  # what one call may add to its worker's address space
 OUT_OF_MEMORY = "The memory limit was reached"
 _ORPHAN_SECONDS = 5
 _MAX_ALARM_SECONDS = 10**8  # macOS refuses more
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _PR_SET_PDEATHSIG = 1
 
 depth = 0  # how many workers this process is, or was started by
@@ -73,6 +73,7 @@ def _serve(pipe: Connection, context: object) -> None:
         while True:
             function, args, seconds = pipe.recv()
             extend(seconds)
+            _limit_memory()
             try:
                 pipe.send(("done", function(context, *args), None))
             except BaseException as error:
@@ -103,14 +104,22 @@ def _confine() -> None:
     if sys.platform == "linux":
         import resource
 
-        limit = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MEMORY_LIMIT
-        with suppress(ValueError):  # a stricter limit is in force already
-            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         # Left alone, glibc hands each z3 context's memory back to the system, and faults it in again for the next.
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             mallopt(_M_TRIM_THRESHOLD, 128 << 20)
             mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+            mallopt(_M_ARENA_MAX, 1)  # or each of z3's timer threads reserves 64 MB
+
+
+def _limit_memory() -> None:
+    """For each call anew, since the libraries and caches that earlier ones have loaded are not its doing."""
+    if sys.platform == "linux":
+        import resource
+
+        limit = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MEMORY_LIMIT
+        with suppress(ValueError):  # a stricter limit is in force already
+            resource.setrlimit(resource.RLIMIT_AS, (limit, resource.getrlimit(resource.RLIMIT_AS)[1]))
 
 
 def _end_after(seconds: float) -> None:
