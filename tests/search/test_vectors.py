@@ -48,6 +48,7 @@ def proof_of(text, units):
         "0 < m <= L; strongly_convex(f, m); smooth(f, L); minimiser(f, y); "
         "norm(x - grad(f, x)/L - y) <= (1 - m/L)*norm(x - y)",
         "L > 0; smooth(f, L); forall(f(y) <= f(w), w); norm(grad(f, x))^2 <= 2*L*(f(x) - f(y))",
+        "G >= 0; lipschitz(f, G); differentiable(f); norm(x - grad(f, x) - y) <= norm(x - y) + G",
         "strongly_convex(f, m); minimiser(f, y); f(x) - f(y) >= m/2*norm(x - y)^2",
         "forall(convex(l(w, s), w) and lipschitz(l(w, s), w, G), s); norm(subgrad(l(w, z(n)), w, x))^2 <= G^2",
         "closed_convex(C); C(x); C(y); differentiable(f); forall(C(w) implies f(x) <= f(w), w); "

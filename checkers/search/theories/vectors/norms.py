@@ -6,11 +6,12 @@ from itertools import combinations, islice
 from checkers.kernel.canonical import canonical
 from checkers.kernel.field import Ratio
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, Term, call, eq, le
+from checkers.language.terms import ONE, Term, call, eq, le, num
 from checkers.search.atoms import lemma
-from checkers.search.theories.vectors.forms import MINUS, Form, combined, norms_in, product
+from checkers.search.theories.vectors.forms import MINUS, Form, combined, has_vector, norms_in, product
 from checkers.search.theories.vectors.knowledge import Knowledge
 from checkers.search.theories.vectors.ledger import linearly
+from checkers.search.theories.vectors.parameters import is_size
 from checkers.search.theories.vectors.weights import Row
 
 _TIE_PRICE = 1.0
@@ -22,6 +23,10 @@ def ties(known: Knowledge) -> dict[Term, Row]:
     parameters, claim = known.parameters, known.ledger.goal.claim
     for formula in known.between_norms:
         known.assume(formula)
+    for relation in known.relations if norms_in(claim) else ():
+        square, bound = relation.args
+        if relation.op == "le" and is_size(square) and square.op == "inner" and _is_plain_square(bound):
+            known.assume(known.scalar(le(call("norm", square.args[0]), parameters.size(bound.args[0])), relation))
     terms = [claim, *known.relations, *parameters.hypotheses, *known.solved]
     norms = list({canonical(n): n for n in reversed(norms_in(*terms))}.values())[::-1]
     _relate(known, norms)
@@ -37,6 +42,10 @@ def ties(known: Knowledge) -> dict[Term, Row]:
         if form := combined(product(*map(known.space.vector, inner.args)), constant, MINUS):
             found[eq(written, inner)] = Row(form, False, False, _TIE_PRICE)
     return found
+
+
+def _is_plain_square(term: Term) -> bool:
+    return term.op == "pow" and term.args[1] == num(2) and not has_vector(term)
 
 
 def _vector(norm: Term) -> Term:

@@ -28,6 +28,7 @@ _REWEIGHTINGS, _THRESHOLDS = 3, (1e-2, 1e-4, 1e-6)
 _BRANCHES, _MOST_TRIALS = 3, 250
 _DENOMINATORS = (1, 4, 24, 360, 10**4)
 _SIGN_TOLERANCE = 1e-9
+_ROUGH_TOLERANCE = 3e-5  # with all the rows, most of them idle, the solver is less exact
 _HALF = Ratio.of(UNIT.top, 2 * UNIT.top)
 
 
@@ -83,12 +84,12 @@ def combination(goal: Form, rows: Sequence[Row], is_strict: bool, parameters: Pa
     chosen: list[Point] = []
     for point in points[:_CANDIDATE_POINTS]:
         with suppress(ZeroDivisionError):
-            if Program(goal, forms, point, budget).nearest(signed).shortfall > TOLERANCE:
+            if Program(goal, forms, point, budget).nearest(signed).shortfall > _ROUGH_TOLERANCE:
                 return None
             # Where the rows contradict each other anything follows, and nothing is learnt.
             has_constants = any(ONE in form for form in forms)
             absurd: Form = {ONE: negative(UNIT)}
-            if not has_constants or Program(absurd, forms, point, budget).nearest(signed).shortfall > TOLERANCE:
+            if not has_constants or Program(absurd, forms, point, budget).nearest(signed).shortfall > _ROUGH_TOLERANCE:
                 chosen.append(point)
             if len(chosen) == _POINTS:
                 break
