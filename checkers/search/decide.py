@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.intervals import Undecided
@@ -242,7 +243,7 @@ class _Search:
         if glances_first:
             yield self.broken(self.on_goal, _GLANCE)
         if not (is_alone and open_atoms(goal.claim)):
-            yield self.proved(strategy.quick, self.part(_QUICK_PROOF))
+            yield self.proved(partial(strategy.quick, lean=self.hints.has_premises), self.part(_QUICK_PROOF))
         if self.route and goal.claim.op == "and":
             yield self.proved(strategy.part_by_part, self.part(2 * _QUICK_PROOF))
         if self.on_literal and not glances_first:

@@ -11,16 +11,16 @@ from checkers.search.inspection import by_inspection
 from checkers.search.relevance import keeping, plain_part
 
 
-def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = ()) -> Certificate | None:
-    """Only inspection, and a few rounds of z3."""
+def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: bool = True) -> Certificate | None:
+    """Only inspection, and a few rounds of z3. A `lean` proof keeps only the hypotheses that it needs."""
     if proof := by_inspection(goal):
         return proof
     from checkers.search.positivity import by_signs, is_about_signs
     from checkers.search.refine import by_smt
 
-    if not extra and is_about_signs(goal.claim) and (proof := by_signs(goal, budget, lean=True)):
+    if not extra and is_about_signs(goal.claim) and (proof := by_signs(goal, budget, lean)):
         return proof
-    return by_smt(goal, budget, tuned.ON_CALCULUS if _is_calculus(goal) else tuned.QUICK, extra, lean=True)
+    return by_smt(goal, budget, tuned.ON_CALCULUS if _is_calculus(goal) else tuned.QUICK, extra, lean)
 
 
 def _is_calculus(goal: Goal) -> bool:

@@ -90,6 +90,11 @@ def _product(pieces: Iterable[tuple[Term, int]]) -> Term:
     return product(dict(pieces))
 
 
+@lru_cache(maxsize=1 << 12)
+def _sides(equation: Lemma) -> tuple[Term, ...]:
+    return Goal.of((), instance(equation)).claim.args
+
+
 class Rewriter(Field):
     """A field that picks its own rewrites. Build one with `over`."""
 
@@ -116,13 +121,15 @@ class Rewriter(Field):
 
     def learn(self, left: Term, right: Term) -> None:
         """An atom is rewritten when first met, so nothing already worked out goes stale."""
-        known, self.known = self.known, dict(self.known)
-        super().learn(left, right)
-        self.known = known
+        if is_field_operation(left):
+            super().learn(left, right)
+        else:
+            value = self.ratio(right)
+            self.values[self.key(left)] = value
 
     def use(self, equation: Lemma) -> None:
         if equation not in self.lemmas:
-            self.learn(*Goal.of((), instance(equation)).claim.args)
+            self.learn(*_sides(equation))
             self.lemmas[equation] = None
 
     def _rewrite(self, name: str, *terms: Operand) -> None:
