@@ -71,12 +71,13 @@ def run(arguments: Namespace) -> int:
 
 def _from_paper(paper: Path, file: Path) -> str:
     from checkers.scan import stored
-    from checkers.scan.run import scan_document
+    from checkers.scan.run import TIMEOUT, scan_document
     from checkers.scan.starter import starter
     from checkers.tex.document import read_document
 
     with progress_bar(paper.name) as progress:
-        scan, _ = scan_document(read_document(paper), (), stored.answers(stored.folder_for(paper)), progress=progress)
+        answers = stored.answers(stored.folder_for(paper), TIMEOUT)
+        scan, _ = scan_document(read_document(paper), (), answers, progress=progress)
     for warning in scan.warnings:
         complain(str(warning))
     if not any(link.reading for display in scan.displays for link in display.links):

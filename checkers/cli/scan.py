@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
     folder: Path = arguments.out or stored.folder_for(paper)
     document = read_document(paper)
     before = stored.findings(folder) if arguments.check else None
-    answers = stored.answers(folder)
+    answers = stored.answers(folder, arguments.timeout)
     with progress_bar(paper.name) as progress:
         scan, answers = scan_document(document, arguments.assume, answers, arguments.jobs, arguments.timeout, progress)
     prefix = f"{paper.parent}/" if is_document(paper) and paper.parent != Path() else ""
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
         complain(f"{prefix * bool(warning.line)}{warning}")
     losses = stored.losses(before, scan) if before else []
     if not arguments.check:
-        stored.save(folder, scan, answers, page.render(scan))
+        stored.save(folder, scan, answers, arguments.timeout, page.render(scan))
     if arguments.json:
         emit(scan.to_json() | ({"losses": [vars(loss) for loss in losses]} if arguments.check else {}))
     else:

@@ -13,7 +13,7 @@ from checkers.search.preload import preload
 from checkers.tex.hypotheses import Target, find_targets
 from checkers.tex.structure import Document, Formula
 
-TIMEOUT = 10  # Seconds for one question. Work is the limit; this is a backstop.
+TIMEOUT = 30  # Seconds for one question. Work is the limit; this is a backstop.
 _LOST_QUESTIONS = 2  # A link is given up when this many of its questions have cost a worker.
 _SOUND = (Outcome.HOLDS, Outcome.ASSUMED)
 

@@ -33,19 +33,23 @@ def _prover_version() -> str:
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
-def save(folder: Path, scan: Scan, answers: Mapping[str, Answer], page: str) -> None:
-    data = {"prover": _prover_version(), "answers": {key: answers[key].to_json() for key in sorted(answers)}}
+def save(folder: Path, scan: Scan, answers: Mapping[str, Answer], timeout: float, page: str) -> None:
+    data = {
+        "prover": _prover_version(),
+        "timeout": timeout,
+        "answers": {key: answers[key].to_json() for key in sorted(answers)},
+    }
     write(folder / ANSWERS, gzip.compress(json.dumps(data, separators=(",", ":")).encode(), compresslevel=6, mtime=0))
     write(folder / FINDINGS, json.dumps(scan.to_json(), indent=1) + "\n")
     write(folder / PAGE, page)
 
 
-def answers(folder: Path) -> dict[str, Answer]:
-    """They only save time, so damage is passed over."""
+def answers(folder: Path, timeout: float) -> dict[str, Answer]:
+    """They only save time, so damage is passed over. What stayed open is asked again if it now has a better chance."""
     try:
         data = json.loads(gzip.decompress((folder / ANSWERS).read_bytes()))
         found = {key: Answer.from_json(answer) for key, answer in data["answers"].items()}
-        is_current = data["prover"] == _prover_version()
+        is_current = data["prover"] == _prover_version() and data["timeout"] >= timeout
     except (*DAMAGE, OSError, EOFError, zlib.error):
         return {}
     return {key: answer for key, answer in found.items() if is_current or answer.is_settled}
