@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from checkers.tex.cues import MARK, text_of
-from checkers.tex.formula import Notation, Reading, name_of, read_expression, read_links
+from checkers.tex.formula import Notation, Reading, name_of, read_links
 from checkers.tex.structure import Formula, Sentence
 
 FUNCTION = "function"  # Stands for the sort of a function, which the formula that uses it settles.
@@ -103,9 +103,9 @@ def _said(formula: Formula, symbol: str, words: str, inside: list[Formula], nota
         yield Described(formula, rf"{symbol} \text{{ is {kind}}}", (reading,))
     for match in _WITH_CONSTANT.finditer(head):
         latex, kind = inside[head.count(MARK, 0, match.start())].latex, match[1].replace("-", " ")
-        if (name_of(latex, notation) or latex.isdigit()) and (constant := read_expression(latex, notation)[0].scalar):
-            sorts = {name: FUNCTION, **constant.sorts}
-            reading = Reading(f"{_CLASSES[kind]}({name}, {constant.text})", sorts, as_scalar=NO_SCALAR)
+        if constant := name_of(latex, notation) or latex * latex.isdigit():
+            sorts = {name: FUNCTION} | ({} if constant.isdigit() else {constant: "real"})
+            reading = Reading(f"{_CLASSES[kind]}({name}, {constant})", sorts, as_scalar=NO_SCALAR)
             yield Described(formula, rf"{symbol} \text{{ is }} {latex}\text{{-{kind}}}", (reading,))
 
 

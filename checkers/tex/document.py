@@ -99,11 +99,13 @@ class _Reader:
 
     def read_preamble(self) -> None:
         """Notes the title and the kinds of theorem, and moves to the body."""
-        body = None
+        body, directives = None, []
         for at, token in enumerate(self.tokens):
             self.at = at + 1
             if token.text == r"\begin" and body is None and self.name() == "document":
                 body = self.at
+            elif token.text == DIRECTIVE and body is None:
+                directives.append(self.directive(token))
             elif token.text in (r"\title", r"\icmltitle"):
                 self.options()
                 self.document.title = self.parts_of(self.argument())
@@ -113,6 +115,7 @@ class _Reader:
                 self.options()
                 self.theorem_names[name] = re.sub(r"\\[a-z]+|[{}]", "", self.name()).strip()
         self.at = body or 0
+        self.sentence.parts += directives if body else ()
 
     def read_text(self) -> None:
         while self.at < len(self.tokens):

@@ -99,6 +99,7 @@ def _subject(reading: Reading) -> str:
 def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
     """In the order written. `before` is the left side for a display that starts with a relation."""
     parts = [_as_family(part) if isinstance(part, Formula) else part for part in sentence.parts]
+    families = {part for part in parts if isinstance(part, Formula)}.difference(sentence.formulas)
     sentence = replace(sentence, parts=list(parts))
     formulas, links = sentence.formulas, []
     for formula in formulas:
@@ -133,7 +134,12 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
     for fact in facts:
         if fact.formula in alternatives:
             fact.role, fact.readings = ("goal", fact.readings) if fact.formula.environment else ("assumed", ())
-        fact.general = frozenset(filter(None, quantified)) | _parameters(fact, notation)
+        # In a proof, "suppose a_t < 1" is a case or an inductive hypothesis, and says nothing of a_{t+1}.
+        is_particular = fact.cue in ("if", "for") or (
+            sentence.block.is_in_proof and fact.role != "defined" and (fact.link or fact.cue != "let")
+        )
+        fact.general = frozenset(filter(None, quantified) if fact.cue != "for" else ())
+        fact.general |= frozenset() if is_particular and fact.formula not in families else _parameters(fact, notation)
         fact.is_solved = is_solving
         fact.is_local = sentence.block.kind in ("statement", "proof")
         fact.is_standing = is_standing and not is_example and fact.cue not in ("for", "if")
@@ -200,7 +206,7 @@ def _bounds_a_name(links: Sequence[Link]) -> bool:
 def _with_roles(
     formula: Formula, links: Sequence[Link], cue: Cue, block: Block, is_range: bool, is_restricted: bool
 ) -> Iterator[Fact]:
-    in_proof = any(b.kind == "proof" or b.proves for b in block.outward())
+    in_proof = block.is_in_proof
     firsts = {link.chain: link for link in reversed(links)}
     for link in links:
         if link.relation == r"\in" and re.fullmatch(r"\\mathbb ?\{?R\}?", link.right) and not formula.environment:
@@ -263,7 +269,10 @@ def typed_facts(text: str, place: Formula, notation: Notation) -> list[Fact]:
     links = read_links(text.replace("<=", r"\le ").replace(">=", r"\ge ").replace("==", "="), notation)
     if not re.search(r"[\\{]", text):
         try:
-            sorts = {variable.value: "real" for variable in parse_claim(text).free}
+            sorts = {
+                v.value: "int" if f"{v.value} == floor({v.value})" in text and " or " not in text else "real"
+                for v in parse_claim(text).free
+            }
             return [Fact(text, (Reading(text, sorts),), "assumed", place, "let", is_standing=True)]
         except InputError:
             if not links or not all(link.readings for link in links):

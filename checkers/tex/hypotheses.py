@@ -185,7 +185,7 @@ class _Finder:
             ranges = {f.link.row for f in facts if f.link and f.link.condition and f.formula is fact.formula}
             return len(ranges) > 1
         follows = any(other.number < fact.number and other.cue not in ("if", "for", "with") for other in facts)
-        is_proof = any(block.kind == "proof" or block.proves for block in self.homes[fact].block.outward())
+        is_proof = self.homes[fact].block.is_in_proof
         return fact.role != "defined" and (follows or fact.cue == "with" or not is_proof)
 
     def supersede(self, scope: _Scope, fact: Fact) -> None:

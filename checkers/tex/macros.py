@@ -109,12 +109,17 @@ class Expander:
                 raise TexError(f"the macros expand to more than {TOKENS_PER_DOCUMENT:,} tokens")
             if self._made - spent > TOKENS_PER_CALL:
                 self.warnings.append((caller, f"{caller.text} expands to more than {TOKENS_PER_CALL:,} tokens"))
-                self.macros[caller.text] = Macro((Token(BROKEN),))
+                self._disarm(token.text)
                 del waiting[floor:], done[start:]
                 done.append(caller._replace(text=BROKEN))
             elif made:
                 self._stream.push(made)
         return done
+
+    def _disarm(self, name: str) -> None:
+        """A macro that calls itself would run away again at each use. One that only wraps it is innocent."""
+        if name in self.macros and any(token.text == name for token in self.macros[name].body):
+            self.macros[name] = Macro((Token(BROKEN),))
 
     def _step(self, token: Token, done: list[Token]) -> list[Token] | None:
         """Acts on a command, and returns what it expands to if it is a macro."""

@@ -65,6 +65,10 @@ class Block:
     level: int = 0  # Of a chapter or section: deeper ones have larger levels.
     proves: Block | None = None
 
+    @property
+    def is_in_proof(self) -> bool:
+        return any(block.kind == "proof" or block.proves for block in self.outward())
+
     def outward(self) -> Iterator[Block]:
         """This block and those around it."""
         block: Block | None = self

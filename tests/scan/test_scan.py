@@ -177,3 +177,15 @@ def test_a_witness_meets_a_hypothesis_on_a_mean():
     statement = r"Let $Z$ be a random variable with $\mathbb{E}[Z] = 0$."
     proof = r"\[ \mathbb{E}[(1 - Z)^2] = 1 - 2\mathbb{E}[Z] + \mathbb{E}[Z^2] = 1 + \mathbb{E}[Z^2] . \]"
     assert [link.outcome for link in links(lemma(statement, proof))] == [Outcome.HOLDS] * 2
+
+
+def test_an_inductive_hypothesis_does_not_prove_its_own_next_case():
+    step = r"\[ u_{k+1} \le \frac{1}{k+2} . \]"
+    hypothesis = r"Suppose that $u_k \le \frac{1}{k+1}$."
+    assert links(lemma(r"Let $k \ge 0$.", f"nothing yet. {hypothesis} Then {step}"))[0].outcome == Outcome.UNCHECKED
+    assert links(lemma(rf"Let $k \ge 0$. {hypothesis}", step))[0].outcome == Outcome.HOLDS
+
+
+def test_a_comment_in_the_preamble_holds_throughout():
+    text = "% proofsteps: assume $u > 0$\n\\begin{document}" + lemma("", r"\[ u + 1/u \ge 2 . \]")
+    assert links(text)[0].outcome == Outcome.HOLDS

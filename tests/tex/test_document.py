@@ -112,6 +112,11 @@ def test_a_fault_costs_only_what_it_touches(read, tmp_path, fault, warning):
     assert [(w.line, warning in w.message) for w in document.warnings] == [(2, True)]
 
 
+def test_a_macro_that_wraps_an_endless_one_still_works(read):
+    displays = read(r"\def\x{\x a}\def\wrap#1{(#1)} \[ \wrap\x \] \[ \wrap b \]").displays
+    assert [display.latex for display in displays] == [r"\unexpandable", "(b)"]
+
+
 def test_inputs_that_multiply_meet_the_limit(read, monkeypatch):
     monkeypatch.setattr(sources, "INPUTS", 50)
     with pytest.raises(InputError, match="50 inputs"):
