@@ -6,7 +6,7 @@ from checkers.kernel.certificate import Certificate
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Shows
 from checkers.search.decide import decide
-from checkers.search.explain import MAX_LINES, account, method
+from checkers.search.explain import MAX_LINES, explain, method
 from checkers.status import Status
 from tests.search.claims import AMPLE, goal, obligation, verdict, with_premises, witness
 
@@ -72,7 +72,7 @@ def test_hypotheses_that_cannot_hold_are_vacuous(text):
 def test_an_account_names_the_main_moves_and_no_side_conditions():
     text = "n >= 1; sum(1/sqrt(k), k, 1, n) <= 2*sqrt(n)"
     certificate = verdict(text).evidence.certificate
-    lines = account(goal(text), certificate)
+    lines = explain(goal(text), certificate)
     assert lines[:2] == ["Use induction on n, from 1.", "Evaluate the claim at n = 1."]
     assert len(lines) <= MAX_LINES
     assert method(certificate).startswith("induction, enumeration")
@@ -80,6 +80,6 @@ def test_an_account_names_the_main_moves_and_no_side_conditions():
 
 def test_an_account_of_a_plain_proof_is_one_line():
     text = "x >= 2; 3*x >= 5"
-    assert account(goal(text), verdict(text).evidence.certificate) == [
+    assert explain(goal(text), verdict(text).evidence.certificate) == [
         "The claim follows by polynomial arithmetic (z3)."
     ]

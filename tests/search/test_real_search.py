@@ -63,7 +63,7 @@ def rules_of(goal):
         ("jordan", "monotone"),
         ("kl-hellinger", "monotone"),
         ("subsampling-lower", "monotone"),
-        ("sample-inversion", "split"),
+        ("sample-inversion", "have"),
         ("pac-count", "algebra"),
         ("cauchy", "have"),
         ("cubed-error", "have"),
