@@ -59,6 +59,7 @@ def propose(goal: Goal, context: Context) -> Iterator[Plan | None]:
         return
     means = inequalities.Means(setting)
     yield from in_turn(
+        inequalities.without_absolute_value(setting),
         exponential.by_chernoff(setting),
         exponential.by_soft_maximum(setting),
         inequalities.pointwise(means, is_sampled=True),

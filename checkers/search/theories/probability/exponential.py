@@ -29,6 +29,7 @@ from checkers.search.theories.probability.surely import at_every_outcome
 from checkers.search.theories.probability.terms import (
     at,
     bindings,
+    cancelled,
     combination,
     exponent_of,
     finite,
@@ -317,16 +318,22 @@ def by_chernoff(setting: Setting) -> Iterator[Plan]:
     )
     level, facts, powers = _logarithm(limit, len(slacks)), [], []
     for slack in slacks:
-        t = quotient(2 * level, canonical(expected(setting, slack)))
+        t = quotient(2 * level, _drift(setting, slack))
         if t.random or not (light := bound(setting, t * slack)):
             return
         small = Fact(le(light.level, level), MAIN)
         facts += [light.fact, small, setting.axiom("exp_order", level, light.level)]
         powers.append(exp(t * slack))
-    signs = [Fact(le(0, quotient(2 * level, canonical(expected(setting, slack)))), SIDE) for slack in slacks]
+    signs = [Fact(le(0, quotient(2 * level, _drift(setting, slack))), SIDE) for slack in slacks]
     markov = setting.axiom("mean_order", indicator(rare), sum(powers, ZERO))
     chance = [setting.axiom("mean_indicator", rare), setting.axiom("complement", event)]
     yield given([*facts, *signs], given([markov, *chance], arithmetic()))
+
+
+def _drift(setting: Setting, slack: Term) -> Term:
+    """Its mean, where one that nothing tells is taken for 0."""
+    known = expected(setting, slack)
+    return cancelled(replaced(known, {m: ZERO for m in atoms_of(known) if m.op == "E"}))
 
 
 def expected(setting: Setting, term: Term) -> Term:

@@ -91,6 +91,8 @@ def _bounded_by_hypothesis(setting: Setting, term: Term) -> Fact | None:
 
 def _bounded_by_number(setting: Setting, term: Term) -> Fact | None:
     """For what is not continuous everywhere, such as 1/X where X >= 1: try the sizes of the hypotheses' constants."""
+    if term.op in ("add", "sub", "neg"):
+        return None
     constraints = setting.constraints([term])
     if term.op == "app" and not any(term in subterms(s.formula) for s in constraints):
         return None

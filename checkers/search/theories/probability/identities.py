@@ -6,7 +6,9 @@ from itertools import combinations, permutations
 
 from checkers.kernel.canonical import canonical, monomial_term
 from checkers.kernel.certificate import Rejected
+from checkers.kernel.lowering import lower
 from checkers.language.terms import (
+    BINDERS,
     ONE,
     ZERO,
     Term,
@@ -17,16 +19,19 @@ from checkers.language.terms import (
     conjuncts,
     eq,
     fresh,
+    implies,
     negate,
     subterms,
     times,
 )
+from checkers.search.atoms import lemma
 from checkers.search.theories.probability import information, laws
-from checkers.search.theories.probability.facts import Fact, certain_event, derived
+from checkers.search.theories.probability.facts import Fact, at_an_index, certain_event, derived, knowing
 from checkers.search.theories.probability.setting import Setting
 from checkers.search.theories.probability.surely import surely
 from checkers.search.theories.probability.terms import (
     combination,
+    indicator,
     is_alike,
     leaves,
     mean,
@@ -50,7 +55,7 @@ def new_facts(setting: Setting) -> list[Fact]:
     known, found = {canonical(h) for h in setting.goal.hypotheses}, []
     for fact in _candidates(setting):
         parts = set(map(canonical, conjuncts(fact.formula)))
-        if not parts <= known and (proved := setting.checked(fact)):
+        if not parts <= known and (proved := setting.checked(fact, once=True)):
             known |= parts
             found.append(proved)
     return found
@@ -61,6 +66,7 @@ def _candidates(setting: Setting) -> Iterator[Fact]:
     for stated in setting.about(present, "lt", "le", "eq"):
         if stated.lemmas and not stated.formula.random and set(moments([stated.formula])) & set(present):
             yield stated.fact
+    yield from _sums_of_means(setting)
     for moment in present:
         for way in _WAYS[moment.op]:
             with suppress(Rejected):
@@ -71,6 +77,27 @@ def _candidates(setting: Setting) -> Iterator[Fact]:
     for a, b in permutations([m.args[0] for m in present if m.op == "E"], 2):
         with suppress(Rejected):
             yield from _by_freezing(setting, a, b)
+
+
+def _sums_of_means(setting: Setting) -> Iterator[Fact]:
+    """The value of a sum of means that are all given."""
+    plain = (canonical(t) for t in setting.goal.terms if t.op in ("lt", "le", "eq") and not certain_event(t))
+    for total in subterms(*plain, enter=lambda t: t.op not in BINDERS):
+        if total.op == "sum" and not total.random and total.args[0].op in ("E", "P"):
+            inside, k, term = setting.inside(total)
+            for stated in inside.about([term], "eq", "le"):
+                sides = [call("sum", side, k, *total.args[2:]) for side in stated.formula.args]
+                if any(is_alike(side, total) for side in sides) and len(moments([stated.formula])) == 1:
+                    relation = stated.formula
+                    each = Fact(
+                        call("forall", relation, k, *total.args[2:]), at_an_index(k, total.args[2:], stated.fact)
+                    )
+                    terms = (
+                        sides
+                        if relation.op == "eq"
+                        else [*(abstracted(t, k) for t in relation.args), *total.args[2:] * 2]
+                    )
+                    yield setting.axiom("extensional" if relation.op == "eq" else "sum_order", *terms, known=[each])
 
 
 def _of_sum(setting: Setting, moment: Term) -> Iterator[Fact]:
@@ -139,37 +166,44 @@ def _of_independent(setting: Setting, moment: Term) -> Iterator[Fact]:
 
 def _of_event(setting: Setting, moment: Term) -> Iterator[Fact]:
     event = moment.args[0]
-    if (event.op == "not" and event.args[0].op == "forall") or event.op == "forall":
-        every = event if event.op == "forall" else event.args[0]
-        k = fresh("k", "int", [every])
-        case = body_at(every, k)
+    if (every := event.args[0] if event.op == "not" else event).op == "forall":
+        _, k, case = setting.inside(every)
         yield setting.axiom("complement", every)
         yield setting.axiom("union_terms", abstracted(negate(case), k), *every.args[2:])
         if information.may_be_family(setting, call("independent_terms", case, k, *every.args[2:])):
             yield setting.axiom("independent_events", abstracted(case, k), *every.args[2:])
     if event.op in ("and", "or") and len(event.args) > 1:
         parts = event.args if event.op == "and" else tuple(map(negate, event.args))
-        a, b = parts[0], conj(*parts[1:])
-        if information.independence(setting, a, b):
-            yield setting.axiom("product", a, b)
-    if event.op in ("lt", "le") and (
-        largest := next((m for m in combination(event.args[1])[1] if m.op == "maxof"), None)
-    ):
-        k = fresh("k", "int", [event])
-        case = swapped(event, {largest: body_at(largest, k)})
-        is_union = (
-            combination(event.args[1])[1][largest].op == "num" and combination(event.args[1])[1][largest].value > 0
-        )
-        same = (
-            call("not", call("forall", negate(case), k, *largest.args[2:]))
-            if is_union
-            else call("forall", case, k, *largest.args[2:])
-        )
-        yield derived(
-            eq(moment, call("P", same)),
-            setting.axiom("inclusion", event, same),
-            setting.axiom("inclusion", same, event),
-        )
+        if information.independence(setting, parts[0], conj(*parts[1:])):
+            yield setting.axiom("product", parts[0], conj(*parts[1:]))
+    if event.op in ("lt", "le"):
+        yield from _of_maximum(setting, event)
+
+
+def _of_maximum(setting: Setting, event: Term) -> Iterator[Fact]:
+    """A maximum is large if some term is, and small if every term is."""
+    for largest, sign in combination(event.args[1])[1].items():
+        if largest.op == "maxof" and sign.op == "num":
+            _, k, term = setting.inside(largest)
+            ends, small = largest.args[2:], negate(event) if sign.value > 0 else event
+            case = swapped(small, {largest: term})
+            every, j = call("forall", case, k, *ends), fresh("j", "int", [*setting.goal.terms, k])
+            other = call("forall", negate(eq(body_at(largest, j), largest)), j, *ends)
+            forth = Fact(
+                implies(small, every),
+                at_an_index(k, ends, derived(case, lemma("maxof_member", abstracted(term, k), *ends, k))),
+            )
+            each = derived(other.args[0], lemma("specialised", every, j))
+            none = Fact(implies(conj(every, negate(small)), other), at_an_index(j, ends, each))
+            same = call("iff", event, negate(every) if sign.value > 0 else every)
+            both = surely(
+                derived(lower(same), forth, none, setting.axiom("maxof_attained", abstracted(term, k), *ends))
+            )
+            equal = setting.axiom("mean_equal", *map(indicator, same.args))
+            chances = [setting.axiom("mean_indicator", side) for side in same.args]
+            yield derived(
+                eq(*(call("P", side) for side in same.args)), Fact(equal.formula, knowing([both], equal.plan)), *chances
+            )
 
 
 def _by_tower(setting: Setting, moment: Term) -> Iterator[Fact]:

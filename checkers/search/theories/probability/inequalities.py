@@ -12,6 +12,7 @@ from itertools import combinations, combinations_with_replacement, product
 from checkers.kernel.calculus import derivative
 from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.certificate import Rejected
+from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import lower
 from checkers.language.terms import (
     ONE,
@@ -31,7 +32,7 @@ from checkers.language.terms import (
     times,
 )
 from checkers.search.atoms import lemma
-from checkers.search.plans import Plan, linear, split
+from checkers.search.plans import MAIN, Plan, linear, split
 from checkers.search.theories.descent import arithmetic, at_once
 from checkers.search.theories.probability.facts import Fact, certain_event, derived, general, given, knowing
 from checkers.search.theories.probability.identities import wanted
@@ -52,6 +53,7 @@ from checkers.search.theories.probability.terms import (
 _MOST_HYPOTHESES, _MOST_ADDED = 6, 3  # that are tried with the claim, in all and at once
 _FEW_BODIES = 6
 _POOL_UNITS, _PRUNING_UNITS = 150, 40
+_FACT_UNITS = 900
 _MOST_FACTS = 40
 _MARKOV_POWERS = (1, 2, 4, 6)
 
@@ -130,7 +132,7 @@ def _without_mean(product: Term) -> Term:
 def pointwise(means: Means, is_sampled: bool) -> Iterator[Plan]:
     """The claim, less some hypotheses and a tangent, is the mean of what is never negative."""
     claim = means.setting.goal.claim
-    if claim.op not in ("le", "eq") or claim.args[0].sort != "number":
+    if claim.op not in ("le", "eq") or claim.args[0].sort != "number" or (claim.random and not means.given):
         return
     own, facts = means.inside(claim.args[1] - claim.args[0])
     if not own.random:
@@ -156,7 +158,9 @@ def pointwise(means: Means, is_sampled: bool) -> Iterator[Plan]:
             for term in dict.fromkeys([rest, *[_less_tangent(means, rest)] * (not count)]):
                 if term.random and means.outcomes.allows(le(0, term)):
                     more = (fact for _, each in some for fact in each)
-                    yield given([*facts, *more, *means.indicators, means.at_least_zero(term)], linear())
+                    plan = given([*facts, *more, *means.indicators, means.at_least_zero(term)], linear())
+                    if proved := means.setting.checked(Fact(claim, plan), _FACT_UNITS):
+                        yield proved.plan
                     return
 
 
@@ -188,19 +192,36 @@ def _less_tangent(means: Means, term: Term) -> Term:
 
 def from_pool(means: Means) -> Iterator[Plan | None]:
     """Add kind after kind of standard facts, until the claim follows."""
-    setting, pool, largest = means.setting, {}, []
-    for kind in (_ranges, _comparisons, _products, _tangents, _squares, _centred_squares, _strict):
+    setting, pool, by_kind = means.setting, dict[Term, Fact](), {}
+    is_pointwise = setting.goal.claim.random and not means.given
+    for kind in (
+        [_ranges]
+        if is_pointwise
+        else [_ranges, _comparisons, _products, _tangents, _squares, _centred_squares, _strict]
+    ):
         with suppress(Rejected):
             new = {canonical(fact.formula): fact for fact in kind(means)}
-            if new.keys() - pool.keys() and len(pool) < _MOST_FACTS:
-                pool = new | pool
-                if (some := _enough(means, list(pool.values()))) is not None:
-                    yield knowing(some, arithmetic(*means.indicators))
+            by_kind[kind] = list(new.values())
+            pool, is_new = new | pool, len(pool) < _MOST_FACTS and bool(new.keys() - pool.keys())
+            while is_new and (some := _enough(means, list(pool.values()))) is not None:
+                proved = [setting.checked(fact, _FACT_UNITS) for fact in some]
+                if all(proved):
+                    yield knowing(filter(None, proved), arithmetic(*means.indicators))
                     return
-                largest += list(new.values()) if kind in (_ranges, _tangents) else []
-    if largest:
-        yield None
-        yield knowing(filter(None, map(setting.checked, largest)), arithmetic(*means.indicators))
+                for fact in (fact for fact, proof in zip(some, proved, strict=True) if not proof):
+                    del pool[canonical(fact.formula)]
+    for kind in (_ranges, _tangents, _squares) if is_pointwise else (_tangents, _squares):
+        if by_kind.get(kind):
+            facts = (setting.checked(fact, _FACT_UNITS) for fact in (*by_kind.get(_ranges, ()), *by_kind[kind]))
+            yield knowing(filter(None, facts), arithmetic(*means.indicators))
+
+
+def without_absolute_value(setting: Setting) -> Iterator[Plan]:
+    """abs(u) <= b is two claims, each of which may be one mean."""
+    claim = setting.goal.claim
+    if claim.op == "le" and (small := claim.args[0]).op in ("abs", "max") and moments([le(0, small)]):
+        sides = (small.args[0], -small.args[0]) if small.op == "abs" else small.args
+        yield knowing([Fact(le(side, claim.args[1]), MAIN) for side in sides], linear())
 
 
 def _enough(means: Means, facts: list[Fact]) -> list[Fact] | None:
@@ -340,7 +361,10 @@ def _tangents(means: Means) -> Iterator[Fact]:
             if (f := swapped(body, {u: x})).random:
                 continue
             if means.has(u) or means.given:
-                yield from _below_or_above(means, body, u, f, x)
+                yield from _chords(means, body, u, abstracted(f, x))
+            if means.has(u) and not means.given:
+                with suppress(Rejected):
+                    yield from _jensen(means, body, u, abstracted(f, x))
             if body.op == "exp" and u == body.args[0] and means.has(u**2):
                 yield from _true(means, (1 + u + c * u**2 - body for c in (ONE / 2, call("exp", 1) - 2, ONE)))
     for stated in (s for s in setting.statements if s.formula.op == "strongly_convex" and not means.given):
@@ -354,55 +378,32 @@ def _tangents(means: Means) -> Iterator[Fact]:
                 yield derived(le(call("inner", mean(u), mean(u)), mean(roof)), along, below)
 
 
-def _below_or_above(means: Means, body: Term, u: Term, f: Term, x: Term) -> Iterator[Fact]:
+def _chords(means: Means, body: Term, u: Term, f: Term) -> Iterator[Fact]:
     lows, highs = means.setting.limits(u)
     for low, high in zip(lows[:1], highs[:1], strict=False):
-        ends = [lower(substitute(f, {x: end})) for end in (low, high)]
-        gap = (high - u) * ends[0] + (u - low) * ends[1] - (high - low) * body
+        gap = (high - u) * body_at(f, low) + (u - low) * body_at(f, high) - (high - low) * body
         yield from _true(means, (gap, -gap))
-    if means.given or not means.has(u):
-        return
-    with suppress(Rejected):
-        value, slope = (lower(substitute(g, {x: mean(u)})) for g in (f, derivative(f, x)))
-        ranged = [
-            means.setting.axiom("mean_order", *pair)
-            for pair in (*((c, u) for c in lows[:1]), *((u, c) for c in highs[:1]))
-        ]
-        strict = [_unless_positive(means, u, -ONE)] * means.outcomes.allows(lt(0, u))
-        signs = [means.at_least_zero(u)] * (means.outcomes.sign(u) == 1)
-        known = [*ranged, *signs, *strict]
-        inner = Setting(
-            means.setting.goal.assuming(
-                *(fact.formula for fact in known if fact not in strict), *[lt(0, mean(u))] * bool(strict)
-            ),
-            means.setting.context,
-        )
-        gap = body - value - slope * (u - mean(u))
-        outcomes = Outcomes(inner, [gap], means.constraints)
-        for term in (t for t in (gap, -gap) if outcomes.allows(le(0, t))):
-            positive = [derived(lt(0, mean(u)), *strict)] if strict else []
-            fact = means.at_least_zero(term)
-            if (
-                slope.op != "num"
-                and not strict
-                and signs
-                and any((t.op in ("div", "pow") and t.args[0] != mean(u)) or t.op == "log" for t in subterms(slope))
-            ):
-                nothing = means.setting.axiom("mean_zero", u)
-                plan = knowing(
-                    signs,
-                    split(
-                        le(mean(u), 0),
-                        knowing(
-                            [nothing],
-                            means.at_least_zero(term - slope * (mean(u) - u) * (1 if term == gap else -1)).plan,
-                        ),
-                        fact.plan,
-                    ),
-                )
-                yield Fact(fact.formula, plan)
-            else:
-                yield Fact(fact.formula, knowing([*ranged, *signs, *positive], fact.plan))
+
+
+def _jensen(means: Means, body: Term, u: Term, f: Term) -> Iterator[Fact]:
+    """By the tangent at the mean. If that is at an end of u's range, u is constant."""
+    setting, centre = means.setting, mean(u)
+    value, slope = body_at(f, centre), body_at(abstracted(derivative(*f.args), f.args[1]), centre)
+    lows, highs = setting.limits(u)
+    ranged = [
+        setting.axiom("mean_order", *pair) for pair in (*((c, u) for c in lows[:1]), *((u, c) for c in highs[:1]))
+    ]
+    is_signed = means.outcomes.sign(u) == 1
+    inner = setting.goal.assuming(*(fact.formula for fact in ranged), *[lt(0, centre)] * is_signed)
+    gap = body - value - slope * (u - centre)
+    outcomes = Outcomes(Setting(inner, setting.context), [gap], means.constraints)
+    for sign in (s for s in (1, -1) if outcomes.allows(le(0, s * gap))):
+        fact = means.at_least_zero(sign * gap)
+        plan = fact.plan
+        if is_signed and conditions(slope):
+            constant = knowing([setting.axiom("mean_zero", u)], means.at_least_zero(sign * (body - value)).plan)
+            plan = knowing([means.at_least_zero(u)], split(le(centre, 0), constant, plan))
+        yield Fact(fact.formula, knowing(ranged, plan))
 
 
 def _by_subgradient(means: Means, convex: Term) -> Iterator[Fact]:

@@ -13,7 +13,16 @@ from checkers.search.plans import Plan, nested_at_most
 from checkers.search.theories.probability.facts import Fact, certainly, derived, needed
 from checkers.search.theories.probability.setting import Setting
 from checkers.search.theories.probability.surely import at_every_outcome
-from checkers.search.theories.probability.terms import at, bindings, is_alike, is_leaf, is_name, names_in, powers
+from checkers.search.theories.probability.terms import (
+    at,
+    bindings,
+    is_alike,
+    is_leaf,
+    is_name,
+    names_in,
+    names_read,
+    powers,
+)
 
 _DEEPEST = 8
 _MOST_FACTORS = 5
@@ -104,7 +113,7 @@ def _by_groups(setting: Setting, parts: tuple[Term, ...]) -> Iterator[Fact]:
         members = stated.formula.args
         groups = [[m for m in members if _reads(part, m)] for part in parts]
         is_covered = all(
-            set(names_in(p)) <= set(names_in(call("joint", *g))) or _has_binder(*g)
+            names_read(p) <= names_read(call("joint", *g)) or _has_binder(*g)
             for p, g in zip(parts, groups, strict=True)
             if g
         )
@@ -120,7 +129,7 @@ def _reads(part: Term, member: Term) -> bool:
     if member.op == "history":
         symbols = {name.value for name in names_in(member)}
         return member in subterms(part) or (_has_binder(part) and any(n.value in symbols for n in names_in(part)))
-    return not set(names_in(member)).isdisjoint(names_in(part))
+    return not names_read(member).isdisjoint(names_read(part))
 
 
 def _spans(family: Term, term: Term) -> Iterator[tuple[Term, Term]]:
@@ -159,7 +168,7 @@ def _by_carriers(setting: Setting, parts: tuple[Term, ...]) -> Iterator[Fact]:
     ]
     if any(tables):
         groups = [
-            list(dict.fromkeys(table.get(n, n) for n in names_in(part))) if table else [part]
+            list(dict.fromkeys(table.get(n, n) for n in names_in(part) if n in names_read(part))) if table else [part]
             for part, table in zip(parts, tables, strict=True)
         ]
         carriers = [group[0] if len(group) == 1 else call("joint", *group) for group in groups]
@@ -168,7 +177,7 @@ def _by_carriers(setting: Setting, parts: tuple[Term, ...]) -> Iterator[Fact]:
 
 def independence(setting: Setting, a: Term, b: Term) -> Fact | None:
     """That the two are independent, with a finished proof."""
-    if not set(names_in(a)).isdisjoint(n for n in names_in(b) if n.free <= b.free & a.free):
+    if not names_read(a).isdisjoint(n for n in names_read(b) if n.free <= b.free & a.free):
         return None
     for way in _independence(setting, (a, b)):
         with suppress(Rejected):

@@ -16,7 +16,7 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.signature import Meanings
 from checkers.kernel.statements import Instance
 from checkers.language.errors import InputError
-from checkers.language.terms import TRUE, Operand, Term, body_at, conj, conjuncts, extent, fresh, le, subterms
+from checkers.language.terms import TRUE, Operand, Term, body_at, conj, conjuncts, extent, fresh, le, negate, subterms
 from checkers.numeric.samples import Samples
 from checkers.search.atoms import lemma
 from checkers.search.context import Context, Shared
@@ -29,6 +29,7 @@ from checkers.search.theories.probability.terms import Binding, at, bindings, co
 
 _SETTING_UNITS, _CHECK_UNITS = 1, 500
 _DEEPEST, _CHECK_ALLOWANCE = 12, 3
+_TEST_UNITS, _MOST_EVENTS, _ENOUGH_POINTS = 0.05, 3, 8
 _RELATIONS = ("lt", "le", "eq", "not", "or")
 _checked: WeakKeyDictionary[Shared, dict[Term, list[tuple[frozenset[Term], Fact | None]]]] = WeakKeyDictionary()
 
@@ -160,12 +161,12 @@ class Setting:
         open = (needed(c) for c in needs if not any(is_alike(c, h) for h in have))
         return derived(found.fact, *known, *open, lemma(name, *terms))
 
-    def checked(self, fact: Fact, units: float = _CHECK_UNITS) -> Fact | None:
-        """The fact with a finished proof, or None. A failure is remembered, unless hypotheses have been added."""
+    def checked(self, fact: Fact, units: float = _CHECK_UNITS, once: bool = False) -> Fact | None:
+        """The fact with a finished proof, or None. With `once`, a failure is not tried again beneath this goal."""
         goal, have = self.goal.showing(fact.formula), frozenset(self.goal.hypotheses)
         tried = _checked.setdefault(self.context.shared, {}).setdefault(fact.formula, [])
         for hypotheses, found in tried:
-            if hypotheses == have or (found is None and hypotheses <= have):
+            if hypotheses == have or (once and found is None and hypotheses <= have):
                 return found
         if len(self.context.shared.open_tactics) > _DEEPEST:
             return None
@@ -203,13 +204,22 @@ class Outcomes:
         """Points, and the term in their variables."""
         scalar = self.made.of(lower(term))
         self.names |= scalar.free
-        shared, key = self.context.shared, (self.hypotheses, self.names)
-        return shared.drawn[key] if key in shared.drawn else shared.draw(*key), scalar
+        return self._drawn(self.hypotheses), scalar
+
+    def _drawn(self, hypotheses: tuple[Term, ...]) -> Samples:
+        shared, key = self.context.shared, (hypotheses, self.names)
+        return shared.drawn[key] if key in shared.drawn else shared.draw(*key)
 
     def allows(self, formula: Term) -> bool:
+        """Whether it looks true, also on each side of an event in it that may be rare."""
         samples, scalar = self.samples(formula)
-        self.context.budget.spend(0.05)
-        return samples.allows(scalar)
+        self.context.budget.spend(_TEST_UNITS)
+        if not samples.allows(scalar) or (len(samples) and scalar.op != "lt" and True not in samples.truths(scalar)):
+            return False
+        events = [t.args[0] for t in subterms(scalar) if t.op == "ite" and t.args[0].op in ("lt", "le")]
+        cases = (case for event in events[:_MOST_EVENTS] for case in (event, negate(event)))
+        rare = (case for case in cases if samples.truths(case).count(True) < _ENOUGH_POINTS)
+        return all(self._drawn((*self.hypotheses, case)).allows(scalar) for case in rare)
 
     def sign(self, term: Term) -> int | None:
         samples, scalar = self.samples(term)

@@ -8,6 +8,8 @@ from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.lowering import lower
 from checkers.language.terms import BINDERS, ONE, OVER_OUTCOMES, ZERO, Term, call, num, substitute, subterms
 from checkers.numeric.roots import linear_parts
+from checkers.search.atoms import factors as factors_of
+from checkers.search.atoms import product as product_of
 
 Binding = Mapping[Term, Term]
 
@@ -109,3 +111,17 @@ def exponent_of(product: Term) -> Term | None:
     factors = powers(product)
     is_such = factors and all(atom.op == "exp" for atom in factors)
     return sum((power * atom.args[0] for atom, power in factors.items()), ZERO) if is_such else None
+
+
+@lru_cache(maxsize=1 << 12)
+def names_read(term: Term) -> frozenset[Term]:
+    """The random names on which the value at an outcome depends, which those inside E(...) are not."""
+    return frozenset(t for t in subterms(term, enter=lambda t: t.random) if is_name(t))
+
+
+def cancelled(term: Term) -> Term:
+    """With x*(1/x) taken for 1."""
+    total = ZERO
+    for monomial, coefficient in polynomial(lower(term)).items():
+        total += num(coefficient) * product_of(factors_of(monomial_term(monomial)))
+    return canonical(total)
