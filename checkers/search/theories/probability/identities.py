@@ -24,6 +24,7 @@ from checkers.language.terms import (
     subterms,
     times,
 )
+from checkers.numeric.roots import atoms_of
 from checkers.search.atoms import lemma
 from checkers.search.theories.probability import information, laws
 from checkers.search.theories.probability.facts import Fact, at_an_index, certain_event, derived, knowing
@@ -80,24 +81,20 @@ def _candidates(setting: Setting) -> Iterator[Fact]:
 
 
 def _sums_of_means(setting: Setting) -> Iterator[Fact]:
-    """The value of a sum of means that are all given."""
+    """Add up what a hypothesis says of each mean in a sum."""
     plain = (canonical(t) for t in setting.goal.terms if t.op in ("lt", "le", "eq") and not certain_event(t))
-    for total in subterms(*plain, enter=lambda t: t.op not in BINDERS):
-        if total.op == "sum" and not total.random and total.args[0].op in ("E", "P"):
-            inside, k, term = setting.inside(total)
-            for stated in inside.about([term], "eq", "le"):
-                sides = [call("sum", side, k, *total.args[2:]) for side in stated.formula.args]
-                if any(is_alike(side, total) for side in sides) and len(moments([stated.formula])) == 1:
-                    relation = stated.formula
-                    each = Fact(
-                        call("forall", relation, k, *total.args[2:]), at_an_index(k, total.args[2:], stated.fact)
-                    )
-                    terms = (
-                        sides
-                        if relation.op == "eq"
-                        else [*(abstracted(t, k) for t in relation.args), *total.args[2:] * 2]
-                    )
-                    yield setting.axiom("extensional" if relation.op == "eq" else "sum_order", *terms, known=[each])
+    found = subterms(*plain, enter=lambda t: t.op not in BINDERS)
+    totals = [t for t in found if t.op == "sum" and not t.random and moments([eq(t.args[0], 0)])]
+    for total in totals:
+        (inside, k, term), ends = setting.inside(total), total.args[2:]
+        for stated in (s for s in inside.about([term], "eq", "le") if not s.formula.random):
+            relation = stated.formula
+            sides = [call("sum", side, k, *ends) for side in relation.args]
+            parts = [t for t in atoms_of(sides[0] - sides[1]) if t.op == "sum" and moments([eq(t.args[0], 0)])]
+            if total in parts and set(parts) <= set(totals) and relation.args[0].sort == "number":
+                each = Fact(call("forall", relation, k, *ends), at_an_index(k, ends, stated.fact))
+                terms = sides if relation.op == "eq" else [*(abstracted(t, k) for t in relation.args), *ends, *ends]
+                yield setting.axiom("extensional" if relation.op == "eq" else "sum_order", *terms, known=[each])
 
 
 def _of_sum(setting: Setting, moment: Term) -> Iterator[Fact]:

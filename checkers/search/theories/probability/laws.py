@@ -175,7 +175,8 @@ def _tails(setting: Setting, law: Fact, event: Term) -> Iterator[Fact]:
     between = [b if law.formula.op == "geometric" else (a + b) / 2 for a, b in pairwise(cuts)]
     probes = [cuts[0] - 1, *between, cuts[-1] + 1]
     holds = [_mostly(outcomes, lower(call("lambda", plain, y)), probe) for probe in probes]
-    steps = (indicator(lt(t, x)) * (after - before) for t, (before, after) in zip(cuts, pairwise(holds), strict=True))
+    jumps = {t: after - before for t, (before, after) in zip(cuts, pairwise(holds), strict=True) if after != before}
+    cuts, steps = list(jumps), (indicator(lt(t, x)) * jump for t, jump in jumps.items())
     tails = [use(setting, law, "tail", t) for t in cuts]
     tails += [use(setting, law, "moments")] if law.formula.op == "geometric" else []
     same = setting.axiom("mean_equal", indicator(event), sum(steps, ZERO + holds[0]))

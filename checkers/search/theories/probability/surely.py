@@ -4,15 +4,18 @@ from collections.abc import Iterator
 
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.logic import opened
+from checkers.kernel.lowering import lower
 from checkers.kernel.signature import for_all
-from checkers.language.terms import Term, call, conj, conjuncts, implies, in_range
+from checkers.language.terms import Term, binds, call, conj, conjuncts, implies, in_range, subterms
 from checkers.search.context import Context
-from checkers.search.plans import MAIN, SIDE, Apply, Only, Plan, Turn, by, done, having, linear
-from checkers.search.theories.descent import _innermost, at_once
+from checkers.search.plans import MAIN, SIDE, Apply, Only, Plan, Turn, by, done, having, linear, split
+from checkers.search.theories.descent import _innermost, arithmetic, at_once
 from checkers.search.theories.probability.facts import Fact, certainly, derived, knowing
 from checkers.search.theories.probability.setting import Setting, Stated
+from checkers.search.theories.probability.terms import swapped
 
 _POINTWISE_UNITS = 120
+_MOST_INDICATORS = 3
 
 
 def prove_certain(goal: Goal, context: Context) -> Iterator[Plan]:
@@ -32,7 +35,17 @@ def at_every_outcome(goal: Goal, context: Context, then: Plan) -> Plan:
 def _at_an_outcome(goal: Goal, context: Context) -> Iterator[Plan]:
     setting = Setting(goal, context)
     yield from done(at_once(goal, context, instances(setting), _POINTWISE_UNITS))
-    yield knowing(unveiled(setting), SIDE if goal.claim.op == "eq" else MAIN)
+    yield knowing(unveiled(setting), _by_cases(goal.claim, SIDE if goal.claim.op == "eq" else MAIN))
+
+
+def _by_cases(claim: Term, then: Plan) -> Plan:
+    """Take each value of each indicator in turn."""
+    flags = [t for t in subterms(claim, enter=lambda t: not binds(t)) if t.op == "ite" and t.random]
+    if not 0 < len(flags) <= _MOST_INDICATORS:
+        return then
+    event, *values = flags[-1].args
+    cases = (lower(swapped(claim, {flags[-1]: value})) for value in values)
+    return split(event, *(having([(case, _by_cases(case, then))], arithmetic()) for case in cases))
 
 
 def instances(setting: Setting) -> list[Lemma]:
