@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from flint import fmpq
@@ -151,6 +152,10 @@ class Interpreter:
             return self._named(term, at)
         if op in INTERPRETATIONS:
             return INTERPRETATIONS[op](self, term, at)
+        if op == "eq" and args[0].op == "P" and args[1] == ONE:
+            found = [(p, holds) for p, holds in self.outcomes(partial(self.one, args[0].args[0]), at) if p != ZERO]
+            self.needs += [folded("lt", ZERO, p) for p, _ in found]
+            return conj(*(holds for _, holds in found))
         if op == "num" or not args:
             return (ZERO,) * self.width(term) if op == "origin" else term
         require(OPERATORS[op].is_scalar and op not in BINDERS, f"{op} has no meaning in a model")
@@ -178,7 +183,9 @@ class Interpreter:
         declared, flat = self.meanings.signature.declarations[symbol], [x for a in args for x in a]
         if declared.kind in ("definition", "recurrence"):
             inner = at._replace(variables=frozenset(zip(symbol.parameters, args, strict=True)))
-            inside = self.one(lower(self.meanings.domain(symbol())), inner)
+            parts = conjuncts(self.one(lower(self.meanings.domain(symbol())), inner))
+            inside = conj(*(c for c in parts if c == FALSE or any("#" in v.value for v in c.free)))
+            self.needs += [c for c in parts if c not in conjuncts(inside)]
             outside = (FALSE if term.is_formula else ZERO,) * self.width(term)
             require(declared.kind == "definition" or flat[0].op == "num", "a recurrence is read at no fixed index")
             body = outside if inside == FALSE else self.value(self.meanings.body(symbol()), inner)

@@ -13,6 +13,7 @@ from checkers.kernel.models import INTERPRETATIONS, OUTCOME, Interpreter, Place,
 from checkers.kernel.signature import is_finite_range, symbols_in
 from checkers.language.terms import (
     BINDERS,
+    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -207,8 +208,9 @@ def _independent(model: Interpreter, term: Term, at: Place) -> Term:
 def _given(model: Interpreter, term: Term, at: Place) -> Value | Term:
     law, same = _joint_law(model, _members(model, term, at), at), model.are_equal
     if term.op == "known":
-        pairs = ((p * q, same(f, g), x, y) for (p, (x, f)), (q, (y, g)) in combinations(law, 2))
-        return conj(*(disj(folded("eq", p, ZERO), folded("not", agree), same(x, y)) for p, agree, x, y in pairs))
+        pairs = ((same(f, g), x, y) for (p, (x, f)), (q, (y, g)) in combinations(law, 2) if ZERO not in (p, q))
+        model.needs += [folded("lt", ZERO, p) for p, _ in law if p != ZERO]
+        return conj(*(folded("implies", agree, same(x, y)) for agree, x, y in pairs if agree != FALSE))
     require(term.args[0].op not in ("joint", "history"), "a code has no particular value")
     if term.op == "same_law":
         require(term.args[1].op not in ("joint", "history"), "a code has no particular value")

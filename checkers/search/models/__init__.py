@@ -14,6 +14,7 @@ from flint import ctx
 
 from checkers.kernel.certificate import MALFORMED, Certificate, Goal, Rejected, Trace
 from checkers.kernel.evaluate import truth_at
+from checkers.kernel.intervals import Undecided
 from checkers.kernel.models import Model
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.refutation import context_of, demands, is_particular, model_goal
@@ -34,7 +35,7 @@ from checkers.search.witness.hunt import Hunt
 
 # Each shape is searched in stages. A later stage waits for the shapes whose rank is up to so much higher.
 _STAGES = ((0, 8, True), (3, 60, False), (2, 60, True), (6, 300, False))  # the wait, the work, whether values are small
-_LONGEST_NUMBER, _TIDYING_UNITS = 14, 300
+_SHORT_NUMBER, _TIDYING_UNITS = 5, 200
 _STEP_UNITS, _SIZE_UNITS, _GLANCE_UNITS, _PROOF_UNITS = 0.04, 0.004, 3, 400
 _LARGEST_GOAL, _SUM_OPERATIONS = 6000, 1000
 _SMALL_TEXT = "0 0 0 0 1 1 1 1 -1 -1 -1 2 2 -2 1/2 1/2 -1/2 3 1/4 3/2 1/10 3/5 -3/5 4/5 10"
@@ -50,25 +51,26 @@ def refute(obligation: Obligation, budget: Budget, may_show_gap: bool = False) -
     demanded, names = demands(obligation), context_of(obligation).meanings.signature
     queue = [(rank, i, 0, _Attempt(obligation, demanded, s)) for i, (rank, s) in enumerate(shapes(demanded, names))]
     seen: dict[Goal, _Attempt] = {}
-    untidy = None
+    untidy: list[Evidence] = []  # with long numbers, so that a little more work goes into finding others
     while queue and budget.left > 0:
         rank, i, stage, attempt = heapq.heappop(queue)
-        with suppress(Rejected, *MALFORMED):
+        with suppress(Rejected, Undecided, *MALFORMED):
             if not stage and (not attempt.is_open(budget) or seen.setdefault(attempt.goal, attempt) is not attempt):
                 continue
             if (found := attempt.search(stage, budget)) and (evidence := attempt.certified(found.witness, budget)):
-                if _is_tidy(evidence.model):
+                if _longest_number(evidence) <= _SHORT_NUMBER:
                     return evidence
-                if untidy is None:
-                    untidy, budget = evidence, budget.part(_TIDYING_UNITS)
+                budget = budget if untidy else budget.part(_TIDYING_UNITS)
+                untidy.append(evidence)
             if stage + 1 < len(_STAGES):
                 heapq.heappush(queue, (rank + _STAGES[stage + 1][0], i, stage + 1, attempt))
-    return untidy
+    return min(untidy, key=_longest_number, default=None)
 
 
-def _is_tidy(model: Model | None) -> bool:
-    terms = subterms(*model.chances, *chain(*model.values.values())) if model else ()
-    return all(len(str(t)) <= _LONGEST_NUMBER for t in terms if not t.free and not t.is_formula)
+def _longest_number(evidence: Evidence) -> int:
+    model = evidence.model or Model()
+    terms = subterms(*model.chances, *chain(*model.values.values()))
+    return max(len(str(t)) for t in terms if not t.free)
 
 
 def _is_cited(obligation: Obligation) -> bool:
@@ -104,7 +106,8 @@ class _Attempt:
         budget.spend(1)
         self.template, self.goal, steps = scalar_goal(self.shape, self.demanded, context_of(self.obligation).meanings)
         size = sum(t.size for t in self.goal.terms)
-        budget.spend(_STEP_UNITS * steps + _SIZE_UNITS * min(size, _LARGEST_GOAL))
+        self.cost = _STEP_UNITS * steps + _SIZE_UNITS * min(size, _LARGEST_GOAL)
+        budget.spend(self.cost)
         return FALSE not in self.goal.hypotheses and self.goal.claim != TRUE and size <= _LARGEST_GOAL
 
     @cached_property
@@ -118,7 +121,7 @@ class _Attempt:
         return hunt
 
     def search(self, stage: int, budget: Budget) -> Found | None:
-        part = budget.part(_STAGES[stage][1])
+        part = budget.part(max(_STAGES[stage][1], self.cost / 2))
         if not _STAGES[stage][2]:
             return self.finder.search(part)
         with ctx.workprec(PRECISION):

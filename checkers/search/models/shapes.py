@@ -21,8 +21,9 @@ _ABOUT_INFORMATION = frozenset({"independent", "independent_terms", "conditional
 
 class Functions(Enum):
     AFFINE = auto()
+    CLIPPED = auto()  # linear in one argument, with a slope that another gives, clipped to [-1, 1]
     QUADRATIC = auto()
-    KINKED = auto()  # at 0
+    KINKED = auto()  # at 0, and where two arguments are equal
     KINKED_TWICE = auto()  # at -1 and 1
 
 
@@ -38,6 +39,7 @@ class Law(NamedTuple):
 
     chances: tuple[Term, ...]
     partitions: tuple[str, ...]
+    is_adapted: bool = False  # they go by their index instead, so that later terms know more
 
 
 class Shape(NamedTuple):
@@ -52,6 +54,7 @@ _P, _Q, _HALF = var("chance.p"), var("chance.q"), ONE / 2
 _CERTAIN = Law((ONE,), ("0",))
 _COIN, _BENT_COIN, _DIE = Law((_HALF,) * 2, ("01",)), Law((_P, 1 - _P), ("01",)), Law((_P, _Q, 1 - _P - _Q), ("012",))
 _TWO_BENT_COINS = (_P * _Q, _P * (1 - _Q), (1 - _P) * _Q, (1 - _P) * (1 - _Q))
+_FILTRATIONS = (Law((_HALF,) * 2, ("00", "01"), True), Law((ONE / 4,) * 4, ("0000", "0011", "0123"), True))
 _SEVERAL_COINS = (
     Law((ONE / 4,) * 4, ("0011", "0101", "0110")),  # any two of these are independent
     Law(_TWO_BENT_COINS, ("0011", "0101", "0000", "0000")),
@@ -74,10 +77,14 @@ def shapes(demanded: Sequence[Term], names: Signature) -> list[tuple[int, Shape]
     takes = {p.op for s in symbols if names.kind(s) != "source" for p in s.parameters}
     dimensions = [1, 2, 3] if any(t.sort == "vector" for t in parts) else [1]
     functions = list(Functions) if takes - {"int"} else [Functions.AFFINE]
+    if not any(sum(p.op != "int" for p in s.parameters) > 1 for s in symbols):
+        functions = [family for family in functions if family != Functions.CLIPPED]
     laws = [_CERTAIN]
     if any(s.random for s in symbols):
-        has_information = any(t.op in _ABOUT_INFORMATION for t in parts)
-        laws = [_COIN, *_SEVERAL_COINS[:1] * has_information, _BENT_COIN, *_SEVERAL_COINS[1:] * has_information, _DIE]
+        ops = {t.op for t in parts}
+        coins = () if ops.isdisjoint(_ABOUT_INFORMATION) else _SEVERAL_COINS
+        in_time = () if ops.isdisjoint(("conditional", "known")) or "int" not in takes else _FILTRATIONS
+        laws = [_COIN, *in_time, *coins[:1], _BENT_COIN, *coins[1:], _DIE]
     integers = _integers(demanded)
     indexed = [(rank, (choice, Sequences.TABLE)) for rank, choice in enumerate(integers)]
     if "int" in takes:
@@ -85,8 +92,10 @@ def shapes(demanded: Sequence[Term], names: Signature) -> list[tuple[int, Shape]
         indexed += [(2 + rank, (choice, kind)) for rank, kind in enumerate(closed) for choice in ({}, *integers[1:2])]
     elif integers != [{}]:
         indexed.append((3, ({}, Sequences.TABLE)))
+    # Where there is much else to choose, the line nearly always does.
+    spread = 1 + (len(indexed) > 1) + (len(functions) > 1) + (len(laws) > 1)
     found = [
-        ((d - 1) ** 2 + i + j + k, Shape(d, *indexing, family, law))
+        (spread * (d - 1) ** 2 + i + j + k, Shape(d, *indexing, family, law))
         for d, (i, indexing), (j, family), (k, law) in product(
             dimensions, indexed, enumerate(functions), enumerate(laws)
         )

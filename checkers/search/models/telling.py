@@ -13,6 +13,7 @@ from checkers.kernel.models import OUTCOME, Interpreter, Model, Place, Value, ar
 from checkers.kernel.obligations import Obligation
 from checkers.kernel.refutation import context_of, demands, failure, up_to_horizon
 from checkers.language.terms import ONE, ZERO, Symbol, Term, binds, conj, conjuncts, negate, num, subterms, var
+from checkers.numeric.space import closed_value
 
 _MOST_NAMED, _LONGEST_NAMED = 6, 40
 
@@ -152,6 +153,8 @@ def _tidy(term: Term) -> str:
     """As one would write it: z^2/2 - z + 1."""
     if term.is_formula:
         return str(term) if term.free else str(bool(truth_at(term, {})[0])).lower()
+    if not term.free:
+        return str(closed_value(term))
     total = ZERO
     for monomial, c in sorted(polynomial(term).items(), key=lambda item: (-sum(n for _, n in item[0]), str(item[0]))):
         lead = c.numerator if total == ZERO else abs(c.numerator)

@@ -10,12 +10,12 @@ from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.models import Interpreter, Model, Place, Value, argument, folded, refolded, with_range
 from checkers.kernel.refutation import failure, reads_only_earlier, recurrence_in, unquantified
 from checkers.kernel.signature import Meanings
-from checkers.language.terms import FALSE, ONE, TRUE, ZERO, Symbol, Term, call, conj, le, negate, num, var
+from checkers.language.terms import FALSE, ONE, TRUE, ZERO, Symbol, Term, call, conj, conjuncts, le, negate, num, var
 from checkers.search.models.shapes import Functions, Sequences, Shape, open_names
 from checkers.search.models.universals import without_forall
 
 Index = tuple[int, ...]
-_FAR_INDEX = 11
+_FAR_INDEX, _LARGEST = 11, 50_000
 
 
 class Template(Interpreter):
@@ -70,7 +70,9 @@ class Template(Interpreter):
     def _entry(self, symbol: Symbol, index: Index, along: Sequence[Term], points: list[Value], outcome: int) -> Value:
         if (symbol, index) not in self.read:
             partitions, earlier = self.shape.law.partitions, sum(s.random for s, _ in self.read)
-            self.read[symbol, index] = partitions[earlier % len(partitions)] if symbol.random else "0"
+            last = len(partitions) - 1
+            turn = min(max(index[0], 0), last) if index else last
+            self.read[symbol, index] = partitions[turn if self.shape.law.is_adapted else earlier % len(partitions)]
         cell = outcome if self.meanings.signature.kind(symbol) == "source" else self.read[symbol, index][outcome]
         stem = f"{symbol.name}.{'.'.join(map(str, index))}.{cell}"
         if symbol.sort == "bool":
@@ -79,7 +81,7 @@ class Template(Interpreter):
         if symbol.sort == "int":
             return (var(stem, "int"),)
         growth = list(self._growth(along))
-        basis = [g * b for g in growth for b in self._basis(points, symbol.sort == "vector")]
+        basis = [g * b for g in growth for b in self._basis(points, symbol)]
         return tuple(
             sum((var(f"{stem}.{i}.{j}") * b for j, b in enumerate(basis)), ZERO) for i in range(self.width(symbol()))
         )
@@ -90,18 +92,25 @@ class Template(Interpreter):
         else:
             yield from [ONE, *indices] if self.shape.sequences == Sequences.ARITHMETIC else [ONE]
 
-    def _basis(self, points: list[Value], is_map: bool) -> Iterator[Term]:
-        """Functions of the points whose combinations make the family. A map to vectors is affine."""
-        coordinates = [x for point in points for x in point]
+    def _basis(self, points: list[Value], symbol: Symbol) -> Iterator[Term]:
+        """Functions of the points whose combinations make the family."""
+        family, is_number = self.shape.functions, symbol.sort != "vector"
+        coordinates, pairs = [x for point in points for x in point], list(combinations(points, 2))
+        if family == Functions.CLIPPED and pairs:
+            sorts = [p.op for p in symbol.parameters if p.op != "int"]
+            for data in (i for i, sort in enumerate(sorts) if sort == "real" or "real" not in sorts):
+                slope = folded("max", -ONE, folded("min", points[data][0], ONE))
+                others = (x for i, point in enumerate(points) for x in point if i != data)
+                yield from (slope * x for x in others) if is_number else [slope]
+            return
         yield from (ONE, *coordinates)
-        if not is_map:
-            yield from (x * y for u, v in combinations(points, 2) for x, y in zip(u, v, strict=False))
-            if self.shape.functions == Functions.QUADRATIC:
-                yield from (folded("pow", x, num(2)) for x in coordinates)
-            elif self.shape.functions == Functions.KINKED:
-                yield from (folded("abs", point[0]) for point in points)
-            elif self.shape.functions == Functions.KINKED_TWICE and points:
-                yield from (folded("abs", points[-1][0] - 1), folded("abs", points[-1][0] + 1))
+        if family == Functions.KINKED and is_number:
+            yield from (folded("abs", x) for x in (*(point[0] for point in points), *(u[0] - v[0] for u, v in pairs)))
+        elif family == Functions.KINKED_TWICE and is_number and points:
+            yield from (folded("abs", points[-1][0] - 1), folded("abs", points[-1][0] + 1))
+        elif is_number:
+            yield from (x * y for u, v in pairs for x, y in zip(u, v, strict=False))
+            yield from (folded("pow", x, num(2)) for x in coordinates if family == Functions.QUADRATIC)
 
     def finished(self, numbers: Mapping[Term, Term], demanded: Sequence[Term]) -> Model:
         """The model with these values for the unknowns, and 0 for any others."""
@@ -212,5 +221,8 @@ def scalar_goal(shape: Shape, demanded: tuple[Term, ...], meanings: Meanings) ->
         except Rejected:
             steps, template = steps + template.steps, Template(shape, meanings, window)
             parts = failure(template, demanded)
-    *hypotheses, broken = (unquantified(part, without_forall) for part in parts)
-    return template, Goal.of(hypotheses, negate(broken)), steps + template.steps
+    if sum(part.size for part in parts) > _LARGEST:
+        raise Rejected("the model is too large to search")
+    *hypotheses, broken = (refolded(unquantified(part, without_forall), {}) for part in parts)
+    steps += template.steps + sum(t.size for t in conjuncts(*parts) if t.op == "forall/2") // 2
+    return template, Goal.of(hypotheses, negate(broken)), steps

@@ -1,6 +1,7 @@
 """Conditions on a template's unknowns that make a claim about all reals hold, or at least likely."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, product
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
@@ -16,6 +17,7 @@ _MOST_MONOMIALS = 400
 _ELEMENTARY = frozenset({"exp", "log", "cosh"})
 
 
+@lru_cache(maxsize=1 << 10)
 def without_forall(formula: Term, is_asserted: bool) -> Term:
     """One that is to fail does so at further unknowns."""
     if not is_asserted:
