@@ -8,6 +8,7 @@ from functools import partial
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Rejected, is_core
 from checkers.kernel.lowering import lower
+from checkers.kernel.signature import symbols_in
 from checkers.language.terms import ZERO, Term, body_at, call, conj, conjuncts, eq, le, lt, negate
 from checkers.search.atoms import RELATIONS, atoms, lemma
 from checkers.search.theories.calculus import comparison, extrema, thresholds
@@ -20,6 +21,7 @@ from checkers.search.theories.calculus.workings import (
     SIDE_UNITS,
     VALUED,
     Known,
+    Stuck,
     Undetermined,
     Workings,
     first_of,
@@ -34,13 +36,34 @@ _MOST_CASES = 4
 
 def reason(work: Workings, formula: Term) -> Known:
     try:
-        return _by_form(work, formula)
+        return first_of(partial(_unfolded, work, formula), partial(_by_form, work, formula))
     except Undetermined as doubt:
         case = lower(doubt.formula)
         is_own = case.free <= formula.free and case not in work.hypotheses and negate(case) not in work.hypotheses
         if not is_own or len(work.hypotheses) > len(work.context.hypotheses) + 2 * _MOST_CASES:
             raise
         return work.by_cases(case, formula)
+
+
+def _unfolded(work: Workings, formula: Term) -> Known:
+    """With the definitions written out, there and in the hypotheses about integrals and the like."""
+    if (kernel := work.context.kernel) is None or formula.op in ("and", "implies"):
+        raise Stuck
+    signature = kernel.meanings.signature
+
+    def written(f: Term) -> tuple[Term, Known]:
+        names = [s() for s in symbols_in(*signature.beneath(f)) if signature.kind(s) == "definition"]
+        need(names and has_calculus(f))
+        same = work.about_names(lemma("written_out", f, *names))
+        new = next((part.args[1] for part in conjuncts(same.formula) if part.op == "implies" and part.args[0] == f), f)
+        need(new != f)
+        return new, same
+
+    (new, same), told = written(formula), []
+    for h in work.hypotheses:
+        with suppress(Rejected):
+            told.append(work.derive(*written(h), work.prove(h)))
+    return work.derive(formula, same, work.supposing(conj(), lambda inner: inner.prove(new, MAIN_UNITS), *told))
 
 
 def _by_form(work: Workings, formula: Term) -> Known:

@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 
 from checkers.kernel import lemmas
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, is_core
+from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, Trace, is_core
 from checkers.kernel.logic import opened
 from checkers.kernel.lowering import lower
+from checkers.kernel.statements import Context as KernelContext
 from checkers.language.terms import (
     Operand,
     Term,
@@ -33,9 +34,11 @@ from checkers.language.terms import (
 from checkers.numeric.samples import Samples
 from checkers.search import strategy, theories
 from checkers.search.atoms import ANALYTIC, lemma, replaced
+from checkers.search.budget import Budget
 from checkers.search.context import Context
 from checkers.search.inspection import by_inspection
 from checkers.search.refine import confirm
+from checkers.search.relaxation import Hints
 from checkers.search.relevance import keeping
 from checkers.search.theories import descent
 
@@ -85,6 +88,14 @@ def first_of(*attempts: Callable[[], T]) -> T:
 def need(condition: object) -> None:
     if not condition:
         raise Stuck
+
+
+def _from_premises(goal: Goal, kernel: KernelContext, budget: Budget) -> Certificate | None:
+    """Under an integral, a proof file's step may use at each point the steps that it names."""
+    from checkers.search.premises.inference import infer
+
+    steps, is_auto = getattr(kernel.statement, "premises", ()), getattr(kernel.statement.names, "is_auto", False)
+    return infer(goal, kernel, Hints(steps=tuple(steps), is_auto=is_auto), budget)
 
 
 class Workings:
@@ -158,9 +169,20 @@ class Workings:
         if not proof and not all(map(is_core, (formula, *self.ordinary))):
             goal = Goal.of(self.ordinary, formula)
             proof = descent.prove(goal, self.context.budget.part(2 * units), self.context.kernel)
+        if not proof and not is_core(formula) and (kernel := self.context.kernel) and units > SIDE_UNITS:
+            proof = _from_premises(goal, kernel, self.context.budget.part(units))
         if not proof:
             raise Stuck
         return Known(formula, goal, proof)
+
+    def about_names(self, fact: Lemma) -> Known:
+        """As `axiom`, for one that speaks of the proof's definitions."""
+        instance = lemmas.used(fact, Trace(self.context.kernel))
+        needs = tuple(map(self.prove, conjuncts(*instance.conditions)))
+        goal = Goal.of((known.formula for known in needs), instance.fact)
+        if not (proof := confirm(goal.assuming(instance.formula), self.context.budget)):
+            raise Stuck
+        return Known(instance.fact, goal, Certificate("have", children=(proof,), lemmas=(fact,)), needs)
 
     def derive(self, formula: Term, *reasons: Known | Lemma) -> Known:
         """By logic and linear arithmetic, from these facts and axioms alone."""
