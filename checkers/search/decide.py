@@ -175,7 +175,7 @@ class _Search:
             return None
         self.has_tried_theories = True
         if self.has_names:
-            verdict = self.by_model(_FIRST_MODELS) or self.about_sums()
+            verdict = self.by_calculus() or self.by_model(_FIRST_MODELS) or self.about_sums()
             return verdict or self.by_inference(_INFERENCE) or self.by_theories(_SECOND_PROOF)
         return self.by_model(_FIRST_MODELS) or self.by_theories(_FULL_PROOF)
 
@@ -184,6 +184,15 @@ class _Search:
         """Whether there are earlier steps or definitions that a proof could use."""
         context, hints = self.obligation.context, self.hints
         return bool(context and hints.has_premises and (hints.steps or hints.is_auto or self.route))
+
+    def by_calculus(self) -> Verdict | None:
+        """Under an integral, premises are used at each point, so the integrals go first."""
+        obligation = self.obligation
+        if not atoms(ANALYTIC, (obligation.literal or obligation.goal).claim):
+            return None
+        from checkers.search.theories import calculus
+
+        return self.unabstracted(lambda goal: calculus.prove(goal, self.part(_FULL_PROOF), obligation.context))
 
     def by_inference(self, units: float) -> Verdict | None:
         from checkers.search.premises.inference import infer

@@ -3,13 +3,26 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from checkers.kernel.certificate import Goal, Rejected
+from flint import ctx
+
+from checkers.kernel.certificate import Certificate, Goal, Rejected
+from checkers.kernel.statements import Context as KernelContext
+from checkers.numeric.samples import PRECISION
 from checkers.search.atoms import is_scalar
-from checkers.search.context import Context
+from checkers.search.budget import Budget
+from checkers.search.context import Context, Shared
 from checkers.search.plans import MAIN, Only, Plan
 from checkers.search.theories.calculus import special, thresholds
 from checkers.search.theories.calculus.claims import from_hypotheses, reason
 from checkers.search.theories.calculus.workings import Workings, has_calculus
+
+
+def prove(goal: Goal, budget: Budget, kernel: KernelContext | None) -> Certificate | None:
+    """For a goal of a proof file, whose integrals and the like may lie beneath its names."""
+    work = Workings(goal.hypotheses, Shared(budget, kernel).at(goal), reason)
+    with ctx.workprec(PRECISION), suppress(Rejected):
+        return work.certificate(reason(work, goal.claim))
+    return None
 
 
 def propose(goal: Goal, context: Context) -> Iterator[Plan]:

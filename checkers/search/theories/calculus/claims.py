@@ -53,7 +53,7 @@ def _unfolded(work: Workings, formula: Term) -> Known:
 
     def written(f: Term) -> tuple[Term, Known]:
         names = [s() for s in symbols_in(*signature.beneath(f)) if signature.kind(s) == "definition"]
-        need(names and has_calculus(f))
+        need(names and any(map(has_calculus, signature.beneath(f))))
         same = work.about_names(lemma("written_out", f, *names))
         new = next((part.args[1] for part in conjuncts(same.formula) if part.op == "implies" and part.args[0] == f), f)
         need(new != f)
@@ -203,8 +203,7 @@ def _on_values(work: Workings, claim: Term) -> Iterator[Callable[[], Known]]:
     is_numeric = own and claim.op != "eq" and all(t.op == "integral" and not t.free and is_core(t) for t in own)
     if is_numeric:
         yield partial(_by_quadrature, work, claim, own, _TOLERANCES[:2])
-    if all(map(is_core, own)) or any(atom.op != "integral" for atom in own):
-        yield partial(_by_closed_forms, work, claim, True)
+    yield partial(_by_closed_forms, work, claim, True)
     if is_numeric:
         yield partial(_by_quadrature, work, claim, own, _TOLERANCES[1:])
     yield from comparison.attempts(work, claim)

@@ -72,7 +72,16 @@ class Integral:
     def value(self) -> Value:
         return self.work.once(("value", self.atom), self._value)
 
+    def unfolded(self) -> Term:
+        """The body, with a formula for each name that has one."""
+        f, kernel = self.f, self.work.context.kernel
+        while kernel and (names := [t for t in atoms(["app"], f) if kernel.meanings.is_defined(t)]):
+            f = replaced(f, {t: kernel.meanings.body(t) for t in names[-1:]})
+        return f
+
     def _value(self) -> Value:
+        if (f := self.unfolded()) != self.f:
+            return self._as_multiple(ONE, self.of(f))
         if has_calculus(self.f):
             from checkers.search.theories.calculus.claims import resolved
 
@@ -179,7 +188,9 @@ class Integral:
         return valued(work, self.atom, values[1] - values[0], fact)
 
     def convergence(self) -> Known:
-        if arbitrary_parts(self.f, self.x) and not has_calculus(self.f):
+        if (f := self.unfolded()) != self.f:
+            ways = [partial(self.work.axiom, "integral_linear", self.atom, ONE, self.of(f), units=IDENTITY_UNITS)]
+        elif arbitrary_parts(self.f, self.x) and not has_calculus(self.f):
             ways = [self._as_combination, self._as_part, self._as_monotone, self._by_domination]
         else:
             ways = [self._by_continuity, self._by_decay, lambda: self.value()[1], self._as_bounded]

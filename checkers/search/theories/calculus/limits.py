@@ -177,6 +177,8 @@ class Limits:
     def scaled(self, f: Term, sign: int) -> Limit:
         """Of f or -f."""
         limit = self.of(f)
+        if self.x not in f.free:
+            return self.of(sign * f)
         if sign > 0 or limit.infinity:
             return Limit(_infinite(sign * limit.infinity), limit.known) if sign < 0 else limit
         return self._by_continuity(call("neg", f), [limit]) if f.op != "neg" else self.of(f.args[0])

@@ -15,6 +15,7 @@ from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, Trace, is_core
 from checkers.kernel.logic import opened
 from checkers.kernel.lowering import lower
+from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import Context as KernelContext
 from checkers.language.terms import (
     Operand,
@@ -95,7 +96,9 @@ def _from_premises(goal: Goal, kernel: KernelContext, budget: Budget) -> Certifi
     from checkers.search.premises.inference import infer
 
     steps, is_auto = getattr(kernel.statement, "premises", ()), getattr(kernel.statement.names, "is_auto", False)
-    return infer(goal, kernel, Hints(steps=tuple(steps), is_auto=is_auto), budget)
+    has_definitions = "definition" in map(kernel.meanings.signature.kind, symbols_in(goal.claim))
+    hints = Hints(steps=tuple(steps), is_auto=is_auto)
+    return infer(goal, kernel, hints, budget) if steps or is_auto or has_definitions else None
 
 
 class Workings:
@@ -168,9 +171,10 @@ class Workings:
             proof = (descent.prove if theories.present(goal.terms) else strategy.prove)(goal, budget)
         if not proof and not all(map(is_core, (formula, *self.ordinary))):
             goal = Goal.of(self.ordinary, formula)
-            proof = descent.prove(goal, self.context.budget.part(2 * units), self.context.kernel)
-        if not proof and not is_core(formula) and (kernel := self.context.kernel) and units > SIDE_UNITS:
-            proof = _from_premises(goal, kernel, self.context.budget.part(units))
+            kernel = self.context.kernel
+            if kernel and not is_core(formula) and units > SIDE_UNITS:
+                proof = _from_premises(goal, kernel, self.context.budget.part(units))
+            proof = proof or descent.prove(goal, self.context.budget.part(2 * units), kernel)
         if not proof:
             raise Stuck
         return Known(formula, goal, proof)
