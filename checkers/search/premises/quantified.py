@@ -13,6 +13,7 @@ from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
 from checkers.search.context import Shared
 from checkers.search.relaxation import Hints
+from checkers.search.relevance import keeping
 from checkers.search.theories import descent
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas
 from checkers.search.theories.quantifiers.matching import guarded_parts, places
@@ -30,6 +31,14 @@ def is_about_sums(goal: Goal, kernel: Context) -> bool:
 
 
 def prove(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
+    """A premise about a variable that this step lacks would only distract: it comes back with a forall."""
+    own = goal.claim.free.union(*(h.free for h in kernel.assumed))
+    kept = tuple(h for h in goal.hypotheses if h.free <= own)
+    proof = _in_stages(Goal(kept, goal.claim), kernel, hints, budget)
+    return proof and keeping(goal, kept, proof)
+
+
+def _in_stages(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
     """Definitions bring in sums of their own, so the steps are first tried without them."""
     steps = [_step(id, goal, kernel) for id in hints.steps if kernel.may_use(id)]
     if steps and (proof := _from(steps, goal, kernel, budget.part(_SHARE_WITHOUT_DEFINITIONS * budget.left))):
