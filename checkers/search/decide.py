@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from checkers.kernel.certificate import Certificate, Goal, Rejected
+from checkers.kernel.certificate import Certificate, Goal, Rejected, is_core
+from checkers.kernel.derivation import expectation_in
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.orders import HIDDEN
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge, routed
+from checkers.language.terms import Term, binds, subterms
 from checkers.search import strategy, theories
 from checkers.search.atoms import ANALYTIC, atoms, function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
@@ -95,6 +97,11 @@ def _prove_at_point(goal: Goal, budget: Budget) -> Certificate | None:
     from checkers.search.theories import descent
 
     return descent.prove(goal, Budget(_FULL_PROOF, budget.deadline))
+
+
+def _is_general(hypothesis: Term) -> bool:
+    """Whether it speaks of many values or outcomes at once, and of more than that a mean is finite."""
+    return not expectation_in(hypothesis) and any(binds(t) and not is_core(t) for t in subterms(hypothesis))
 
 
 def _accepted(verdict: Verdict) -> Verdict | None:
@@ -278,14 +285,17 @@ class _Search:
             yield self.broken(self.on_goal, _LONG_SEARCH) or self.broken(self.on_goal, _DEEP_SEARCH)
 
     def emptiness(self) -> Iterator[Verdict | None]:
+        # A point of the scalar goal takes each forall, class or law to hold, even if they contradict each other.
+        if not self.on_literal and not self.hints.lemmas and any(map(_is_general, self.obligation.goal.hypotheses)):
+            yield self.by_model(_FIRST_MODELS) or self.by_theories(_EMPTY_PROOF)
         yield self.broken(self.on_goal, _GLANCE)
         yield self.broken(self.on_goal, _SHORT_SEARCH)
         yield self.proved(strategy.quick, self.part(_QUICK_PROOF))
         yield self.broken(self.on_goal, _EMPTY_SEARCH)
-        yield self.by_model(_LONG_SEARCH)
         # Among few variables, a search that finds no point is good evidence that there is none.
         is_small = len(self.goal.variables) <= _FEW_VARIABLES
         yield self.proved(strategy.prove, self.part(_SMALL_EMPTY_PROOF if is_small else _EMPTY_PROOF))
+        yield self.by_model(_DEEP_SEARCH)
 
     def judged(self, evidence: Evidence) -> Verdict | None:
         return _accepted(judge(self.obligation, replace(evidence, route=self.route)))

@@ -11,6 +11,7 @@ from checkers.kernel.verdict import judge
 from checkers.proof.plan import plan
 from checkers.runner.failure import failure_of
 from checkers.search.budget import Budget
+from checkers.search.decide import decide
 from checkers.search.models import refute
 from tests.kernel.test_models import claim
 
@@ -69,6 +70,12 @@ def test_a_true_claim_has_no_model(text):
 def test_a_model_shows_that_hypotheses_can_hold():
     step = claim("strongly_convex(F, c); smooth(F, 2*c); minimiser(F, u); c > 0 |- F(u) <= F(v)")
     assert failure(step, Kind.EMPTY) == (Status.DISCHARGED, False)
+
+
+@pytest.mark.parametrize("given", ["forall(a(i) > 0, i, 1, n); a(1) < 0; n >= 1", "X >= 1; E(X) == 0"])
+def test_general_hypotheses_that_contradict_each_other_are_vacuous(given):
+    [empty] = (c.obligation for c in plan(claim(f"{given} |- c > 0"), {})[1] if c.obligation.kind == Kind.EMPTY)
+    assert decide(empty, 600).status == Status.VACUOUS
 
 
 def test_a_function_that_a_citation_speaks_of_is_not_replaced():

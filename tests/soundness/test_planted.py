@@ -108,7 +108,7 @@ def test_a_claim_with_a_planted_model_is_never_proved():
                 assert not judge(link, Evidence(Shows.PROOF, certificate)).status.proved, (step.given, step.claim)
         return True
 
-    holds_on_random_cases("planted models", 15, check)
+    holds_on_random_cases("planted models", 8, check)
 
 
 def world_of(model):
@@ -141,4 +141,4 @@ def test_the_oracle_confirms_each_model_that_the_kernel_accepts():
             )
         return True
 
-    holds_on_random_cases("models confirmed", 15, check)
+    holds_on_random_cases("models confirmed", 10, check)

@@ -78,7 +78,7 @@ def test_a_claim_with_a_planted_counterexample_is_never_proved():
                 assert not judge(link(planted), Evidence(Shows.PROOF, certificate)).status.proved, planted
         return True
 
-    holds_on_random_cases("planted counterexamples", 15, check)
+    holds_on_random_cases("planted counterexamples", 20, check)
 
 
 def test_a_true_claim_is_never_refuted_and_a_defined_one_never_undefined():
