@@ -73,6 +73,8 @@ def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool 
             strong.append(Hypothesis(f"{name} == floor({name})", {name: "int"}))
         if ranges.allows_negative(name) or ranges.is_large(name) or (unranged_only and ranges.lower[name]):
             continue
+        if re.fullmatch(rf"{re.escape(name)} [<>]=? 0|0 [<>]=? {re.escape(name)}", claim.text):
+            continue  # The proviso would be the claim.
         if is_count and is_free:
             strong.append(_proviso(f"{name} >= 1", name))
         elif _SMALL.fullmatch(name) and is_free and name not in opaque and name in scalable:
