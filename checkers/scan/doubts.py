@@ -54,16 +54,32 @@ def doubt(around: Surroundings) -> str:
         return "too many formulas bear on it"
     if loose := _loose(around, reading, connected) or _loose_entry(around, connected):
         return f"nothing that was read ties {loose} to the other side"
-    if target.cites and not is_identity:
+    if target.cites and not is_identity and not (left == right and target.chain > 1):
         return "it rests on a source that was not read"
-    letters = fact.letters.union(*(f.letters for f in around.ranges))
-    objects = {name.partition("_")[0] for name, sort in reading.sorts.items() if sort not in ("real", "int")}
+    # Where the same free quantities stand on both sides, only what is said of their coefficients matters.
+    scalar = reading.scalar
+    is_about_coefficients = (
+        are_independent(reading) and len(set(map(frozenset, sides_of(scalar.text, scalar.opaque)))) == 1
+    )
+    numbers = frozenset(name.partition("_")[0].rstrip("'") for name in scalar.sorts if name not in scalar.opaque)
+    own = numbers if is_about_coefficients else fact.letters
+    letters = own.union(*(f.letters for f in around.ranges))
     for other in around.unread:
-        if _may_matter(other, fact.letters, letters, is_identity) or (
-            other.role == "prose" and other.letters & objects
+        if _may_matter(other, own, letters, is_identity) or (
+            not is_about_coefficients and _describes(other, reading, is_identity)
         ):
             return f"{other.formula.file}:{other.formula.line} may say more about its symbols"
     return ""
+
+
+def _describes(other: Fact, reading: Reading, is_identity: bool) -> bool:
+    """Whether words say what a vector, function or random variable of the link is. An identity survives most such."""
+    objects = [name for name, sort in reading.sorts.items() if sort not in ("real", "int")]
+    named = [name for name in objects if other.role == "prose" and name.partition("_")[0] in other.letters]
+    is_argument = any(
+        re.search(rf"(?<!norm)\((\w+, )?{re.escape(name)}\)", reading.text.replace("inner(", "")) for name in named
+    )
+    return bool(named) and (not is_identity or other.is_structural or is_argument)
 
 
 def _unread_names(around: Surroundings) -> set[str]:

@@ -57,6 +57,11 @@ DENIAL = re.compile(
     r"\b(false|fails?|incorrect|wrong|not (true|hold|have|imply|the case)|cannot|impossible|would|solv\w+ for)\b"
 )
 
+STRUCTURE = re.compile(
+    r"orthog|orthon|\bunit\b|normal|(?<!necessarily )independen|i\.i\.d|mean|unbiased|cent[e]?red|symmetric"
+    r"|distribut|project|probabilit|eigen|correlat|gaussian|rademacher|bernoulli|uniform|simplex"
+    r"|martingale|indicator|weights|linear"
+)
 SOLVING = re.compile(
     r"equation\b(?! \(ref)|solution|\bsolv|\broots?\b|only if|\biff\b"
     r"|condition|stationar|critical|requir|such that"

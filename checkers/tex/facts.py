@@ -58,6 +58,7 @@ class Fact:
     general: frozenset[str] = frozenset()
     is_standing: bool = False
     is_hedge: bool = False
+    is_structural: bool = False  # Words beside it, such as "orthogonal", may make an identity true.
     is_instance: bool = False
     links: tuple[Fact, ...] = ()  # If it joins the two ends of a chain, the links of that.
     is_solved: bool = False  # The words suggest an equation to solve, not an identity.
@@ -129,7 +130,7 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
         mentioned = " ".join(f.latex for f in formulas if not f.environment)
         facts.append(Fact(mentioned, (), "prose", (formulas or [Formula("", "", 0, 0)])[0], "let", is_hedge=True))
     is_denied, is_example, is_standing = (bool(p.search(text)) for p in (cues.DENIAL, cues.ILLUSTRATION, cues.STANDING))
-    is_solving = bool(cues.SOLVING.search(text))
+    is_solving, is_structural = bool(cues.SOLVING.search(text)), bool(cues.STRUCTURE.search(text))
     alternatives = {formulas[i] for i in cues.alternatives(text)}
     for fact in facts:
         if fact.formula in alternatives:
@@ -140,7 +141,7 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
         )
         fact.general = frozenset(filter(None, quantified) if fact.cue != "for" else ())
         fact.general |= frozenset() if is_particular and fact.formula not in families else _parameters(fact, notation)
-        fact.is_solved = is_solving
+        fact.is_solved, fact.is_structural = is_solving, is_structural
         fact.is_local = sentence.block.kind in ("statement", "proof")
         fact.is_standing = is_standing and not is_example and fact.cue not in ("for", "if")
         if fact.role == "derived" and (is_denied or (is_example and not fact.formula.environment)):

@@ -189,3 +189,9 @@ def test_an_inductive_hypothesis_does_not_prove_its_own_next_case():
 def test_a_comment_in_the_preamble_holds_throughout():
     text = "% proofsteps: assume $u > 0$\n\\begin{document}" + lemma("", r"\[ u + 1/u \ge 2 . \]")
     assert links(text)[0].outcome == Outcome.HOLDS
+
+
+@pytest.mark.parametrize(("words", "outcome"), [("the last iterate", "suspect"), ("orthogonal to it", "unchecked")])
+def test_words_about_vectors_matter_to_an_identity_only_if_they_could_make_it_true(words, outcome):
+    proof = r"\[ \|u - v\|^2 = \|u\|^2 + 2\langle u, v \rangle + \|v\|^2 . \]"
+    assert links(lemma(f"Let $u$ be a vector, and let $v$ be {words}.", proof))[0].outcome == outcome
