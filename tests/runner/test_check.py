@@ -89,12 +89,12 @@ def test_gaps_are_told_in_the_authors_names():
     proof.quantity("g(x)", "any quantity", random=False)
     sign = proof.cite("sign", "g(x) >= 0", given=["x > 0"], source="the setting")
     proof.step("misused", "x^2 >= 0", using=[root.at()])
-    proof.step("too-wide", "g(x) >= 0", using=[sign])
     proof.step("unnamed", "g(x) >= 0", given=["x > 1"])
+    proof.step("too-wide", "g(x) >= 0", using=[sign])
     result = check(proof, jobs=1)
-    assert [step.id for step in result.steps if step.status == "gap"] == ["misused", "too-wide", "unnamed"]
+    assert [step.id for step in result.steps if step.status == "gap"] == ["misused", "unnamed", "too-wide"]
     assert result.step("folded").status.proved and result.step("event").status.proved
-    assert Fraction(result.step("unnamed").witness["g(x)"]) < 0
+    assert Fraction(result.step("too-wide").witness["x"]) <= 0
     assert result.step("misused").failure.where == "a hypothesis of 'root': x > 0"
     assert result.definitions[0].statement.text == "f(x) := x^2"
     assert "The nearest premise is 'sign', which needs x > 0." in result.step("too-wide").failure.message

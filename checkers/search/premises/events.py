@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from checkers.kernel.canonical import monomial_term, polynomial
+from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.certificate import Lemma
 from checkers.kernel.signature import symbols_in
+from checkers.kernel.statements import Writing
 from checkers.language.terms import Symbol, Term, abstracted, body_at, call, conj, disj, le, lt, negate
 from checkers.search.atoms import lemma
 from checkers.search.premises.offers import GUESS_COST, RULE_COST, Premise, Rules
+from checkers.search.premises.saturation import Saturation
 from checkers.search.premises.shapes import RELATIONS, atoms_in, difference, head, lower_bounds
 
 _MOST_PAIRED = 8
@@ -16,23 +18,36 @@ Offers = Iterator[tuple[float, tuple[Lemma, ...]]]
 
 
 class Events(Rules):
+    def __init__(self, gathered: Saturation) -> None:
+        super().__init__(gathered)
+        self.spellings: dict[Term, Term] = {}  # the first event that came to each, with its names written out
+        self.compared: list[tuple[Term, float]] = []
+
     def on_atom(self, atom: Term, cost: float) -> None:
         source = {"P": self._chance, "E": self._mean, "average": self._average, "integrable": _finite}.get(atom.op)
         for extra, facts in source(*atom.args) if source else self._independence(atom):
             self.offer(cost + extra, *facts)
-        if atom.op not in ("P", "E"):
+        if atom.op == "P":
+            self._compare(atom.args[0], cost)
+            for premise in list(self.gathered.premises):
+                self._on_the_event(atom, cost, premise)
+        for other, other_cost in self.gathered.known("E")[:_MOST_PAIRED] if atom.op == "E" else ():
+            if (a := atom.args[0]).op == "app" and head(a) == head(b := other.args[0]) and a != b:
+                self.offer(max(cost, other_cost) + GUESS_COST, lemma("renumbered", a, b), lemma("same_mean", a, b))
+
+    def _compare(self, event: Term, cost: float) -> None:
+        """With the other events, and with their complements. One spelling of each is enough."""
+        plain = canonical(Writing(self.gathered.meanings, lambda _: True).of(event))
+        if (first := self.spellings.setdefault(plain, event)) != event:
+            self.offer(cost + GUESS_COST, lemma("inclusion", first, event), lemma("inclusion", event, first))
             return
-        for other, other_cost in self.gathered.known(atom.op)[:_MOST_PAIRED]:
-            a, b, joint = atom.args[0], other.args[0], max(cost, other_cost)
-            if other == atom or self._reads(a).isdisjoint(self._reads(b)):
-                continue
-            if atom.op == "P" and a != negate(b):
-                self.offer(joint + RULE_COST, lemma("inclusion", a, b))
-                self.offer(joint + RULE_COST, lemma("inclusion", b, a))
-            elif a.op == "app" and head(a) == head(b):
-                self.offer(joint + GUESS_COST, lemma("renumbered", a, b), lemma("same_mean", a, b))
-        for premise in list(self.gathered.premises):
-            self._on_the_event(atom, cost, premise)
+        opposite = self.spellings.get(canonical(negate(plain)))
+        self.offer(cost + RULE_COST * (opposite is None), lemma("complement", event))
+        for other, other_cost in sorted(self.compared, key=lambda pair: pair[1])[:_MOST_PAIRED]:
+            if other not in (event, opposite) and not self._reads(event).isdisjoint(self._reads(other)):
+                self.offer(max(cost, other_cost) + RULE_COST, lemma("inclusion", event, other))
+                self.offer(max(cost, other_cost) + RULE_COST, lemma("inclusion", other, event))
+        self.compared += [(event, cost)] * (opposite is None)
 
     def on_premise(self, premise: Premise) -> None:
         for atom, cost in self.gathered.known("P")[:_MOST_PAIRED]:
@@ -58,7 +73,6 @@ class Events(Rules):
             yield 0, (lemma("separate_terms", atom),)
 
     def _chance(self, event: Term) -> Offers:
-        yield RULE_COST, (lemma("complement", event),)
         opposite = negate(event)
         if event.op == "and":
             yield RULE_COST, (lemma("product", *event.args),)

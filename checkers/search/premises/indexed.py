@@ -1,11 +1,12 @@
 """Routine rules for what has a term inside it: sums, products, maxima, means and probabilities."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from checkers.kernel.canonical import Monomial, canonical, monomial_term, polynomial, polynomial_term
 from checkers.kernel.certificate import Lemma
+from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.kernel.signature import symbols_in
 from checkers.language.terms import (
@@ -32,6 +33,7 @@ from checkers.search.premises.shapes import RELATIONS, atoms_in, head, lower_bou
 
 _RANGED, _MEANS = ("sum", "prod", "maxof"), ("E", "average")
 _LINEAR = ("add", "sub", "neg", *RELATIONS, *CONNECTIVES)
+_AIMED_COST = 0.15
 _MOST_UNFOLDINGS, _MOST_PAIRED = 4, 8
 
 
@@ -49,7 +51,9 @@ class Inside(Rules):
         gathered = self.gathered
         whole = renamed(atom, self.indices.generic(atom)) if atom.op in _RANGED else atom
         if names := [s() for s in symbols_in(atom.args[0]) if gathered.meanings.signature.kind(s) == "definition"]:
-            self.offer(cost + DEFINITION_COST, lemma("written_out", atom, *names))
+            self.offer(
+                cost + (2 * GUESS_COST if atom.op == "maxof" else DEFINITION_COST), lemma("written_out", atom, *names)
+            )
         for inner in atoms_in(whole.args[0]):
             self.around[inner].append((whole, cost))
             for premise in self.about[inner]:
@@ -69,12 +73,13 @@ class Inside(Rules):
         own = [x for x in self.indices.ranges if x in claim.free and x not in whole.free and x not in whole.args[1:2]]
         if own:
             return
-        guard = tuple(c for c in premise.conditions if not _varies(whole, c) and not self.gathered.holds(c))
+        guard = tuple(c for c in premise.conditions if not _varies(whole, c) and c not in self.gathered.pool.facts)
         sides = [canonical(side) for side in claim.args]
         if claim.op == "eq" and inner in sides:
             other = claim.args[inner == sides[0]]
             if inner not in atoms_in(other):
-                self.offer(cost + RULE_COST * (inner != sides[0]), *_rewritten(whole, inner, other), guard=guard)
+                cost += RULE_COST * (inner != sides[0]) + GUESS_COST * (whole.op == "maxof")
+                self.offer(cost, *_rewritten(whole, inner, other), guard=guard)
             return
         for bound in lower_bounds(claim):
             for fact in _summed(whole, bound):
@@ -132,37 +137,58 @@ def _bounded(largest: Term, top: Term) -> Lemma:
 class Termwise(Rules):
     """A claim about sums or means may hold term by term, and a bound on a maximum holds for each term."""
 
-    def on_aim(self, relation: Term, guard: Guard, cost: float) -> None:
-        for depth, (form, case) in enumerate(self._unfoldings(relation)):
-            for bound in lower_bounds(form):
-                for fact in self._by_terms(bound, (*guard, *case)):
-                    self.offer(cost + RULE_COST + INSIDE_COST * min(depth, 2), fact, guard=(*guard, *case))
+    def on_aim(self, relation: Term, guard: Guard, cost: float, within: Term | None) -> None:
+        def is_open(atom: Term) -> bool:
+            """In a case of a general claim, only what differs from case to case is taken apart."""
+            if within is None or within.op in QUANTIFIERS:
+                return within is None or within.args[1] in atom.free
+            return atom.op == "maxof"
 
-    def _unfoldings(self, relation: Term) -> Iterator[tuple[Term, Guard]]:
+        for form, case in self._unfoldings(relation, is_open):
+            for bound in lower_bounds(form):
+                for fact in self._by_terms(bound, (*guard, *case), is_open):
+                    self.offer(
+                        cost + _AIMED_COST + RULE_COST * (within is not None and fact.name != "maxof_bound"),
+                        fact,
+                        guard=(*guard, *case),
+                    )
+
+    def _unfoldings(self, relation: Term, is_open: Callable[[Term], bool]) -> Iterator[tuple[Term, Guard]]:
         """With more and more of the names that hide a sum or the like written out, and each choice made."""
-        meanings, pending = self.gathered.meanings, [(relation, (), 0)]
+        meanings = self.gathered.meanings
+        pending: list[tuple[Term, Guard, int]] = [(relation, (), 0)]
         while pending:
             form, case, depth = pending.pop(0)
-            yield form, case
-            top = [a for bound in lower_bounds(form) for m in polynomial(bound) for a, _ in m]
-            names = [a for a in top if meanings.is_defined(a) and _has_binder(*meanings.signature.beneath(a.value()))]
+            top = [a for bound in lower_bounds(form) for m in polynomial(bound) for a, _ in m if is_open(a)]
+            names = [a for a in top if self._hides_binder(a, _MOST_UNFOLDINGS - depth - 1)]
             choice = next((a for a in top if a.op == "ite" and _has_binder(a)), None)
+            if not depth or not (names or choice):
+                yield form, case
             if depth < _MOST_UNFOLDINGS and choice:
                 for test, value in zip((choice.args[0], negate(choice.args[0])), choice.args[1:], strict=True):
-                    pending.append((replaced(form, {choice: value}), (*case, test), depth + 1))  # type: ignore[arg-type]
-            elif depth < _MOST_UNFOLDINGS and names:
+                    pending.append((replaced(form, {choice: value}), (*case, test), depth + 1))
+            elif names:
                 pending.append((replaced(form, {a: meanings.body(a) for a in names}), case, depth + 1))
 
-    def _by_terms(self, bound: Term, guard: Guard) -> Iterator[Lemma]:
+    def _hides_binder(self, atom: Term, depth: int) -> bool:
+        if depth < 0 or not self.gathered.meanings.is_defined(atom):
+            return False
+        top = [a for m in polynomial(self.gathered.meanings.body(atom)) for a, _ in m]
+        is_shown = any(a.op in (*_RANGED, *_MEANS) or (a.op == "ite" and _has_binder(a)) for a in top)
+        return is_shown or (atom.random and any(self._hides_binder(a, depth - 1) for a in top))
+
+    def _by_terms(self, bound: Term, guard: Guard, is_open: Callable[[Term], bool]) -> Iterator[Lemma]:
         p = polynomial(bound)
         groups: dict[tuple[object, ...], list[tuple[Monomial, Term]]] = defaultdict(list)
         for m, c in p.items():
-            if len(m) == 1 == m[0][1] and m[0][0].op == "maxof" and c < 0:
+            if len(m) == 1 == m[0][1] and m[0][0].op == "maxof" and c < 0 and is_open(m[0][0]):
                 yield _bounded(m[0][0], canonical(m[0][0] - bound / num(c)))
-            if whole := next((a for a, power in m if a.op in ("sum", *_MEANS) and power == 1), None):
+            if whole := next((a for a, power in m if a.op in ("sum", *_MEANS) and power == 1 and is_open(a)), None):
                 groups[whole.op, *whole.args[1 + (whole.op == "sum") :]].append((m, whole))
         for group in groups.values():
             like, rest = group[0][1], polynomial_term({m: c for m, c in p.items() if m not in dict(group)})
+            if like.op != "sum" and rest.random and len(groups) > 1:
+                continue
             if like.op == "sum":
                 like = renamed(like, index := self.indices.generic(like, *guard, bound))
                 rest = _divided(rest, canonical(like.args[3] - like.args[2] + 1))

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 
-from checkers.kernel.certificate import Certificate, Goal, Trace
+from checkers.kernel import lemmas
+from checkers.kernel.certificate import Certificate, Goal, Trace, is_core
 from checkers.kernel.rules import apply
+from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import Context
 from checkers.language.terms import FALSE, Term, conjuncts
 from checkers.search import strategy
+from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
 from checkers.search.premises import patterns
 from checkers.search.premises.algebra import Functions, Products
@@ -30,7 +33,8 @@ _AGE_COST, _UNNAMED_COST, _TESTED_COST, _FUNCTION_COST, _LIBRARY_COST = 0.06, 0.
 # How many premises each round admits. After some rounds the best few go to a stronger prover, with so much work.
 _ROUNDS = (3, 5, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60)
 _QUICK_AFTER = {2: (8, 100), 4: (16, 200), 7: (30, 300)}
-_FULL_AFTER = {6: (5, 600), 8: (12, 1200), 11: (24, 1500)}
+_WRITTEN_OUT_BEFORE = {4: 300, 10: 1500}
+_FULL_AFTER = {6: (5, 400), 9: (12, 800), 12: (24, 1000)}
 
 Prover = Callable[[Goal, Budget], Certificate | None]
 
@@ -47,14 +51,15 @@ def available(kernel: Context, hints: Hints) -> Iterator[Pattern]:
         for replaces_functions in (False, True) if statement.kind != "definition" else ():
             with suppress(*NO_INSTANCE):
                 if found := patterns.of_step(statement, kernel.meanings, replaces_functions):
-                    is_guess = replaces_functions and id not in hints.steps
+                    is_guess = replaces_functions and id not in hints.steps and statement.names is signature
                     yield replace(found, cost=cost + _FUNCTION_COST * is_guess)
 
 
 def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
     """A certificate, or None when the premises or the budget run out."""
     if len(parts := conjuncts(goal.claim)) < 2:
-        return Inference(goal, kernel, hints, budget).proof()
+        with closing((search := Inference(goal, kernel, hints, budget)).pool):
+            return search.proof()
     proofs = []
     for part in apply(goal, Certificate("both"), Trace(kernel)):
         small = Goal(tuple(h for h in part.hypotheses if h not in parts or h in goal.hypotheses), part.claim)
@@ -75,6 +80,8 @@ class Inference:
         for turn, most in enumerate((0, *_ROUNDS)):
             if self.budget.left <= 0:
                 break
+            if turn in _WRITTEN_OUT_BEFORE:
+                self._add_written_out(_WRITTEN_OUT_BEFORE[turn])
             self.gathered.grow(most)
             if (core := self.pool.support(FALSE)) is not None:
                 return self._by_contradiction(self.pool.leanest(FALSE, (), core))
@@ -88,6 +95,22 @@ class Inference:
         """As many premises as the budget allows, with no attempt at the goal."""
         for most in _ROUNDS:
             self.gathered.grow(most)
+
+    def _add_written_out(self, units: float) -> None:
+        """If the claim is plain arithmetic once its names are written out, the scalar prover may do it unaided."""
+        signature = self.kernel.meanings.signature
+        names = [s() for s in symbols_in(*signature.beneath(*self.goal.terms)) if signature.kind(s) == "definition"]
+        plain, facts = {t: t for t in self.goal.terms if is_core(t)}, []
+        with suppress(*NO_INSTANCE):
+            for term in (t for t in self.goal.terms if not is_core(t) and not t.random):
+                found = lemmas.used(fact := lemma("written_out", term, *names), Trace(self.kernel))
+                if is_core(equal := conjuncts(found.fact)[0].args[1]):
+                    plain[term] = equal
+                    facts.append(Fact(found.formula, fact))
+            if facts and self.goal.claim in plain:
+                goal = Goal.of((plain[h] for h in self.goal.hypotheses if h in plain), plain[self.goal.claim])
+                if proof := strategy.prove(goal, self.budget.part(units)):
+                    self.gathered.offer(0, *facts, Fact(goal.formula, proof=proof))
 
     def _by_contradiction(self, core: Sequence[Fact]) -> Certificate:
         goal, denial = self.goal, [f for f in self.gathered.denial if f not in self.goal.hypotheses]

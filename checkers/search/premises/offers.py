@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from checkers.search.premises.saturation import Saturation
 
 # What each kind of move adds to the cost of the atom that calls for it.
-HYPOTHESIS_COST, INSIDE_COST, DEFINITION_COST, RULE_COST, STEP_COST, GUESS_COST = 0.4, 0.25, 0.4, 0.6, 0.7, 1.5
+HYPOTHESIS_COST, INSIDE_COST, DEFINITION_COST, RULE_COST, STEP_COST, GUESS_COST = 0.5, 0.25, 0.4, 0.6, 0.6, 1.5
 MOST_COST = 12
 
 
@@ -30,6 +30,10 @@ class Offer:
     is_step: bool = False
     is_glue: bool = False  # it relates atoms that are there already, and calls for no premise
     stage: int = 0  # how many of its surcharges have been added
+
+    @property
+    def name(self) -> str:
+        return last.name if isinstance(last := self.lemmas[-1], Lemma) else ""
 
 
 @dataclass(frozen=True)
@@ -76,5 +80,5 @@ class Rules:
     def on_relation(self, relation: Term, cost: float) -> None:
         """One that may hold."""
 
-    def on_aim(self, relation: Term, guard: Guard, cost: float) -> None:
-        """One that is to be shown."""
+    def on_aim(self, relation: Term, guard: Guard, cost: float, within: Term | None) -> None:
+        """One that is to be shown, perhaps as a case of a general claim."""

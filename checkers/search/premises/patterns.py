@@ -60,6 +60,7 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
     if replaces_functions:  # an unknown function is no head that an atom could have
         triggers = tuple(t for t in triggers if t.op != "app" and any(isinstance(u, Symbol) for u in unknowns(t)))
     assumed = [] if functions else _atoms_through_quantifiers(needs)
+    triggers += tuple(a for a in assumed if a.op == "app" and not set(unknowns(fact)).issuperset(unknowns(a)))
     clues = (*_telling(assumed), *_relations(needs), *_relations(fact))
     return Pattern(triggers, clues, defaults, instance, is_step=True)
 
@@ -144,14 +145,20 @@ def _by_atom(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Bindi
 
 def _by_relation(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Binding, float]]:
     """By a relation that may hold, which gives a bound if it is an equation; or else so that the two sides agree."""
-    fixed = {head(atom) for atom in atoms_in(filled(clue, binding)) if atom.op == "app"}
-    alike = (pair for pair in known("relation") if fixed <= {head(atom) for atom in atoms_in(pair[0])})
+    inside = [atom for atom in atoms_in(filled(clue, binding)) if atom.op not in _COMMON]
+    ground, fixed = [atom for atom in inside if not unknowns(atom)], set(map(head, inside))
+    relations = ((t, cost, atoms_in(t)) for t, cost in (known("relation") if fixed else ()))
+    alike = ((t, cost) for t, cost, own in relations if fixed <= set(map(head, own)) and set(own).issuperset(ground))
     for other, cost in islice(alike, _MOST_TRIED):
         forms = [other.args, other.args[::-1]] if other.op == "eq" else [other.args] * (clue.op != "eq")
         for sides in forms:
             for wider in islice(matches(clue, Term(clue.op, sides), binding), 1):
-                yield wider, _SECOND_ATOM_SHARE * cost + _GUESS_COST
-    for x, other in (clue.args, clue.args[::-1]) if clue.op != "lt" and fixed else ():
+                values = (value for u, value in wider.items() if u not in binding and isinstance(u, Term))
+                if not any(a in ground for value in values for a in atoms_in(value)):  # any relation fits that way
+                    yield wider, _SECOND_ATOM_SHARE * cost + _GUESS_COST
+    for x, other in (
+        (clue.args, clue.args[::-1]) if clue.op != "lt" and any(a.op in ("E", "sum") for a in ground) else ()
+    ):
         if x.is_variable and x not in binding and unknowns(x) and not unknowns(value := filled(other, binding)):
             yield from ((wider, _GUESS_COST) for wider in matches(x, value, binding) if not value.random)
 

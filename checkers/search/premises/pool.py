@@ -19,7 +19,7 @@ from checkers.search.premises.shapes import RELATIONS, is_general
 from checkers.search.relevance import keeping
 
 _CHECK_EFFORT = 300_000
-_START_UNITS, _CHECK_UNITS, _FACTS_PER_UNIT = 8, 0.5, 50
+_START_UNITS, _CHECK_UNITS, _FACTS_PER_UNIT = 8, 0.5, 80
 _LINEAR = ("linear", tuned.LINEAR_EFFORT)
 
 
@@ -80,6 +80,10 @@ class Pool:
         budget.spend(_START_UNITS)
         for hypothesis in hypotheses:
             self.add(Fact(hypothesis))
+
+    def close(self) -> None:
+        """z3's memory should not wait for the collector of cycles."""
+        del self._z3
 
     def add(self, fact: Fact) -> Fact:
         self._switch(fact.formula)
@@ -150,7 +154,7 @@ class Pool:
         wanted = {*guard, *(f.formula for f in fact.beneath if f.is_hypothesis)}
         small = Goal(tuple(h for h in goal.hypotheses if h in wanted), goal.claim)
         if fact.proof:
-            return keeping(goal, small.hypotheses, fact.proof)
+            return keeping(goal, guard, fact.proof)
         if not is_general(small.claim) or small.claim == TRUE:
             return keeping(goal, small.hypotheses, self.linear_proof(small, fact.rests_on or (), guard))
         rule = "generalise_surely" if small.claim.random and small.claim.args[1].op != "int" else "generalise"

@@ -7,6 +7,7 @@ every index or outcome becomes a conjecture, which is tried after each round.
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -52,12 +53,16 @@ from checkers.search.premises.shapes import (
 # Surcharges on an instance of a step
 _NEW_ATOM_COST, _MOST_NEW_ATOMS, _NEW_ARGUMENT_COST, _UNCONNECTED_COST = 0.25, 6, 0.5, 3
 _DOUBT_COSTS = (0.5, 0.8)  # its conditions are tried once before each
-_UNPROMPTED_COST, _SIBLING_COST = 2, 0.9
+_UNPROMPTED_COST, _SIBLING_COST, _CASE_COST = 2, 0.9, 0.1
 
-_MOST_SIZE = 3000
+_CLEAR_GAIN = 0.35  # an atom that turns up again, cheaper by this, calls for its premises anew
+_MOST_SIZE, _SIZE_PER_UNIT = 3000, 40
 _MATCH_UNITS, _LEMMA_UNITS = 0.3, 0.5
-_GLUE_PER_PREMISE, _FACTS_BEFORE_RETRY = 3, 5
+_GLUE_PER_PREMISE, _PREMISES_PER_GUESS, _FACTS_BEFORE_RETRY = 3, 2, 12
+_UNFOLDINGS, _UNFOLDING_SHARE = ("definition", "written_out"), 0.4
 _STATED = ("definition", "specialised")
+_DIRECT = (*_STATED, "certain", "support", "maxof_member", "")  # the rest are guesses, which must not crowd these out
+_FROM_SOURCES = ("independent", "independent_terms", "integrable", "same_law", "redrawn", "split_at_row")
 
 NO_INSTANCE = (Rejected, *MALFORMED)
 
@@ -86,9 +91,9 @@ class Saturation:
         self.doubtful: list[tuple[Lemma, Guard]] = []  # instances of steps, with conditions that were not shown
         self._variables = frozenset(goal.variables)
         self._arguments: set[Term] = set()
-        self._by_head: dict[object, list[tuple[Term, float]]] = defaultdict(list)
+        self._by_head: dict[object, dict[Term, float]] = defaultdict(dict)
         self._watchers: dict[object, list[tuple[Pattern, Term]]] = defaultdict(list)
-        self._premises, self._glue = Queue(), Queue()
+        self._premises, self._guesses, self._glue = Queue(), Queue(), Queue()
         self._offered: dict[Offer, float] = {}
         self._seen: set[object] = set()
         self._conjectures: list[_Conjecture] = []
@@ -112,7 +117,7 @@ class Saturation:
 
     def known(self, name: object) -> Sequence[tuple[Term, float]]:
         """The atoms or relations with this head, cheapest first."""
-        return sorted(self._by_head[name], key=lambda pair: pair[1])
+        return sorted(self._by_head[name].items(), key=lambda pair: pair[1])
 
     def _is_ours(self, term: Term) -> bool:
         return all(x in self._variables or x in self.indices.ranges for x in term.free)
@@ -128,13 +133,14 @@ class Saturation:
     def _push(self, cost: float, offer: Offer) -> None:
         if cost < self._offered.get(offer, MOST_COST):
             self._offered[offer] = cost
-            (self._glue if offer.is_glue else self._premises).push(cost, offer)
+            is_direct = offer.is_step or offer.name in _DIRECT
+            (self._glue if offer.is_glue else self._premises if is_direct else self._guesses).push(cost, offer)
 
     def watch(self, pattern: Pattern) -> None:
         """Offer its instances at the atoms so far, and at those to come."""
         for trigger in pattern.triggers:
             self._watchers[head(trigger)].append((pattern, trigger))
-            for atom, cost in self._by_head[head(trigger)]:
+            for atom, cost in self._by_head[head(trigger)].items():
                 self._prompt(pattern, trigger, atom, cost)
 
     def _prompt(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
@@ -148,15 +154,15 @@ class Saturation:
 
     def notice(self, term: Term, cost: float) -> None:
         """Let the term's atoms call for premises."""
-        new = [atom for atom in self._atoms(term) if atom not in self.costs]
+        new = [atom for atom in self._atoms(term) if cost + _CLEAR_GAIN < self.costs.get(atom, math.inf)]
         for atom in new:
-            self.costs[atom] = cost
-            self._by_head[head(atom)].append((atom, cost))
+            self.costs[atom] = self._by_head[head(atom)][atom] = cost
             self._arguments.update(atom.args)
         for atom in new:
             if (kind := self.meanings.signature.kind(atom)) in ("definition", "recurrence"):
-                is_endless = kind == "recurrence" and cost > HYPOTHESIS_COST
-                self.offer(cost + DEFINITION_COST + STEP_COST * is_endless, lemma("definition", atom))
+                # Far from the claim, what the earlier steps say of a name is more to the point than its formula.
+                is_remote = cost > HYPOTHESIS_COST and (kind == "recurrence" or bool(self._watchers[head(atom)]))
+                self.offer(cost + DEFINITION_COST + STEP_COST * is_remote, lemma("definition", atom))
             self._tell(partial(_on_atom, atom, cost))
             for pattern, trigger in self._watchers[head(atom)]:
                 self._prompt(pattern, trigger, atom, cost)
@@ -165,8 +171,8 @@ class Saturation:
         parts = [part for part, _ in literals(term) if not is_general(part)] if term.is_formula else [term]
         return [a for part in parts for a in atoms_in(part) if self._is_ours(a) and a.size <= _MOST_SIZE]
 
-    def aim(self, claim: Term, guard: Guard, cost: float) -> None:
-        """Prepare to show the claim under the guard."""
+    def aim(self, claim: Term, guard: Guard, cost: float, within: Term | None = None) -> None:
+        """Prepare to show the claim under the guard, perhaps as a case of the general claim `within`."""
         if not self.is_first("aim", claim, guard):
             return
         self.notice(claim, cost)
@@ -174,19 +180,19 @@ class Saturation:
             for condition in conditions:
                 self._learn(condition, guard, cost)
             for literal, holds in literals(part):
-                self._aim_at(literal, holds, conjuncts(*guard, *conditions), cost)
+                self._aim_at(literal, holds, conjuncts(*guard, *conditions), cost, within)
 
-    def _aim_at(self, literal: Term, holds: bool, guard: Guard, cost: float) -> None:
+    def _aim_at(self, literal: Term, holds: bool, guard: Guard, cost: float, within: Term | None) -> None:
         if self.meanings.is_defined(literal):
             body = self.meanings.body(literal)
-            self.aim(body if holds else negate(body), guard, cost + INSIDE_COST)
+            self.aim(body if holds else negate(body), guard, cost + INSIDE_COST, within)
         elif is_general(literal) and holds:
             self._want(literal, guard, cost)
         elif is_general(literal):
             self._use(literal, cost)
         elif literal.op in RELATIONS:
             self._may_hold(negate(literal) if holds and literal.op != "eq" else literal, cost)
-            self._tell(lambda rules: rules.on_aim(literal, guard, cost) if holds else None)
+            self._tell(lambda rules: rules.on_aim(literal, guard, cost, within) if holds else None)
 
     def _learn(self, formula: Term, guard: Guard, cost: float, is_stated: bool = False) -> None:
         for conditions, part in conclusions(formula):
@@ -205,7 +211,7 @@ class Saturation:
 
     def _may_hold(self, relation: Term, cost: float) -> None:
         if self.is_first("relation", canonical(relation)):
-            self._by_head["relation"].append((relation, cost))
+            self._by_head["relation"][relation] = cost
             self._tell(lambda rules: rules.on_relation(relation, cost))
 
     def _use(self, general: Term, cost: float) -> None:
@@ -225,13 +231,14 @@ class Saturation:
         else:
             case, inside, guard = sure_event(general) or FALSE, (), tuple(g for g in guard if not g.random)
         if general not in self.goal.hypotheses and self.is_first("want", canonical(general), guard):
-            self.aim(case, (*guard, *inside), cost + INSIDE_COST)
+            self.aim(case, (*guard, *inside), cost + _CASE_COST, general)
             self._conjectures.append(_Conjecture(guard, general, case, inside))
 
     def grow(self, most: int) -> bool:
         """Admit so many more premises, and try the conjectures. Says whether anything was added."""
         self._round, size = self._round + 1, len(self.pool.facts)
         self._drain(self._premises, most)
+        self._drain(self._guesses, (most + 1) // _PREMISES_PER_GUESS)
         self._drain(self._glue, _GLUE_PER_PREMISE * most)
         self._try_conjectures(everything=len(self.pool.facts) == size)
         return len(self.pool.facts) > size
@@ -266,7 +273,10 @@ class Saturation:
             parts = [part for _, part in conclusions(found.fact) if self._is_ours(part) and not _is_trivial(part)]
             if not parts or not all(map(self._is_ours, needs)):
                 return MOST_COST
-            return self._novelty(parts) if offer.is_step else 0
+            self.budget.spend(found.fact.size / _SIZE_PER_UNIT)
+            is_unfolding = offer.name in _UNFOLDINGS
+            return self._novelty(parts) if offer.is_step else self._novelty(parts) * _UNFOLDING_SHARE * is_unfolding
+        needs = tuple(n for n in needs if not any(is_general(p) or p.op in _FROM_SOURCES for p, _ in literals(n)))
         if False in (verdicts := [self.holds(need) for need in needs]):
             return MOST_COST
         unshown = tuple(need for need, verdict in zip(needs, verdicts, strict=True) if not verdict)
@@ -292,6 +302,8 @@ class Saturation:
         found, size = self._applies.get(need, (None, -_FACTS_BEFORE_RETRY))
         if found is None and len(self.pool.facts) >= size + _FACTS_BEFORE_RETRY:
             guard = self.indices.scope(need)
+            if any(atom not in self.costs for atom in self._atoms(need)):
+                return None
             if self.pool.support(need, guard) is not None:
                 found = True
             elif size < 0 and not need.random and self.pool.support(negate(need), guard) is not None:
