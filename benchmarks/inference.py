@@ -26,12 +26,12 @@ _WALL_FACTOR = 8  # on a busy machine
 
 def stripped(path: str, keeps_names: bool) -> tuple[Proof, list[str]]:
     """The proof without its hints, and the steps that had some."""
-    import checkers.facts  # noqa: F401  (the library keeps its own)
-
     hinted: list[str] = []
     add = Ledger.add
 
     def without_hints(ledger: Ledger, step: Step, using: Using) -> Step:
+        if ledger.names.is_library:
+            return add(ledger, step, using)
         if several(using) and step.kind in ("claim", "definition"):
             hinted.append(step.id)
         ledger.names.is_auto = not keeps_names

@@ -9,7 +9,7 @@ from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.lowering import is_integer, literal_integer
 from checkers.language.terms import ONE, Term, binds, call, disj, eq
 from checkers.search import tuned
-from checkers.search.atoms import is_function, lemma
+from checkers.search.atoms import free_subterms, is_function, lemma
 from checkers.search.instances import constant_bounds, first_lemmas
 from checkers.search.premises.offers import Rules
 from checkers.search.premises.pool import Fact
@@ -18,7 +18,7 @@ from checkers.search.premises.shapes import RELATIONS, branches, difference, hea
 from checkers.search.relaxation import facts_about
 
 _PAIR_COST, _PRODUCT_COST, _NEW_MONOMIAL_COST = 0.5, 0.4, 0.5
-_MOST_DEGREE, _MOST_MONOMIALS, _MOST_PAIRED = 6, 12, 10
+_MOST_DEGREE, _MOST_MONOMIALS, _MOST_PAIRED, _MOST_FACTOR = 6, 12, 10, 3
 _PRODUCT_UNITS = 0.03
 _BY_SOLVER = Certificate("smt", data=("nlsat", tuned.EFFORT))
 
@@ -64,6 +64,7 @@ class Products(Rules):
         super().__init__(gathered)
         self.monomials: dict[Monomial, float] = {}
         self.holding: dict[Monomial, list[tuple[Term, float]]] = defaultdict(list)
+        self.factors: dict[Monomial, list[tuple[Term, float]]] = defaultdict(list)  # sums, written beside it
         self.multiples: dict[Monomial, list[Monomial]] = defaultdict(list)
 
     def on_atom(self, atom: Term, cost: float) -> None:
@@ -92,8 +93,23 @@ class Products(Rules):
             self.holding[monomial].append((relation, cost))
             for whole in self.multiples[monomial]:
                 self._multiply(relation, quotient(whole, monomial) or (), max(cost, self.monomials[whole]))
+            for factor, own in self.factors[monomial]:
+                self._times(relation, factor, max(cost, own))
+        for a, b in (t.args for t in free_subterms(relation) if t.op == "mul" and t.sort == "number"):
+            self._beside(a, b, cost)
+            self._beside(b, a, cost)
         for divisor in dict.fromkeys(a.args[1] for m in p for a, _ in m if a.op == "div"):
             self._times(relation, divisor, cost + _PRODUCT_COST)
+
+    def _beside(self, factor: Term, other: Term, cost: float) -> None:
+        """A factor such as 1 - q may have a sign, which its monomials lose."""
+        if not 1 < len(polynomial(factor)) <= _MOST_FACTOR or not self.gathered.is_first("beside", factor, other):
+            return
+        self.offer(cost + _PRODUCT_COST, lemma("product_sign", factor, other), is_glue=True)
+        for monomial in filter(None, polynomial(other)):
+            self.factors[monomial].append((factor, cost))
+            for relation, own in self.holding[monomial]:
+                self._times(relation, factor, max(cost, own))
 
     def _notice(self, p: Polynomial, cost: float) -> None:
         for whole in [m for m in p if m not in self.monomials]:

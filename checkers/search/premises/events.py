@@ -75,25 +75,29 @@ class Events(Rules):
     def _chance(self, event: Term) -> Offers:
         opposite = negate(event)
         if event.op == "and":
-            yield RULE_COST, (lemma("product", *event.args),)
+            yield 0, (lemma("product", *event.args),)
         elif event.op == "or":
             yield RULE_COST, (lemma("union", event.args[0], disj(*event.args[1:])),)
             yield GUESS_COST, (lemma("disjoint", event.args[0], disj(*event.args[1:])),)
         elif opposite.op == "and":
             yield RULE_COST, (lemma("inclusion", event, disj(*map(negate, opposite.args))),)
-        elif event.op in ("lt", "le") and len(bounds := lower_bounds(opposite)) > 1:
+        elif (
+            event.op in ("lt", "le")
+            and any(a.op == "abs" for a in atoms_in(event))
+            and len(bounds := lower_bounds(opposite)) > 1
+        ):
             cases = ((le if event.op == "le" else lt)(bound, 0) for bound in bounds)
             yield RULE_COST, (lemma("inclusion", event, disj(*cases)),)
         elif event.op == "forall" and not any(end.random for end in event.args[2:]):
             yield GUESS_COST, (lemma("independent_events", abstracted(*event.args[:2]), *event.args[2:]),)
         elif opposite.op == "forall" and not any(end.random for end in opposite.args[2:]):
             cases_ = abstracted(negate(body_at(opposite, opposite.args[1])), opposite.args[1])
-            yield RULE_COST, (lemma("union_terms", cases_, *opposite.args[2:]),)
+            yield 0, (lemma("union_terms", cases_, *opposite.args[2:]),)
             yield GUESS_COST, (lemma("disjoint_terms", cases_, *opposite.args[2:]),)
         elif event.op == "eq":
             p = difference(event)
             for entry, c in ((m[0][0], c) for m, c in p.items() if len(m) == 1 and self._law(m[0][0]) == "uniform"):
-                yield RULE_COST, (lemma("uniform", entry, entry - (event.args[1] - event.args[0]) / c),)
+                yield 0, (lemma("uniform", entry, canonical(entry - (event.args[1] - event.args[0]) / c)),)
 
     def _law(self, entry: Term | Symbol) -> str:
         signature = self.gathered.meanings.signature

@@ -52,7 +52,8 @@ class Inside(Rules):
         whole = renamed(atom, self.indices.generic(atom)) if atom.op in _RANGED else atom
         if names := [s() for s in symbols_in(atom.args[0]) if gathered.meanings.signature.kind(s) == "definition"]:
             self.offer(
-                cost + (2 * GUESS_COST if atom.op == "maxof" else DEFINITION_COST), lemma("written_out", atom, *names)
+                cost + (2 * GUESS_COST if atom.op == "maxof" or cost > RULE_COST else DEFINITION_COST),
+                lemma("written_out", atom, *names),
             )
         for inner in atoms_in(whole.args[0]):
             self.around[inner].append((whole, cost))

@@ -8,19 +8,21 @@ from functools import lru_cache
 from itertools import islice
 
 from checkers.kernel import lemmas
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Lemma
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
 from checkers.kernel.schemas import instantiated
 from checkers.kernel.signature import Meanings
 from checkers.kernel.statements import STEP, Statement, parameters_of
-from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, abstracted, conj, substitute, var
+from checkers.language.operators import OPERATORS
+from checkers.language.terms import Symbol, Term, abstracted, binds, conj, substitute, var
 from checkers.search.atoms import lemma
 from checkers.search.premises.matching import MARK, Binding, Unknown, atom_matches, filled, matches, open_body, unknowns
 from checkers.search.premises.shapes import RELATIONS, atoms_in, head, literals, sure_event
 
 _MOST_OPTIONS, _MOST_COMPLETIONS, _MOST_TRIED = 4, 8, 12
-MISS_COST, _SECOND_ATOM_SHARE, _GUESS_COST = 1.2, 0.3, 0.6
+_MISS_COST, _SECOND_ATOM_SHARE, _GUESS_COST = 1.2, 0.3, 0.6
 _COMMON = ("abs", "min", "max", "ite", "div")
 
 
@@ -57,6 +59,7 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
         return Lemma(STEP + statement.id, tuple(t for name, value in named for t in (var(name[1:]), value)))
 
     triggers = _telling([atom for atom in _atoms_through_quantifiers(fact) if atom.op != "integrable"])
+    triggers = tuple(t for t in triggers if _is_named(t)) or triggers
     if replaces_functions:  # an unknown function is no head that an atom could have
         triggers = tuple(t for t in triggers if t.op != "app" and any(isinstance(u, Symbol) for u in unknowns(t)))
     assumed = [] if functions else _atoms_through_quantifiers(needs)
@@ -96,9 +99,13 @@ def _relations(formula: Term) -> Iterator[Term]:
             yield part
 
 
+def _is_named(atom: Term) -> bool:
+    return atom.op == "app" or binds(atom) or not OPERATORS[atom.op].is_scalar
+
+
 def _telling(atoms: Sequence[Term]) -> tuple[Term, ...]:
     """An absolute value or the like says little about what a formula is about, unless it has nothing else."""
-    is_named = any(atom.op == "app" or atom.op in OVER_OUTCOMES for atom in atoms)
+    is_named = any(map(_is_named, atoms))
     return tuple(dict.fromkeys(atom for atom in atoms if not is_named or atom.op not in _COMMON))
 
 
@@ -110,7 +117,13 @@ def instances(pattern: Pattern, trigger: Term, atom: Term, known: Atoms) -> Iter
     for binding, misses in islice(atom_matches(trigger, atom, {}, int(atom.op == "app")), _MOST_OPTIONS):
         if binding or not misses or pattern.is_step:
             for whole, cost in islice(completions(pattern, binding, known), _MOST_COMPLETIONS):
-                yield pattern.instance(whole), cost + MISS_COST * misses
+                yield pattern.instance(whole), cost + _MISS_COST * (misses + _is_contrived(whole, atom))
+
+
+def _is_contrived(binding: Binding, atom: Term) -> bool:
+    """Any exp(a*x) matches any exp(y) for some x, so it counts only if that x is a term which occurs."""
+    values = (t for u, t in binding.items() if isinstance(u, Term) and t.op in ("add", "sub", "mul") and u.op != "int")
+    return not _is_named(atom) and any(canonical(t) not in atom.args for t in values)
 
 
 def completions(pattern: Pattern, binding: Binding, known: Atoms, start: int = 0) -> Iterator[tuple[Binding, float]]:

@@ -53,15 +53,17 @@ from checkers.search.premises.shapes import (
 # Surcharges on an instance of a step
 _NEW_ATOM_COST, _MOST_NEW_ATOMS, _NEW_ARGUMENT_COST, _UNCONNECTED_COST = 0.25, 6, 0.5, 3
 _DOUBT_COSTS = (0.5, 0.8)  # its conditions are tried once before each
-_UNPROMPTED_COST, _SIBLING_COST, _CASE_COST = 2, 0.9, 0.1
+_UNPROMPTED_COST, _SIBLING_COST, _CASE_COST, _COMMON_COST = 2.3, 0.9, 0.1, 0.13
 
 _CLEAR_GAIN = 0.35  # an atom that turns up again, cheaper by this, calls for its premises anew
 _MOST_SIZE, _SIZE_PER_UNIT = 3000, 40
 _MATCH_UNITS, _LEMMA_UNITS = 0.3, 0.5
-_GLUE_PER_PREMISE, _PREMISES_PER_GUESS, _FACTS_BEFORE_RETRY = 3, 2, 12
+_GLUE_PER_PREMISE, _PREMISES_PER_GUESS = 3, 2
+_FACTS_BEFORE_RETRY, _GROWTH_BEFORE_RETRY = 5, 1.2
 _UNFOLDINGS, _UNFOLDING_SHARE = ("definition", "written_out"), 0.4
 _STATED = ("definition", "specialised")
-_DIRECT = (*_STATED, "certain", "support", "maxof_member", "")  # the rest are guesses, which must not crowd these out
+# The other lemmas are guesses, which must not crowd these out.
+_DIRECT = (*_STATED, "certain", "support", "maxof_member", "")
 _FROM_SOURCES = ("independent", "independent_terms", "integrable", "same_law", "redrawn", "split_at_row")
 
 NO_INSTANCE = (Rejected, *MALFORMED)
@@ -144,7 +146,10 @@ class Saturation:
                 self._prompt(pattern, trigger, atom, cost)
 
     def _prompt(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
-        cost = cost + STEP_COST + pattern.cost if pattern.is_step else max(cost, pattern.cost) + DEFINITION_COST
+        if pattern.is_step:  # a name of which many steps speak says little about which of them is wanted
+            cost += STEP_COST + pattern.cost + _COMMON_COST * math.log2(len(self._watchers[head(atom)]))
+        else:
+            cost = max(cost, pattern.cost) + DEFINITION_COST
         self._premises.push(cost, partial(self._match, pattern, trigger, atom, cost))
 
     def _match(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
@@ -277,6 +282,7 @@ class Saturation:
             is_unfolding = offer.name in _UNFOLDINGS
             return self._novelty(parts) if offer.is_step else self._novelty(parts) * _UNFOLDING_SHARE * is_unfolding
         needs = tuple(n for n in needs if not any(is_general(p) or p.op in _FROM_SOURCES for p, _ in literals(n)))
+        needs = tuple(n for n in needs if not (n.random and self._is_a_case(n)))
         if False in (verdicts := [self.holds(need) for need in needs]):
             return MOST_COST
         unshown = tuple(need for need, verdict in zip(needs, verdicts, strict=True) if not verdict)
@@ -285,6 +291,10 @@ class Saturation:
             return _DOUBT_COSTS[offer.stage - 1]
         self.doubtful += [(fact, unshown) for fact in offer.lemmas if unshown and isinstance(fact, Lemma)]
         return None
+
+    def _is_a_case(self, event: Term) -> bool:
+        """Whether a step's condition may be one side of a case split, or an event whose probability matters."""
+        return bool(self._by_head["P"]) or all(atom in self.costs for atom in self._atoms(event))
 
     def _novelty(self, parts: Sequence[Term]) -> float:
         atoms = {atom for part in parts for atom in self._atoms(part)}
@@ -300,7 +310,7 @@ class Saturation:
         if need in self.pool.facts or need == TRUE:
             return True
         found, size = self._applies.get(need, (None, -_FACTS_BEFORE_RETRY))
-        if found is None and len(self.pool.facts) >= size + _FACTS_BEFORE_RETRY:
+        if found is None and len(self.pool.facts) >= max(size + _FACTS_BEFORE_RETRY, size * _GROWTH_BEFORE_RETRY):
             guard = self.indices.scope(need)
             if any(atom not in self.costs for atom in self._atoms(need)):
                 return None
@@ -341,8 +351,11 @@ class Saturation:
     def established(self, premise: Premise) -> Fact | None:
         """The premise without its conditions, throughout the range of each generic index, if they hold anyway."""
         claim, scope = premise.claim, self.indices.scope
-        if not all(map(self.holds, premise.conditions)):
-            return None
+        if unshown := [need for need in premise.conditions if not self.holds(need)]:
+            # A bound on a variable is kept as a condition, since the first case of an induction lies outside it.
+            if scope(claim) or any(self._atoms(need) or self.holds(need) is False for need in unshown):
+                return None
+            claim = implies(conj(*unshown), claim)
         among = [f for f in self.pool.facts.values() if not any(g.formula in self.denial for g in f.beneath)]
         if (core := self.pool.support(claim, scope(claim), among)) is None:
             return None
