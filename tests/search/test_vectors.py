@@ -40,7 +40,7 @@ def proof_of(text, units):
         "s > 0; 2*inner(x, y) <= s*norm(x)^2 + norm(y)^2/s",
         "norm(x - w) <= norm(x - y) + norm(y - u) + norm(u - w)",
         "norm(x) <= a; norm(y) <= b; inner(x, y) <= a*b",
-        "norm(u) == 1; inner(x, u)^2 <= norm(x)^2",
+        "norm(u) == 1; norm(v) == 1; inner(u, v) == 0; inner(x, u)^2 + inner(x, v)^2 <= norm(x)^2",
         "norm(x - y) <= 0; f(x) == f(y)",
         "p(n + 1) == p(n) - s*u; norm(p(n + 1))^2 == norm(p(n))^2 - 2*s*inner(u, p(n)) + s^2*norm(u)^2",
         "closed_convex(C); C(y); norm(proj(C, x) - y) <= norm(x - y)",

@@ -11,7 +11,7 @@ from checkers.search.atoms import lemma
 from checkers.search.theories.vectors.forms import MINUS, Form, combined, has_vector, norms_in, product
 from checkers.search.theories.vectors.knowledge import Knowledge
 from checkers.search.theories.vectors.ledger import linearly
-from checkers.search.theories.vectors.parameters import is_size
+from checkers.search.theories.vectors.parameters import atoms_in, is_size, normed
 from checkers.search.theories.vectors.weights import Row
 
 _TIE_PRICE = 1.0
@@ -33,15 +33,22 @@ def ties(known: Knowledge) -> dict[Term, Row]:
     for inequality in islice(_triangles(known, norms_in(claim), norms), _MOST_TRIANGLES):
         known.assume(inequality)
     tied = {n.args[0]: (n**2, parameters.ratio(n).power(2)) for n in norms}
-    for name, term in list(parameters.naming.legend.items()):
-        if term.op == "inner" and name in parameters.field.atoms:
-            tied.setdefault(term, (term, parameters.ratio(term)))
+    for term in (t for t in _inner_products(terms) if t not in known.space.unknowns):
+        tied.setdefault(term, (term, parameters.ratio(term)))
     found = {}
     for inner, (written, value) in tied.items():
         constant: Form = {ONE: value}
         if form := combined(product(*map(known.space.vector, inner.args)), constant, MINUS):
             found[eq(written, inner)] = Row(form, False, False, _TIE_PRICE)
     return found
+
+
+def _inner_products(terms: Sequence[Term]) -> Iterator[Term]:
+    """Also those that scale a vector."""
+    for atom in atoms_in(*terms):
+        if atom.op == "inner" or normed(atom):
+            yield from _inner_products(atom.args if atom.op == "inner" else [_vector(atom)])
+            yield from [atom] * (atom.op == "inner")
 
 
 def _is_plain_square(term: Term) -> bool:
