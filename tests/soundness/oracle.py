@@ -94,6 +94,8 @@ class Oracle:
             return not self.truth(args[0])
         if op == "implies":
             return not self.truth(args[0]) or self.truth(args[1])
+        if op == "iff":
+            return self.truth(args[0]) == self.truth(args[1])
         if op == "converges":
             return self.limit(args[0]) is not None
         if op in ("tends", "eventually"):

@@ -15,6 +15,7 @@ from checkers.language.operators import AXIOMS
 from checkers.language.terms import Term
 from tests.soundness.cases import SCALE, count
 from tests.soundness.fuzzer import Fuzzer
+from tests.theories import test_calculus_axioms as calculus
 
 INSTANCES = max(1, round(4 * SCALE))
 BUILDERS = lemmas.BUILT | lemmas.CHECKERS
@@ -57,6 +58,11 @@ def test_it_holds_and_needs_its_conditions(name):
     count("axioms tried", 1, 1)
     count("axiom instances", sum(found.applied.values()), 1)
     count("side conditions shown to be needed", len(found.needed), 0)
+
+
+def test_the_axioms_of_calculus_are_tried_with_its_own_oracle():
+    tried = {*calculus.CASES, *calculus.WHOLE, *(head.split()[0] for head in calculus.OF_LIMITS)}
+    assert OF_CALCULUS - tried == {"hidden_constant_size"}  # which is all that is said of that operator
 
 
 def test_each_excuse_is_for_a_condition_that_exists():

@@ -36,7 +36,7 @@ from checkers.search.witness.hunt import Hunt
 # Each shape is searched in stages. A later stage waits for the shapes whose rank is up to so much higher.
 _STAGES = ((0, 8, True), (3, 60, False), (2, 60, True), (6, 300, False))  # the wait, the work, whether values are small
 _SHORT_NUMBER, _TIDYING_UNITS = 5, 200
-_STEP_UNITS, _SIZE_UNITS, _GLANCE_UNITS, _PROOF_UNITS = 0.04, 0.004, 3, 400
+_SHAPE_UNITS, _SIZE_UNITS, _GLANCE_UNITS, _PROOF_UNITS = 400, 0.004, 3, 400
 _LARGEST_GOAL, _SUM_OPERATIONS = 6000, 1000
 _SMALL_TEXT = "0 0 0 0 1 1 1 1 -1 -1 -1 2 2 -2 1/2 1/2 -1/2 3 1/4 3/2 1/10 3/5 -3/5 4/5 10"
 _SMALL = [Place.at(Fraction(x)) for x in _SMALL_TEXT.split()]
@@ -103,11 +103,12 @@ class _Attempt:
 
     def is_open(self, budget: Budget) -> bool:
         """Works out the scalar goal, and says whether it may have a counterexample."""
-        budget.spend(1)
-        self.template, self.goal, steps = scalar_goal(self.shape, self.demanded, context_of(self.obligation).meanings)
+        own = budget.part(_SHAPE_UNITS)
+        own.spend(1)
+        self.template, self.goal = scalar_goal(self.shape, self.demanded, context_of(self.obligation).meanings, own)
         size = sum(t.size for t in self.goal.terms)
-        self.cost = _STEP_UNITS * steps + _SIZE_UNITS * min(size, _LARGEST_GOAL)
-        budget.spend(self.cost)
+        own.spend(_SIZE_UNITS * min(size, _LARGEST_GOAL))
+        self.cost = _SHAPE_UNITS - own.units
         return FALSE not in self.goal.hypotheses and self.goal.claim != TRUE and size <= _LARGEST_GOAL
 
     @cached_property

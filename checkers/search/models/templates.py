@@ -11,25 +11,28 @@ from checkers.kernel.models import Interpreter, Model, Place, Value, argument, f
 from checkers.kernel.refutation import failure, reads_only_earlier, recurrence_in, unquantified
 from checkers.kernel.signature import Meanings
 from checkers.language.terms import FALSE, ONE, TRUE, ZERO, Symbol, Term, call, conj, conjuncts, le, negate, num, var
+from checkers.search.budget import Budget
 from checkers.search.models.shapes import Functions, Sequences, Shape, open_names
 from checkers.search.models.universals import without_forall
 
 Index = tuple[int, ...]
-_FAR_INDEX, _LARGEST = 11, 50_000
+_FAR_INDEX, _LARGEST, _STEP_UNITS = 11, 50_000, 0.04
 
 
 class Template(Interpreter):
     """Nothing here is trusted: the kernel works the finished model out again."""
 
-    def __init__(self, shape: Shape, meanings: Meanings, window: range = range(0)) -> None:
+    def __init__(self, shape: Shape, meanings: Meanings, budget: Budget, window: range = range(0)) -> None:
         """A table is constant on each side of the window. Without one, a forall over all integers is not read."""
         super().__init__(Model(shape.dimension, shape.law.chances), meanings)
-        self.shape, self.window = shape, window
+        self.shape, self.budget, self.window = shape, budget, window
         self.variables: dict[Term, Value] = {}
         self.read: dict[tuple[Symbol, Index], str] = {}  # with its partition of the outcomes
         self.has_endless_range = False
 
     def _computed(self, term: Term, at: Place) -> Value | Term:
+        if not self.budget.spend(_STEP_UNITS):
+            raise Rejected("there is no work left")
         if term.op == "forall/2" and term.args[1].op == "int" and not with_range(term):
             self.has_endless_range = True
             some = [*range(self.window.start - 1, self.window.stop + 2), _FAR_INDEX] if self.window else []
@@ -206,23 +209,23 @@ def continuable(demanded: Sequence[Term], meanings: Meanings) -> tuple[Term, ...
     return tuple(order)
 
 
-def scalar_goal(shape: Shape, demanded: tuple[Term, ...], meanings: Meanings) -> tuple[Template, Goal, int]:
-    """A goal whose counterexamples are likely to be models, and the steps that it took to work out."""
-    template = Template(shape, meanings)
-    parts, steps = failure(template, demanded), 0
+def scalar_goal(shape: Shape, demanded: tuple[Term, ...], meanings: Meanings, budget: Budget) -> tuple[Template, Goal]:
+    """A goal whose counterexamples are likely to be models."""
+    template = Template(shape, meanings, budget)
+    parts = failure(template, demanded)
     if template.has_endless_range:
         read = [i for _, index in template.read for i in index]
-        window, steps = range(min([0, *read]), max([1, *read]) + 2), template.steps
-        template = Template(shape, meanings, window)
+        window = range(min([0, *read]), max([1, *read]) + 2)
+        template = Template(shape, meanings, budget, window)
         try:
             continued = continuable(demanded, meanings) if shape.sequences == Sequences.TABLE else ()
             template.model = replace(template.model, continued=continued, horizon=window[-2])
             parts = failure(template, demanded)
         except Rejected:
-            steps, template = steps + template.steps, Template(shape, meanings, window)
+            template = Template(shape, meanings, budget, window)
             parts = failure(template, demanded)
     if sum(part.size for part in parts) > _LARGEST:
         raise Rejected("the model is too large to search")
+    budget.spend(_STEP_UNITS / 2 * sum(t.size for t in conjuncts(*parts) if t.op == "forall/2"))
     *hypotheses, broken = (refolded(unquantified(part, without_forall), {}) for part in parts)
-    steps += template.steps + sum(t.size for t in conjuncts(*parts) if t.op == "forall/2") // 2
-    return template, Goal.of(hypotheses, negate(broken)), steps
+    return template, Goal.of(hypotheses, negate(broken))
