@@ -29,6 +29,7 @@ _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
 _FIRST_MODELS, _ALL_MODELS = 100, 5000
 _INFERENCE, _SHORT_INFERENCE, _FINITE_INFERENCE = 9000, 300, 200
 _DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
+_MEANS = 2500
 _FEW_VARIABLES = 4
 
 # A search that meets a number or a term too large for it has merely failed.
@@ -182,7 +183,7 @@ class _Search:
             return None
         self.has_tried_theories = True
         if self.has_names:
-            verdict = self.by_calculus() or self.by_model(_FIRST_MODELS) or self.about_sums()
+            verdict = self.by_calculus() or self.by_model(_FIRST_MODELS) or self.about_means() or self.about_sums()
             return verdict or self.by_inference(_INFERENCE) or self.by_theories(_SECOND_PROOF)
         return self.by_model(_FIRST_MODELS) or self.by_theories(_FULL_PROOF)
 
@@ -206,6 +207,12 @@ class _Search:
 
         context = self.obligation.context
         return self.unabstracted(lambda goal: context and infer(goal, context, self.hints, self.part(units)))
+
+    def about_means(self) -> Verdict | None:
+        """With each premise used as it is written, what is left is often the mean of an inequality."""
+        if not any(t.op in ("E", "conditional", "known") for t in subterms(self.obligation.goal.claim)):
+            return None
+        return self.by_inference(_SHORT_INFERENCE) or self.by_theories(_MEANS)
 
     def about_sums(self) -> Verdict | None:
         """A short inference goes first, since it relies on fewer premises."""

@@ -268,7 +268,9 @@ def prove_subgaussian(goal: Goal, context: Context) -> Iterator[Plan]:
 def by_bounds(setting: Setting) -> Iterator[Plan]:
     """Bound each moment generating function in the claim."""
     found = []
-    for moment in moments([setting.goal.claim]):
+    own = moments([setting.goal.claim])
+    equal = (h for h in setting.goal.hypotheses if h.op == "eq" and canonical(h.args[0]) in own)
+    for moment in dict.fromkeys([*own, *moments(equal)]):
         exponent = exponent_of(moment.args[0]) if moment.op == "E" else None
         light = exponent and bound(setting, exponent)
         if exponent and light and canonical(light.fact.formula.args[1]) not in map(canonical, setting.goal.hypotheses):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import combinations, permutations
 
 from checkers.kernel.canonical import canonical, monomial_term
-from checkers.kernel.certificate import Rejected
+from checkers.kernel.certificate import Lemma, Rejected
 from checkers.kernel.lowering import lower
 from checkers.language.terms import (
     BINDERS,
@@ -32,6 +32,7 @@ from checkers.search.theories.probability.setting import Setting
 from checkers.search.theories.probability.surely import surely
 from checkers.search.theories.probability.terms import (
     combination,
+    exponent_of,
     indicator,
     is_alike,
     leaves,
@@ -75,6 +76,9 @@ def _candidates(setting: Setting) -> Iterator[Fact]:
     for a, b in combinations([m.args[0] for m in present if m.op == "E"], 2):
         if information.may_share_law(setting, a, b):
             yield setting.axiom("same_mean", a, b)
+        if (peeled := _last_term_apart(a, b) or _last_term_apart(b, a)) is not None:
+            same = surely(derived(eq(a, b), *peeled))
+            yield setting.axiom("mean_equal", a, b, known=[same])
     for a, b in permutations([m.args[0] for m in present if m.op == "E"], 2):
         with suppress(Rejected):
             yield from _by_freezing(setting, a, b)
@@ -95,6 +99,35 @@ def _sums_of_means(setting: Setting) -> Iterator[Fact]:
                 each = Fact(call("forall", relation, k, *ends), at_an_index(k, ends, stated.fact))
                 terms = sides if relation.op == "eq" else [*(abstracted(t, k) for t in relation.args), *ends, *ends]
                 yield setting.axiom("extensional" if relation.op == "eq" else "sum_order", *terms, known=[each])
+
+
+def _last_term_apart(whole: Term, parts: Term) -> list[Lemma] | None:
+    """Why exp of a sum equals a product of exp of its earlier terms and of its last, if it does."""
+    exponents, factors = (exponent_of(whole), exponent_of(parts)), list(powers(parts))
+    for total in (
+        (m for m in combination(exponents[0])[1] if m.op == "sum")
+        if exponents[0] and exponents[1] and len(factors) == 2
+        else ()
+    ):
+        peeled = total.with_args([*total.args[:3], total.args[3] - 1]) + body_at(total, total.args[3])
+        if is_alike(swapped(whole.args[0], {total: peeled}), exponents[1]):
+            both = [factor.args[0] for factor in factors]
+            return [
+                lemma("sum_last", total),
+                lemma("exp_add", *both),
+                lemma("congruent", whole, call("exp", both[0] + both[1])),
+            ]
+    return None
+
+
+def _by_definitions(setting: Setting, moment: Term) -> Iterator[Fact]:
+    names = [n.value() for n in names_in(moment) if setting.meanings.is_defined(n)]
+    if (
+        names
+        and not moment.random
+        and not is_alike(*(found := setting.axiom("written_out", moment, *names)).formula.args)
+    ):
+        yield found
 
 
 def _of_sum(setting: Setting, moment: Term) -> Iterator[Fact]:
@@ -293,7 +326,7 @@ def _by_freezing(setting: Setting, a: Term, b: Term) -> Iterator[Fact]:
 
 
 _WAYS = {
-    "E": (_of_sum, _of_inner, _of_independent, laws.values, _by_tower),
-    "P": (_of_event, laws.values),
+    "E": (_by_definitions, _of_sum, _of_inner, _of_independent, laws.values, _by_tower),
+    "P": (_by_definitions, _of_event, laws.values),
     "conditional": (_of_conditional,),
 }

@@ -5,14 +5,15 @@ from contextlib import suppress
 from functools import reduce
 from itertools import combinations
 
-from checkers.kernel.canonical import monomial_term
+from checkers.kernel.canonical import canonical, monomial_term
 from checkers.kernel.certificate import Goal, Rejected
-from checkers.language.terms import BINDERS, FALSE, Term, body_at, call, conjuncts, fresh, same, subterms
+from checkers.language.terms import BINDERS, FALSE, Term, body_at, call, conjuncts, eq, fresh, lt, same, subterms
+from checkers.search.atoms import lemma
 from checkers.search.context import Context
-from checkers.search.plans import Plan, nested_at_most
-from checkers.search.theories.probability.facts import Fact, certainly, derived, needed
+from checkers.search.plans import Plan, nested_at_most, split
+from checkers.search.theories.probability.facts import Fact, derived, needed
 from checkers.search.theories.probability.setting import Setting
-from checkers.search.theories.probability.surely import at_every_outcome
+from checkers.search.theories.probability.surely import surely
 from checkers.search.theories.probability.terms import (
     at,
     bindings,
@@ -36,13 +37,20 @@ def _plans(*sources: Iterator[Fact | None]) -> Iterator[Plan]:
 
 def _known(goal: Goal, context: Context) -> Iterator[Plan]:
     setting = Setting(goal, context)
-    yield from _plans(iter([setting.stated(goal.claim)]), _by_parts(setting), _by_others(setting))
+    yield from _plans(
+        iter([setting.stated(goal.claim)]), _by_last_term(setting), _by_parts(setting), _by_others(setting)
+    )
 
 
 def _by_parts(setting: Setting) -> Iterator[Fact]:
     claim = setting.goal.claim
     term, given = claim.args
-    stops = [s.formula.args[0] for s in setting.about([term], "known") if not is_name(s.formula.args[0])]
+    stops = [
+        s.formula.args[0]
+        for s in setting.about([term], "known")
+        if not is_name(s.formula.args[0]) and s.formula.args[0] != term
+    ]
+    stops += [t for t in subterms(term) if t != term and t not in stops and any(is_alike(t, stop) for stop in stops)]
     if (found := setting.instance("known_parts", term, given, *stops)) and claim not in conjuncts(*found.conditions):
         yield setting.axiom("known_parts", term, given, *stops)
     if given.op == "history":
@@ -52,9 +60,29 @@ def _by_parts(setting: Setting) -> Iterator[Fact]:
                 yield setting.axiom("known_member", given, binding[k])
 
 
+def _is_later(a: Term, b: Term) -> bool:
+    """Whether both are terms of one sequence, and the first is plainly further on."""
+    gap = (
+        canonical(a.args[0] - b.args[0])
+        if is_name(a) and a.value == b.value and a.args and a.args[0].sort == "number"
+        else None
+    )
+    return gap is not None and gap.op == "num" and gap.value > 0
+
+
+def _by_last_term(setting: Setting) -> Iterator[Fact]:
+    """For a sum whose earlier terms a hypothesis covers, as in an induction."""
+    total, given = setting.goal.claim.args
+    if total.op == "sum" and setting.of(before := total.with_args([*total.args[:3], total.args[3] - 1]), "known"):
+        cases = [(0 * total, "sum_empty"), (before + body_at(total, total.args[3]), "sum_last")]
+        sure = ((equal, surely(derived(eq(total, equal), lemma(rule, total)))) for equal, rule in cases)
+        plans = (setting.axiom("known_equal", total, equal, given, known=[fact]).plan for equal, fact in sure)
+        yield Fact(setting.goal.claim, split(lt(total.args[3], total.args[2]), *plans))
+
+
 def _by_others(setting: Setting) -> Iterator[Fact]:
     term, given = setting.goal.claim.args
-    for stated in setting.of(term, "known"):
+    for stated in (s for s in setting.of(term, "known") if not _is_later(s.formula.args[1], given)):
         yield setting.axiom("known_through", term, stated.formula.args[1], given, known=[stated.fact])
     if not is_leaf(term):
         return
@@ -66,16 +94,10 @@ def _by_others(setting: Setting) -> Iterator[Fact]:
         body, equation = setting.meanings.body(term), setting.axiom("definition", term)
         cases = [body] if body.op != "ite" or body.args[0].random else body.args[1:]
         for case in cases if found else ():
-            sure = Fact(certainly(same(term, case)), _by_definition(setting, term, case, equation))
+            sure = surely(equation, same(term, case))
             yield setting.axiom("known_equal", term, case, given, known=[sure])
     for stated in setting.of(term, "eq"):
         yield setting.axiom("known_equal", term, stated.formula.args[1], given)
-
-
-def _by_definition(setting: Setting, term: Term, case: Term, equation: Fact) -> Plan:
-    return at_every_outcome(
-        setting.goal.showing(certainly(same(term, case))), setting.context, derived(same(term, case), equation).plan
-    )
 
 
 prove_known = nested_at_most(_DEEPEST, _known)

@@ -144,6 +144,7 @@ class Setting:
         )
 
     def is_plausible(self, condition: Term) -> bool:
+        condition = conj(*(part for part in conjuncts(condition) if part not in self.goal.hypotheses))
         return condition == TRUE or Outcomes(self, [condition], ()).allows(condition)
 
     def instance(self, name: str, *terms: Operand) -> Instance | None:
