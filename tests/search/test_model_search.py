@@ -67,6 +67,14 @@ def test_a_true_claim_has_no_model(text):
     assert failure(claim(text), units=150) == (Status.UNKNOWN, None)
 
 
+def test_a_loss_that_is_lipschitz_for_every_example_may_still_depend_on_it():
+    proof = Proof("A loss")
+    proof.variables("w, y, z: vector", loss="vector, vector -> real")
+    given = ["forall(convex(loss(w, z), w) and lipschitz(loss(w, z), w, 1), z)"]
+    step = proof.step("same", "grad(loss(w, y), w, w) == grad(loss(w, z), w, w)", given)
+    assert failure(step)[0] == Status.REFUTED
+
+
 def test_a_model_shows_that_hypotheses_can_hold():
     step = claim("strongly_convex(F, c); smooth(F, 2*c); minimiser(F, u); c > 0 |- F(u) <= F(v)")
     assert failure(step, Kind.EMPTY) == (Status.DISCHARGED, False)

@@ -48,6 +48,7 @@ class Shape(NamedTuple):
     sequences: Sequences
     functions: Functions
     law: Law
+    data: Mapping[Symbol, int]  # for a function of several points, the one that is clipped
 
 
 _P, _Q, _HALF = var("chance.p"), var("chance.q"), ONE / 2
@@ -77,7 +78,7 @@ def shapes(demanded: Sequence[Term], names: Signature) -> list[tuple[int, Shape]
     takes = {p.op for s in symbols if names.kind(s) != "source" for p in s.parameters}
     dimensions = [1, 2, 3] if any(t.sort == "vector" for t in parts) else [1]
     functions = list(Functions) if takes - {"int"} else [Functions.AFFINE]
-    if not any(sum(p.op != "int" for p in s.parameters) > 1 for s in symbols):
+    if not (data := {s: _data(s, parts) for s in symbols if sum(p.op != "int" for p in s.parameters) > 1}):
         functions = [family for family in functions if family != Functions.CLIPPED]
     laws = [_CERTAIN]
     if any(s.random for s in symbols):
@@ -95,12 +96,21 @@ def shapes(demanded: Sequence[Term], names: Signature) -> list[tuple[int, Shape]
     # Where there is much else to choose, the line nearly always does.
     spread = 1 + (len(indexed) > 1) + (len(functions) > 1) + (len(laws) > 1)
     found = [
-        (spread * (d - 1) ** 2 + i + j + k, Shape(d, *indexing, family, law))
+        (spread * (d - 1) ** 2 + i + j + k, Shape(d, *indexing, family, law, data))
         for d, (i, indexing), (j, family), (k, law) in product(
             dimensions, indexed, enumerate(functions), enumerate(laws)
         )
     ]
     return sorted(found, key=lambda pair: pair[0])
+
+
+def _data(symbol: Symbol, parts: Sequence[Term]) -> int:
+    """Of its arguments but the integers, one in which no class or gradient varies it. A real one is best."""
+    binders = (t for t in parts if t.op in BINDERS and t.op != "forall/2")
+    uses = [(t.args[1], use) for t in binders for use in subterms(t.args[0]) if use.value == symbol]
+    places = [i for i, p in enumerate(symbol.parameters) if p.op != "int"]
+    costs = [(any(x in use.args[i].free for x, use in uses), symbol.parameters[i].op != "real") for i in places]
+    return costs.index(min(costs))
 
 
 def _indices(term: Term) -> Iterator[Term]:

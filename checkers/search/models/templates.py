@@ -100,11 +100,10 @@ class Template(Interpreter):
         family, is_number = self.shape.functions, symbol.sort != "vector"
         coordinates, pairs = [x for point in points for x in point], list(combinations(points, 2))
         if family == Functions.CLIPPED and pairs:
-            sorts = [p.op for p in symbol.parameters if p.op != "int"]
-            for data in (i for i, sort in enumerate(sorts) if sort == "real" or "real" not in sorts):
-                slope = folded("max", -ONE, folded("min", points[data][0], ONE))
-                others = (x for i, point in enumerate(points) for x in point if i != data)
-                yield from (slope * x for x in others) if is_number else [slope]
+            data = self.shape.data[symbol]
+            slope = folded("max", -ONE, folded("min", points[data][0], ONE))
+            others = (x for i, point in enumerate(points) for x in point if i != data)
+            yield from (slope * x for x in others) if is_number else [slope]
             return
         yield from (ONE, *coordinates)
         if family == Functions.KINKED and is_number:
