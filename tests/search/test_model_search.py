@@ -69,8 +69,8 @@ def test_a_true_claim_has_no_model(text):
 
 def test_a_loss_that_is_lipschitz_for_every_example_may_still_depend_on_it():
     proof = Proof("A loss")
-    proof.variables("w, y, z: vector", loss="vector, vector -> real")
-    given = ["forall(convex(loss(w, z), w) and lipschitz(loss(w, z), w, 1), z)"]
+    proof.variables("i: int", "w, y, z: vector", loss="vector, vector -> real")
+    given = ["forall(convex(loss(w, z), w) and lipschitz(loss(w, z), w, 1), z)", "sum(loss(w, i*z), i, 1, 2) >= 0"]
     step = proof.step("same", "grad(loss(w, y), w, w) == grad(loss(w, z), w, w)", given)
     assert failure(step)[0] == Status.REFUTED
 

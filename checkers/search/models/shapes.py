@@ -106,7 +106,7 @@ def shapes(demanded: Sequence[Term], names: Signature) -> list[tuple[int, Shape]
 
 def _data(symbol: Symbol, parts: Sequence[Term]) -> int:
     """Of its arguments but the integers, one in which no class or gradient varies it. A real one is best."""
-    binders = (t for t in parts if t.op in BINDERS and t.op != "forall/2")
+    binders = (t for t in parts if t.op in BINDERS and t.op != "forall/2" and t.args[1].op != "int")
     uses = [(t.args[1], use) for t in binders for use in subterms(t.args[0]) if use.value == symbol]
     places = [i for i, p in enumerate(symbol.parameters) if p.op != "int"]
     costs = [(any(x in use.args[i].free for x, use in uses), symbol.parameters[i].op != "real") for i in places]
