@@ -17,7 +17,7 @@ def main() -> int:
     parser = ArgumentParser(description=__doc__)
     scoring.add_arguments(parser)
     parser.add_argument("--floors", type=Path, default=FLOORS, help="a TOML file with the least score of each set")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     floors = tomllib.loads(arguments.floors.read_text(encoding="utf-8"))
     faults = []
     print("| Set | Decided | Of | Floor | Open |\n|---|---|---|---|---|")

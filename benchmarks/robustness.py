@@ -102,7 +102,7 @@ def main() -> int:
     parser = ArgumentParser(description=__doc__)
     scoring.add_arguments(parser)
     parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     problems = scoring.scalar_problems(arguments)
     marked = scoring.marks(problems, arguments.timeout, arguments.jobs)
     solved = [problem for problem, mark in zip(problems, marked, strict=True) if mark.outcome == "right"]

@@ -33,7 +33,7 @@ def main() -> int:
     parser.add_argument("other", type=Path, help="the checkout to compare with")
     scoring.add_arguments(parser)
     parser.set_defaults(jobs=1)
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     checkouts = (scoring.ROOT, arguments.other.resolve())
     problems = [problem for problem in scoring.scalar_problems(arguments) if problem["truth"] is True]
     for checkout in checkouts:
