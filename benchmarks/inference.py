@@ -7,6 +7,7 @@ A step counts if it is proved within the given seconds of processor time, all it
 """
 
 import argparse
+import signal
 import time
 from collections import deque
 from unittest.mock import patch
@@ -21,7 +22,7 @@ from checkers.runner.loading import load
 from checkers.runner.pool import Call, Lost, Pool
 from checkers.search.preload import preload
 
-_WALL_FACTOR = 8  # on a busy machine
+_WALL_FACTOR = 20  # on a busy machine
 
 
 def stripped(path: str, keeps_names: bool) -> tuple[Proof, list[str]]:
@@ -47,9 +48,24 @@ def _named(ledger: Ledger, step: Step, using: Using) -> list[Step]:
     return list(dict.fromkeys([*(s for s in items if isinstance(s, Step)), *(use.step for use in hints if use.step)]))
 
 
+class _TooSlow(BaseException):
+    """No handler in the search catches this."""
+
+
+def _stop(*_: object) -> None:
+    raise _TooSlow
+
+
 def _tried(proof: Proof, id: str, seconds: float) -> tuple[str, float, list[str]]:
     start = time.process_time()
-    finding = examine(proof.steps[id], Job(proof.values(), _WALL_FACTOR * seconds), {})
+    signal.signal(signal.SIGPROF, _stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        finding = examine(proof.steps[id], Job(proof.values(), _WALL_FACTOR * seconds), {})
+    except _TooSlow:
+        return "too slow", seconds, []
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
     used = sorted(finding.basis.steps.difference(map(well_defined, proof.names.checked)))
     return "proved" if finding.status.proved else finding.status.value, time.process_time() - start, used
 

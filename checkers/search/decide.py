@@ -219,7 +219,8 @@ class _Search:
         from checkers.search.premises import quantified
 
         context = self.obligation.context
-        if context is None or not quantified.is_about_sums(self.obligation.goal, context):
+        is_unaided = self.hints.is_auto and not self.hints.steps  # inference must find the steps first
+        if context is None or is_unaided or not quantified.is_about_sums(self.obligation.goal, context):
             return None
         return self.by_inference(_SHORT_INFERENCE) or self.unabstracted(
             lambda goal: quantified.prove(goal, context, self.hints, self.part(_FULL_PROOF))

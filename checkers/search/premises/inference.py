@@ -16,7 +16,7 @@ from checkers.language.terms import FALSE, Term, conjuncts
 from checkers.search import strategy
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
-from checkers.search.premises import patterns
+from checkers.search.premises import patterns, quantified
 from checkers.search.premises.algebra import Functions, Products
 from checkers.search.premises.events import Events
 from checkers.search.premises.indexed import Inside, Ranges, Termwise
@@ -34,6 +34,7 @@ _AGE_COST, _UNNAMED_COST, _TESTED_COST, _FUNCTION_COST, _LIBRARY_COST = 0.06, 0.
 _ROUNDS = (3, 5, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60)
 _QUICK_AFTER = {2: (8, 100), 4: (16, 200), 7: (30, 300)}
 _WRITTEN_OUT_BEFORE = {4: 300, 10: 1500}
+_THEORIES_AFTER, _THEORIES_STEPS, _THEORIES_UNITS = 8, 5, 1800
 _FULL_AFTER = {6: (5, 400), 9: (12, 800), 12: (24, 1000)}
 
 Prover = Callable[[Goal, Budget], Certificate | None]
@@ -71,7 +72,7 @@ def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certific
 
 class Inference:
     def __init__(self, goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> None:
-        self.goal, self.kernel, self.budget = goal, kernel, budget
+        self.goal, self.kernel, self.hints, self.budget = goal, kernel, hints, budget
         self.gathered = Saturation(goal, kernel, budget, available(kernel, hints), _RULES)
         self.pool = self.gathered.pool
         self.tried: set[tuple[object, ...]] = set()
@@ -87,6 +88,8 @@ class Inference:
                 return self._by_contradiction(self.pool.leanest(FALSE, (), core))
             if turn in _QUICK_AFTER and (proof := self._with_best(self._quick, *_QUICK_AFTER[turn])):
                 return proof
+            if turn == _THEORIES_AFTER and self.hints.is_auto and (proof := self._by_theories()):
+                return proof
             if turn in _FULL_AFTER and (proof := self._with_best(self._full, *_FULL_AFTER[turn])):
                 return proof
         return None
@@ -95,6 +98,23 @@ class Inference:
         """As many premises as the budget allows, with no attempt at the goal."""
         for most in _ROUNDS:
             self.gathered.grow(most)
+
+    def _by_theories(self) -> Certificate | None:
+        """Treat the nearest steps as if they had been named."""
+        if not quantified.is_about_sums(self.goal, self.kernel):
+            return None
+        signature = self.kernel.meanings.signature
+        found = dict.fromkeys(id for fact in self.pool.facts.values() for id in sorted(fact.steps))
+        nearest = tuple(id for id in found if signature.statements[id].names is signature)[:_THEORIES_STEPS]
+
+        def attempt(steps: tuple[str, ...]) -> Certificate | None:
+            return quantified.prove(self.goal, self.kernel, Hints(steps=steps), self.budget.part(_THEORIES_UNITS))
+
+        proof = attempt(nearest)
+        for id in reversed(nearest) if proof else ():
+            if leaner := attempt(fewer := tuple(other for other in nearest if other != id)):
+                nearest, proof = fewer, leaner
+        return proof
 
     def _add_written_out(self, units: float) -> None:
         """If the claim is plain arithmetic once its names are written out, the scalar prover may do it unaided."""
