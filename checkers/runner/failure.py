@@ -40,8 +40,10 @@ def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
         with_premises = check.obligation.literal != check.obligation.goal and step.uses
         message = f"No values satisfy the hypotheses{' together with the premises' if with_premises else ''}."
         return Failure(", ".join(map(str, step.given)), f"{message} The step would hold whatever it claimed.")
-    if evidence and evidence.model:
+    if evidence and evidence.model and (verdict.status != Status.GAP or _meets_premises(step)):
         return _in_model(step, check, verdict.status, evidence.model)
+    if evidence and evidence.model:  # it may break a premise that search was to use, so it shows nothing
+        return Failure(str(check.formula), _message(step, check.obligation.kind, Status.GAP, check.formula))
     if evidence and HIDDEN in check.obligation.goal.variables:
         return _along_family(check.formula, evidence.witness)
     kind, need = check.obligation.kind, _need(check, evidence)
@@ -133,8 +135,13 @@ def _can_occur(step: Step, check: Check, evidence: Evidence) -> bool:
         return True
     legend, goal = _legend(check, evidence), _broken_goal(check, evidence)
     held = (legend[v] for v in relevant(goal).variables if v in legend)
-    is_whole = {use.step.id for use in step.uses if use.step}.issuperset(named_steps(step))
-    return all(map(_is_free(step), held)) and (check.link is None or is_whole)
+    return all(map(_is_free(step), held)) and (check.link is None or _meets_premises(step))
+
+
+def _meets_premises(step: Step) -> bool:
+    """Whether the outline holds all that the step may use, so that a witness satisfies that too."""
+    in_outline = {use.step.id for use in step.uses if use.step}
+    return not step.names.is_auto and in_outline.issuperset(named_steps(step))
 
 
 def _is_free(step: Step) -> Callable[[Term], bool]:

@@ -1,6 +1,9 @@
 """Premises that search finds: instances of named steps, definitions, routine rules and, with auto, the steps too."""
 
 from checkers import Proof, check
+from checkers.proof.adoption import join
+from checkers.runner.examine import Job, examine
+from checkers.search.premises import inference
 
 
 def sequence(auto=False):
@@ -33,3 +36,44 @@ def test_only_auto_uses_a_step_that_is_not_named():
         proof.step("total", "sum(a(k + 1), k, 1, n) <= 2*sum(a(k), k, 1, n)", given=["n >= 1"])
         step = check(proof, jobs=1).step("total")
         assert (step.status.proved, step.uses) == (auto, ("growth",) * auto)
+
+
+def test_only_and_the_constants_follow_what_was_found():
+    proof = sequence(auto=True)
+    proof.step("once", "a(n + 1) <= 2*a(n)", given=["n >= 1"])
+    result = check(proof, jobs=1, only=["once"])
+    assert [step.id for step in result.steps] == ["growth", "once"]
+    assert result.step("once").constants == ("rate",)
+
+
+def test_a_step_that_rests_on_a_false_one_is_blocked_by_it():
+    proof = Proof("A slip", auto=True)
+    proof.variables(x="real")
+    proof.quantity("g(x)", "a quantity", random=False)
+    proof.step("unproved", "g(x) >= 1")
+    proof.step("later", "g(2) >= 0")
+    assert check(proof, jobs=1).step("later").blocked_by == ("unproved",)
+
+
+def test_a_stored_proof_is_replayed_without_search_but_not_beyond_the_steps_named(monkeypatch):
+    def twice(using):
+        proof = sequence()
+        return proof.step("twice", "a(n + 2) <= 4*a(n)", given=["n >= 1"], using=using), proof.values()
+
+    step, values = twice(["growth"])
+    records = examine(step, Job(values, 100), {}).records
+    monkeypatch.setattr(inference, "infer", lambda *_: None)
+    assert not examine(step, Job(values, 100), {}).status.passes
+    assert examine(step, Job(values, 100, records), {}).status.proved
+    assert not examine(twice(["positive"])[0], Job(values, 100, records), {}).status.passes
+
+
+def test_a_library_fact_that_search_finds_joins_the_report():
+    proof = Proof("Signs", auto=True)
+    proof.variables(n="int", i="int", x="real")
+    proof.source("U(i)", "sign")
+    proof.step("law", "P(sum(U(i), i, 1, n) >= x) == sum(binomial(n, i), i, ceil((n + x)/2), n)/2^n", ["n >= 1"])
+    finding = examine(proof.steps["law"], Job({}, 100), {})
+    assert finding.status.proved and list(proof.steps) == ["law"]
+    join(proof.names, finding.basis.steps)
+    assert list(proof.steps)[-1] == "law" and "sign-sum-law" in proof.steps

@@ -94,7 +94,8 @@ def test_gaps_are_told_in_the_authors_names():
     result = check(proof, jobs=1)
     assert [step.id for step in result.steps if step.status == "gap"] == ["misused", "unnamed", "too-wide"]
     assert result.step("folded").status.proved and result.step("event").status.proved
-    assert Fraction(result.step("too-wide").witness["x"]) <= 0
+    assert Fraction(result.step("misused").witness["x"]) <= 0
+    assert not result.step("too-wide").witness
     assert result.step("misused").failure.where == "a hypothesis of 'root': x > 0"
     assert result.definitions[0].statement.text == "f(x) := x^2"
     assert "The nearest premise is 'sign', which needs x > 0." in result.step("too-wide").failure.message

@@ -13,7 +13,6 @@ A module is imported only when a goal holds one of its operators. It defines any
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from checkers.kernel.certificate import is_core
@@ -27,21 +26,15 @@ class Theory(NamedTuple):
 
 
 THEORIES = (
-    # One theory to a line, in the order in which their plans are tried.
+    # In the order in which their plans are tried.
     Theory("asymptotics", "hidden_constant"),
-    #
     Theory("quantifiers", "forall"),
-    #
     Theory(
         "convexity", "strongly_convex lipschitz smooth increasing differentiable subgradient grad subgrad closed_convex"
     ),
-    #
     Theory("vectors", "vector"),
-    #
     Theory("probability", "P E integrable independent independent_terms random"),
-    #
     Theory("sequences", "sum prod maxof series forall"),
-    #
     Theory("calculus", "integral diff limit sup tends eventually erf asin lambert_w Gamma zeta", in_arithmetic=True),
 )
 
@@ -54,8 +47,7 @@ def _words(term: Term) -> frozenset[str]:
 
 @cache
 def _provided(module: str, name: str) -> Callable[..., Any] | None:
-    path = f"{__name__}.{module}"
-    return getattr(import_module(path), name, None) if find_spec(path) else None
+    return getattr(import_module(f"{__name__}.{module}"), name, None)
 
 
 def present(terms: Iterable[Term]) -> list[Theory]:
