@@ -74,10 +74,13 @@ class Events(Rules):
 
     def _chance(self, event: Term) -> Offers:
         opposite = negate(event)
-        if event.op == "and":
+        if self.gathered.meanings.is_defined(event):
+            body = self.gathered.meanings.body(event)
+            yield 0, (lemma("inclusion", event, body), lemma("inclusion", body, event), lemma("chance_bounds", body))
+        elif event.op == "and":
             yield 0, (lemma("product", *event.args),)
         elif event.op == "or":
-            yield RULE_COST, (lemma("union", event.args[0], disj(*event.args[1:])),)
+            yield 0, (lemma("union", event.args[0], disj(*event.args[1:])),)
             yield GUESS_COST, (lemma("disjoint", event.args[0], disj(*event.args[1:])),)
         elif opposite.op == "and":
             yield RULE_COST, (lemma("inclusion", event, disj(*map(negate, opposite.args))),)

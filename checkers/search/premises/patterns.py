@@ -62,6 +62,8 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
     triggers = tuple(t for t in triggers if _is_named(t)) or triggers
     if replaces_functions:  # an unknown function is no head that an atom could have
         triggers = tuple(t for t in triggers if t.op != "app" and any(isinstance(u, Symbol) for u in unknowns(t)))
+    if statement.names is not meanings.signature:  # a library's bound on a probability is of use only for that
+        triggers = tuple(t for t in triggers if t.op == "P") or triggers
     assumed = [] if functions else _atoms_through_quantifiers(needs)
     triggers += tuple(a for a in assumed if a.op == "app" and not set(unknowns(fact)).issuperset(unknowns(a)))
     clues = (*_telling(assumed), *_relations(needs), *_relations(fact))
