@@ -97,8 +97,13 @@ class Telling(Interpreter):
     def _described(self, name: Term) -> Iterator[tuple[str, str]]:
         symbol: Symbol = name.value
         if self.meanings.signature.kind(name) == "source":
-            law = zip(self.model.values[name], self.model.chances, strict=True)
-            yield f"each {symbol.name}", " or ".join(f"{x} (probability {p})" for x, p in law)
+            law: dict[Term, Term] = {}
+            for x, p in zip(self.model.values[name], self.model.chances, strict=True):
+                law[x] = law.get(x, ZERO) + p
+            yield (
+                f"each {symbol.name}",
+                " or ".join(str(x) + f" (probability {p})" * (p != ONE) for x, p in law.items()),
+            )
             return
         count = sum(p.op == "int" for p in symbol.parameters)
         fixed = sorted(tuple(i for i in index if i is not None) for index in self.read[name] if None not in index)
