@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from checkers.language.tokens import NAME
 from checkers.scan.premises import Surroundings
 from checkers.scan.problems import BINDER
-from checkers.tex.facts import Fact
+from checkers.tex.facts import Fact, letters_of
 from checkers.tex.formula import Reading
 
 MOST_CONNECTED = 30
@@ -105,11 +105,16 @@ def _parameters(around: Surroundings, alone: bool) -> set[str]:
 def _loose(around: Surroundings, reading: Reading, connected: Sequence[Fact]) -> str:
     """A name on one side only that no formula ties to the other side. Words may well do so."""
     left, right = sides_of(reading.text, reading.sorts)
-    groups = [set(around.readings[fact].sorts) for fact in connected]
+    named = {fact.number for fact in around.target.named}
+    given = [fact for fact in connected if fact.is_supposed or fact.number in named]
     is_bounded_by_number = not ((left and right) or around.target.fact.subject)
     free = _parameters(around, alone=not is_bounded_by_number) if left & right or is_bounded_by_number else set()
     for name in sorted((left ^ right) - free):
         other = right if name in left else left
+        # An earlier row does not say what law a random variable has, or what a function is.
+        groups = (
+            around.readings[f].sorts.keys() for f in (connected if reading.sorts[name] in ("real", "int") else given)
+        )
         if not any(name in group and group & other for group in groups):
             return name
     return ""
@@ -135,6 +140,8 @@ def _may_matter(other: Fact, own: frozenset[str], near: frozenset[str], is_ident
         return other.is_hedge and not is_identity and bool(other.letters & own or not other.letters)
     if other.role == "goal" or other.letters.isdisjoint(own):
         return False
+    if other.link and other.link.relation == r"\sim" and not letters_of(other.link.left).isdisjoint(own):
+        return True
     if is_identity and not (other.link and other.link.relation in ("=", ":=")):
         return False
     if other.link and other.link.relation == r"\in" and other.link.right.startswith(r"\mathbb"):

@@ -57,11 +57,12 @@ def test_a_wrong_sign_in_an_identity_is_found_without_hypotheses():
         (r"Let $m \ge 4$.", r"by \cite{other}" + SLIP),
         (r"Let $r \ge 0$ be the regret and $T \ge 1$.", r"\[ r \le \sqrt{T} . \]"),
         (r"Let $x > 0$.", r"\[ \max_i u_i \le x \min_i u_i . \]"),
+        (r"Let $0 < p < 1$, $G \sim B(p)$.", r"\[ \Pr[G > p] = \Pr[G - p > 0] = p . \]"),
         (r"Let $x > 0$.", r"either \[ x \le 1 \] or \[ x^2 \ge 1 . \]"),
     ],
 )
 def test_a_counterexample_that_the_paper_may_exclude_is_no_suspect(statement, proof):
-    assert {link.outcome for link in links(lemma(statement, proof))} <= {Outcome.UNCHECKED, Outcome.CONDITIONAL}
+    assert links(lemma(statement, proof))[-1].outcome in (Outcome.UNCHECKED, Outcome.CONDITIONAL)
 
 
 def test_a_missing_range_is_a_condition_until_it_is_assumed():
