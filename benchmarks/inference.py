@@ -59,7 +59,7 @@ def _stop(*_: object) -> None:
 def _tried(proof: Proof, id: str, seconds: float) -> tuple[str, float, list[str]]:
     start = time.process_time()
     signal.signal(signal.SIGPROF, _stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 1)
     try:
         finding = examine(proof.steps[id], Job(proof.values(), _WALL_FACTOR * seconds), {})
     except _TooSlow:

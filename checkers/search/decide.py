@@ -206,7 +206,9 @@ class _Search:
         from checkers.search.premises.inference import infer
 
         context = self.obligation.context
-        return self.unabstracted(lambda goal: context and infer(goal, context, self.hints, self.part(units)))
+        if context is None:
+            return None
+        return self.unabstracted(lambda goal: infer(goal, context, self.hints, self.part(units)))
 
     def about_means(self) -> Verdict | None:
         """With each premise used as it is written, what is left is often the mean of an inequality."""

@@ -1,9 +1,9 @@
 """What to tell the author of a step that search could not prove."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 
-from checkers.kernel.certificate import Certificate, Goal, Lemma
+from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.obligations import Obligation
 from checkers.kernel.statements import STEP
 from checkers.kernel.verdict import Evidence, Shows, judge, routed
@@ -32,12 +32,12 @@ def advice(obligation: Obligation, hints: Hints, seconds: float) -> str:
             ids = [repr(id) for id in dict(step_instances(evidence)) if id not in hints.steps]
             if ids:
                 return f"It follows with {' and '.join(ids)}: add {'that' if len(ids) == 1 else 'those'} to `using`."
-        if unmet := _unmet(goal, Inference(goal, kernel, hints, budget.part(_DOUBT_UNITS))):
-            return unmet
+        with closing((search := Inference(goal, kernel, hints, budget.part(_DOUBT_UNITS))).pool):
+            return _unmet(search) or _GENERAL
     return _GENERAL
 
 
-def _unmet(goal: Goal, search: Inference) -> str:
+def _unmet(search: Inference) -> str:
     search.gather()
     indices = search.gathered.indices
     for fact, needs in search.gathered.doubtful:

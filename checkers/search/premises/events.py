@@ -1,6 +1,6 @@
 """Routine rules for probabilities and means: inclusion, complement, union, independence and symmetry."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.certificate import Lemma
@@ -24,8 +24,9 @@ class Events(Rules):
         self.compared: list[tuple[Term, float]] = []
 
     def on_atom(self, atom: Term, cost: float) -> None:
-        source = {"P": self._chance, "E": self._mean, "average": self._average, "integrable": _finite}.get(atom.op)
-        for extra, facts in source(*atom.args) if source else self._independence(atom):
+        sources: dict[str, Callable[..., Offers]] = {"P": self._chance, "E": self._mean}
+        sources |= {"average": self._average, "integrable": _finite}
+        for extra, facts in sources[atom.op](*atom.args) if atom.op in sources else self._independence(atom):
             self.offer(cost + extra, *facts)
         if atom.op == "P":
             self._compare(atom.args[0], cost)

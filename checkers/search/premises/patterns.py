@@ -134,8 +134,8 @@ def completions(pattern: Pattern, binding: Binding, known: Atoms, start: int = 0
     if not unbound:
         yield binding, 0
         return
-    if all(defaults := [pattern.defaults[u] for u in unbound]):
-        yield {**binding, **dict(zip(unbound, defaults, strict=True))}, 0  # type: ignore[dict-item]
+    if len(defaults := {u: t for u in unbound if (t := pattern.defaults[u])}) == len(unbound):
+        yield {**binding, **defaults}, 0
     for position, clue in enumerate((*pattern.triggers, *pattern.clues)[start:], start):
         if any(u in unbound for u in unknowns(clue)):
             options = list(islice(_options(clue, binding, known), _MOST_OPTIONS))
