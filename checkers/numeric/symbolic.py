@@ -153,7 +153,8 @@ def antiderivative(term: Term, x: Term, positive: frozenset[Term] = frozenset())
     converter.symbols |= {t: sympy.Symbol(f"#{i}", positive=True) for i, t in enumerate(sorted(positive, key=str))}
     try:
         with _calls_at_most(_MAX_CALLS):
-            area = manualintegrate(converter.expression(term), converter.expression(x))
+            body, variable = converter.expression(term), converter.expression(x)
+            area = manualintegrate(body.apart(variable) if body.is_rational_function(variable) else body, variable)
     except (*_GIVING_UP, _TooLong):
         return None
     area = area.replace(sympy.Piecewise, lambda first, *_: first[0])

@@ -64,7 +64,7 @@ def failure_of(step: Step, check: Check, verdict: Verdict) -> Failure:
 
 def _along_family(link: Term, witness: Mapping[Term, Term]) -> Failure:
     """Why no one hidden constant serves, and which variables it would have to depend on."""
-    shown = {v.value: str(value) for v, value in witness.items() if v != GIVEN}
+    shown = {"constant given" if v == GIVEN else v.value: str(value) for v, value in witness.items()}
     moving = [v for v in variables(*witness) if witness[v].free]
     if not moving:
         return Failure(str(link), "False at the witness, whatever the hidden constant is.", shown)

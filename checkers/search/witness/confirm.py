@@ -8,6 +8,7 @@ from checkers.kernel.evaluate import truth_at
 from checkers.kernel.verdict import point_goal
 from checkers.language.terms import Term, conj, conjuncts
 from checkers.numeric.solve import ways_to_hold
+from checkers.search.atoms import ANALYTIC, atoms
 from checkers.search.budget import Budget
 from checkers.search.inspection import by_inspection
 from checkers.search.relevance import keeping
@@ -37,7 +38,7 @@ def confirm(goal: Goal, witness: Mapping[Term, Term], budget: Budget, prove: Pro
         if (holds := truth_at(part, {})[0]) is False:
             return None
         # Where evaluation leaves a disjunction open, take a branch that it does not rule out.
-        branches = [] if holds or part.free else ways_to_hold(part)
+        branches = [] if holds or part.free or atoms(ANALYTIC, part) else ways_to_hold(part)
         ways = ({f: truth_at(f, {})[0] for f in way} for way in branches if way != (part,))
         truths |= next((way for way in ways if False not in way.values()), {part: holds})
     if all(truths.values()):

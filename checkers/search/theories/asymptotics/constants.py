@@ -58,7 +58,7 @@ def _candidates(obligation: Obligation, hints: Hints, budget: Budget) -> Iterato
     """The least that no counterexample is found for, and then some with room to spare."""
     inherited, literal = _inherited(obligation, hints), obligation.literal
     whole = reduce(Term.__mul__, inherited, ONE)
-    shapes = [ONE, whole, whole**2, whole**3, call("exp", whole)] if inherited else [ONE]
+    shapes = [ONE, whole, whole**2, whole**4, call("exp", whole)] if inherited else [ONE]
     if literal is None or set(inherited) - {GIVEN}:
         yield from (lower(factor * shape) for shape in shapes[bool(inherited) :][:2] for factor in _FACTORS[:5:2])
         return

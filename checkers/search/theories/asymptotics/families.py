@@ -58,7 +58,7 @@ class _Families:
         seen: set[frozenset[tuple[Term, Term]]] = set()
         for moving in (0, 1, 2):
             for order in islice(permutations(free), _MOST_ORDERS):
-                start = {GIVEN: ONE} if GIVEN in self.goal.variables else {}
+                start = {GIVEN: num(2)} if GIVEN in self.goal.variables else {}
                 for family in islice(self._extended(start, [*order, *defined], moving), _MOST_FAMILIES // 8):
                     if (key := frozenset(family.items())) not in seen and len(seen) < _MOST_FAMILIES:
                         seen.add(key)

@@ -27,6 +27,7 @@ from checkers.language.terms import (
     num,
     substitute,
 )
+from checkers.numeric.roots import coefficients
 from checkers.numeric.samples import difference, relations
 from checkers.search.atoms import at, atoms, factors, free_subterms, lemma, replaced
 from checkers.search.real.rewriting import branches
@@ -193,12 +194,18 @@ class Integral:
         elif arbitrary_parts(self.f, self.x) and not has_calculus(self.f):
             ways = [self._as_combination, self._as_part, self._as_monotone, self._by_domination]
         else:
-            ways = [self._by_continuity, self._by_decay, lambda: self.value()[1], self._as_bounded]
+            ways = [self._by_continuity, self._as_gaussian, self._by_decay, lambda: self.value()[1], self._as_bounded]
         return self.work.derive(converging(self.atom), first_of(*ways))
 
     def _by_continuity(self) -> Known:
         need(self.is_continuous(self.f))
         return self.work.axiom("integral_converges", self.atom)
+
+    def _as_gaussian(self) -> Known:
+        """Its value costs less than its rate of decay."""
+        need(is_core(self.f) and self.x in (parts := normal_shape(self.f, self.x, self.x)).exponent.free)
+        need(parts.power == ZERO and coefficients(parts.exponent, self.x).keys() & {1, 2})
+        return self.value()[1]
 
     def _by_decay(self) -> Known:
         work = self.work

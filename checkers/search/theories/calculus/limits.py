@@ -83,6 +83,12 @@ def summands(f: Term, x: Term) -> list[Term]:
     return [c * monomial for c, monomial in apart(f, x)]
 
 
+def is_discrete(term: Term) -> bool:
+    """Whether it has a part that makes sense only at integers."""
+    parts = (t for t in subterms(term) if t.free)
+    return any(t.op in ("factorial", "sum", "prod", "binomial") or (t.op == "pow" and t.args[0] == -ONE) for t in parts)
+
+
 def limits_in(work: Workings, x: Term) -> Limits:
     return work.once(("limits", x), lambda: Limits(work, x))
 
@@ -155,7 +161,7 @@ class Limits:
         """A sequence has the limit of the function of a real that it samples."""
         whole, y = call("floor", self.x), self.work.fresh(self.x, f)
         need(f != whole and self.x not in (pattern := named(f, {whole: y})).free)
-        need(not any(t.op in BINDERS or t.op in ("factorial", "binomial", "app") for t in subterms(pattern)))
+        need(is_core(pattern) and not is_discrete(pattern))
         smooth = at(pattern, y, self.x)
         limit = self.of(smooth)
         self.of(whole)
@@ -312,7 +318,7 @@ class Limits:
             taken = [branch for branch in branches(f) if self.far(f).sign(f - branch) == 0]
             need(taken)
             return self._as(f, taken[0])
-        if f.op == "pow" and x in f.args[1].free:
+        if f.op == "pow" and x in f.args[1].free and f.args[0] != -ONE:
             return self._as(f, call("exp", f.args[1] * call("log", f.args[0])))
         need(f.op in ("add", "sub", "mul", "div", "neg", "pow"))
         if f.op in ("add", "sub") and len(parts := summands(f, self.x)) == 1:

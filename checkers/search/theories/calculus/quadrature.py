@@ -18,8 +18,8 @@ from checkers.search.theories.calculus.comparison import nonnegative
 from checkers.search.theories.calculus.integrals import Integral, converging
 from checkers.search.theories.calculus.workings import MAIN_UNITS, Known, Stuck, Workings, need
 
-_ORDERS = (12, 0)
-_MOST_PANELS, _PANEL_UNITS = 300, 0.6
+_ORDERS = (16, 0)
+_MOST_PANELS, _PANEL_UNITS = 1500, 0.5
 _POWERS = [Fraction(k, 4) for k in (32, 24, 16, 12, 8, 7, 6, 5)] + [Fraction(9, 8)]  # of the stretched body's decay
 _FARTHEST = 200  # in bits
 

@@ -23,12 +23,11 @@ from checkers.language.terms import (
     lt,
     negate,
     num,
-    subterms,
 )
 from checkers.numeric.roots import linear_parts, roots
 from checkers.numeric.samples import Samples, difference, relations
 from checkers.search.atoms import at, factors, lemma, named
-from checkers.search.theories.calculus.limits import Limits, limits_in
+from checkers.search.theories.calculus.limits import Limits, is_discrete, limits_in
 from checkers.search.theories.calculus.workings import (
     MAIN_UNITS,
     Known,
@@ -110,14 +109,10 @@ def _from_hypotheses(limits: Limits, formula: Term) -> Known:
 
 def _for_reals(limits: Limits, formula: Term) -> Known:
     whole, n = _in_integers(limits, formula)
-    need(n != limits.x and not _is_discrete(whole))
+    need(n != limits.x and not is_discrete(whole))
     smooth, floor = at(whole, n, limits.x), call("floor", limits.x)
     limits.eventually(smooth)
     return limits.work.axiom("eventually_composed", limits.function(smooth), limits.function(floor))
-
-
-def _is_discrete(term: Term) -> bool:
-    return any(t.op in ("factorial", "sum", "prod", "binomial") and t.free for t in subterms(term))
 
 
 def _by_minorant(limits: Limits, relation: Term, f: Term) -> Known:
@@ -165,7 +160,7 @@ def _joined(limits: Limits, formula: Term, *premises: Term) -> Known:
 
 def _positive(limits: Limits, relation: Term) -> Known:
     f, x = lower(difference(relation)), limits.x
-    if _is_discrete(f):
+    if is_discrete(f):
         return _by_minorant(limits, relation, f)
     if len(parts := factors(f)) > 1 and (signs := _signs_of(limits, list(parts))):
         with suppress(Rejected):
