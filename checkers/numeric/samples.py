@@ -227,7 +227,7 @@ def _extended(points: list[Point], x: Term, own: list[Term], chance: random.Rand
                 # Some points meet many bounds at once, as the worst case often does.
                 ends: list[arb] = [end for end in (lows[i], highs[i], *near) if end is not None]
                 value = chance.choice(ends or [value])
-                if x.op == "int" and ends and lows[i] is ends[0]:
+                if x.op == "int" and lows[i] is not None:
                     value = value.max(ends[0].mid().ceil())
             if x.op == "int":
                 value = (value + 0.5).mid().floor() if fixed else (value + chance.random()).mid().floor()
