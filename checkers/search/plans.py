@@ -17,6 +17,7 @@ from typing import NamedTuple, TypeVar
 from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import lower
+from checkers.language.errors import InputError
 from checkers.language.terms import Term, conj, conjuncts, eq, implies, substitute
 from checkers.numeric.samples import Samples
 from checkers.search import tuned
@@ -117,7 +118,7 @@ def _by_weight(sources: Iterable[Iterable[Ranked]], enough: float) -> Iterator[R
 def in_turn(*sources: Iterable[T]) -> Iterator[T]:
     """A source that meets a term or a number too large to handle just ends."""
     for source in sources:
-        with suppress(Rejected, Undecided, ArithmeticError, RecursionError):
+        with suppress(Rejected, Undecided, InputError, ArithmeticError, RecursionError):
             yield from source
 
 

@@ -54,6 +54,7 @@ def propose(goal: Goal, context: Context) -> Iterator[Plan | None]:
     hidden = [fact for fact in surely.unveiled(setting) if goal.claim.random or not fact.formula.random]
     if goal.claim.random and not moments([goal.claim]):
         yield from done(at_once(goal, context, surely.instances(setting)))
+    yield from in_turn(inequalities.from_premises(setting))
     if facts := hidden or identities.new_facts(setting):
         yield knowing(facts, MAIN)
         return

@@ -8,7 +8,8 @@ from checkers.kernel.canonical import canonical, monomial_term
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, ZERO, Term, abstracted, call, conjuncts, le, subterms
+from checkers.language.terms import ONE, ZERO, Term, abstracted, call, conjuncts, fresh, le, subterms
+from checkers.numeric.roots import linear_parts
 from checkers.search.atoms import lemma
 from checkers.search.context import Context
 from checkers.search.plans import Plan
@@ -110,6 +111,12 @@ def _bounded_by_number(setting: Setting, term: Term) -> Fact | None:
     return None
 
 
+def _unscaled(term: Term) -> Term:
+    """Y, for a*Y + b as it is written."""
+    random = [arg for arg in term.args if arg.random]
+    return random[0] if term.op in ("add", "sub", "neg", "mul") and len(random) == 1 else term
+
+
 class Finiteness:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -135,6 +142,13 @@ class Finiteness:
         yield setting.stated(claim)
         if known := bounded(setting, term):
             yield derived(claim, known, lemma("bounded_factor", term, ONE))
+        if term.op in ("add", "sub") and all(arg.random for arg in term.args):
+            signs = {term.args[0]: ONE, term.args[1]: ONE if term.op == "add" else -ONE}
+            yield self._linear(claim, ZERO, signs) if len(signs) == 2 else None
+        elif (inner := _unscaled(term)) != term and any(setting.stated(finite(t)) for t in subterms(inner) if t.random):
+            y = fresh("y", "real", [term]) if inner.sort == "number" else None
+            if y and (line := linear_parts(swapped(term, {inner: y}), y)):
+                yield self._linear(claim, line[1], {inner: line[0]})
         fixed, parts = combination(term)
         is_product = fixed == ZERO and list(parts.values()) == [ONE]
         if is_product:

@@ -13,6 +13,7 @@ from checkers.language.terms import (
     ZERO,
     Term,
     abstracted,
+    binds,
     body_at,
     call,
     conj,
@@ -20,12 +21,14 @@ from checkers.language.terms import (
     eq,
     fresh,
     implies,
+    le,
     negate,
     subterms,
     times,
 )
 from checkers.numeric.roots import atoms_of
 from checkers.search.atoms import lemma
+from checkers.search.plans import Apply, linear
 from checkers.search.theories.probability import information, laws
 from checkers.search.theories.probability.facts import Fact, at_an_index, certain_event, derived, knowing
 from checkers.search.theories.probability.setting import Setting
@@ -64,6 +67,7 @@ def new_facts(setting: Setting) -> list[Fact]:
 
 
 def _candidates(setting: Setting) -> Iterator[Fact]:
+    yield from _named_means(setting)
     present = wanted(setting)
     for stated in setting.about(present, "lt", "le", "eq"):
         if stated.lemmas and not stated.formula.random and set(moments([stated.formula])) & set(present):
@@ -82,6 +86,13 @@ def _candidates(setting: Setting) -> Iterator[Fact]:
     for a, b in permutations([m.args[0] for m in present if m.op == "E"], 2):
         with suppress(Rejected):
             yield from _by_freezing(setting, a, b)
+
+
+def _named_means(setting: Setting) -> Iterator[Fact]:
+    """What a name in the claim stands for, if that is a mean."""
+    for name in subterms(setting.goal.claim, enter=lambda t: not binds(t)):
+        if not name.random and setting.meanings.is_defined(name) and setting.meanings.body(name).op in ("E", "P"):
+            yield setting.axiom("definition", name)
 
 
 def _sums_of_means(setting: Setting) -> Iterator[Fact]:
@@ -140,6 +151,8 @@ def _of_sum(setting: Setting, moment: Term) -> Iterator[Fact]:
     if total.op == "sum" and is_alike(inside, times(total, total)) and _is_family(setting, total):
         suffix = "_vectors" * (total.sort == "vector")
         yield setting.axiom("variance_terms" + suffix, abstracted(*total.args[:2]), *total.args[2:])
+    if inside.op == "maxof" and setting.is_plausible(eq(*inside.args[2:])):
+        yield _of_single_term(setting, inside)
     if inside.op == "prod" and _is_family(setting, inside):
         yield setting.axiom("independent_product", abstracted(*inside.args[:2]), *inside.args[2:])
     if inside.op == "exp" and (total := _as_sum(inside.args[0])) and any(t.op == "prod" for t in _parts(setting)):
@@ -157,6 +170,15 @@ def _of_sum(setting: Setting, moment: Term) -> Iterator[Fact]:
         )
         apart = setting.axiom("independent_product", factor, *total.args[2:])
         yield derived(eq(moment, apart.formula.args[1].args[1]), same, apart)
+
+
+def _of_single_term(setting: Setting, largest: Term) -> Fact:
+    (_, k, each), ends = setting.inside(largest), largest.args[2:]
+    terms, only = abstracted(each, k), body_at(largest, ends[0])
+    same = Fact(le(each, only), Apply("substitution", (k, ends[0]), (linear(),)))
+    below = Fact(call("forall", same.formula, k, *ends), at_an_index(k, ends, same))
+    rules = lemma("maxof_member", terms, *ends, ends[0]), lemma("maxof_bound", terms, *ends, only)
+    return setting.axiom("mean_equal", largest, only, known=[surely(derived(eq(largest, only), below, *rules))])
 
 
 def _parts(setting: Setting) -> Iterator[Term]:
@@ -306,12 +328,8 @@ def _of_conditional(setting: Setting, moment: Term) -> Iterator[Fact]:
 def _by_freezing(setting: Setting, a: Term, b: Term) -> Iterator[Fact]:
     """E(f(X, Y)) is E(g(X)), where g is the mean over an independent Y."""
     kept, both = leaves(b), leaves(a)
-    if (
-        len(kept) != 1
-        or len(both) != 2
-        or kept[0] not in both
-        or not any(t.op in ("app", "E") and t.random and t not in kept for t in subterms(b))
-    ):
+    is_named = any(t.random and setting.meanings.is_defined(t) and not t.value.random for t in subterms(b))
+    if len(kept) != 1 or len(both) != 2 or kept[0] not in both or not is_named:
         return
     x, y = kept[0], both[both[0] == kept[0]]
     if information.independence(setting, y, x):

@@ -31,7 +31,7 @@ from checkers.language.terms import (
     subterms,
     times,
 )
-from checkers.search.atoms import lemma
+from checkers.search.atoms import lemma, replaced
 from checkers.search.plans import MAIN, Plan, linear, split
 from checkers.search.theories.descent import arithmetic, at_once
 from checkers.search.theories.probability.facts import Fact, certain_event, derived, general, given, knowing
@@ -134,7 +134,12 @@ def pointwise(means: Means, is_sampled: bool) -> Iterator[Plan]:
     claim = means.setting.goal.claim
     if claim.op not in ("le", "eq") or claim.args[0].sort != "number" or (claim.random and not means.given):
         return
-    own, facts = means.inside(claim.args[1] - claim.args[0])
+    named = {
+        h.args[0]: h.args[1]
+        for h in means.setting.goal.hypotheses
+        if h.op == "eq" and h.args[0].op == "app" and h.args[1].op in ("E", "P")
+    }
+    own, facts = means.inside(replaced(claim.args[1] - claim.args[0], named))
     if not own.random:
         return
     if claim.op == "eq":
@@ -505,3 +510,14 @@ def _strict(means: Means) -> Iterator[Fact]:
             flag.op == "ite"
         )
         yield from (_unless_positive(means, term, -flag) for term in _markov(means, flag, slack) if is_strict)
+
+
+def from_premises(setting: Setting) -> Iterator[Plan]:
+    """The claim follows from the means of what earlier steps say at each outcome."""
+    goal = setting.goal
+    if goal.claim.random or not (sure := [h for h in goal.hypotheses if h.random and h.op in ("le", "lt", "eq")]):
+        return
+    means = Means(setting)
+    facts = [means.at_least_zero(slack) for h in sure for slack in slacks(h) if means.has(slack)]
+    if facts and (some := _enough(means, facts)):
+        yield knowing(some, arithmetic(*means.indicators))

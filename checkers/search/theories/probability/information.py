@@ -7,7 +7,7 @@ from itertools import combinations
 
 from checkers.kernel.canonical import canonical, monomial_term
 from checkers.kernel.certificate import Goal, Rejected
-from checkers.language.terms import BINDERS, FALSE, Term, body_at, call, conjuncts, eq, fresh, lt, same, subterms
+from checkers.language.terms import BINDERS, FALSE, Term, body_at, call, conj, conjuncts, eq, fresh, lt, same, subterms
 from checkers.search.atoms import lemma
 from checkers.search.context import Context
 from checkers.search.plans import Plan, nested_at_most, split
@@ -233,7 +233,8 @@ def may_be_family(setting: Setting, family: Term) -> bool:
 
 
 def may_share_law(setting: Setting, a: Term, b: Term) -> bool:
-    return a != b and a.sort == b.sort == "number" and setting.instance("renumbered", a, b) is not None
+    found = a != b and a.sort == b.sort == "number" and setting.instance("renumbered", a, b)
+    return bool(found and setting.is_plausible(conj(*found.conditions)))
 
 
 def prove_same_law(goal: Goal, context: Context) -> Iterator[Plan]:

@@ -11,6 +11,7 @@ from checkers.kernel.canonical import canonical, polynomial
 from checkers.kernel.certificate import Goal, Lemma, Rejected, is_core
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
+from checkers.language.errors import InputError
 from checkers.language.terms import (
     BINDERS,
     TRUE,
@@ -149,7 +150,9 @@ class _Fits(NamedTuple):
     x: Term
 
     def __call__(self, value: Term) -> bool:
-        return self.known.settled(at(self.part, self.x, value)) != TRUE
+        with suppress(InputError):  # a random value cannot go inside E(...)
+            return self.known.settled(at(self.part, self.x, value)) != TRUE
+        return False
 
 
 def _points(goal: Goal, rule: _Rule, is_wide: bool) -> list[Term]:
