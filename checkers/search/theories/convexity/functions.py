@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from checkers.language.terms import OVER_OUTCOMES, subterms
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.logic import QUANTIFIERS
@@ -107,9 +108,14 @@ def opened_at(formula: Term, values: Sequence[Term]) -> Iterator[Known]:
             yield from opened_at(part.args[1], values)
         elif part.op not in QUANTIFIERS:
             yield Known(part, ())
-        elif values and values[0].sort == part.args[1].sort:
+        elif values and values[0].sort == part.args[1].sort and not (values[0].random and _is_in_mean(part)):
             for claim, lemmas in opened_at(lower(body_at(part, values[0])), values[1:]):
                 yield Known(claim, (lemma("specialised", part, values[0]), *lemmas))
+
+
+def _is_in_mean(formula: Term) -> bool:
+    """Whether the quantifier's variable stands inside E(...) or the like, where no random value can replace it."""
+    return any(t.op in OVER_OUTCOMES and formula.args[1] in t.free for t in subterms(formula.args[0]))
 
 
 def templates(formula: Term, avoid: Sequence[Term]) -> Iterator[tuple[Term, tuple[Term, ...]]]:

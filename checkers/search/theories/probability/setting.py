@@ -89,7 +89,7 @@ class Setting:
         """The instances, at the random names in these terms, of the statements with one of these operators."""
         terms = list(terms)
         free = frozenset[Term]().union(*(t.free for t in terms))
-        targets = list(dict.fromkeys(name for t in terms for name in names_in(t) if name.free <= free))
+        targets = [t for t in subterms(*terms) if t.op == "app" and t.random and t.free <= free]
         wanted = (s for s in self.statements if s.formula.op in ops)
         found = (s.at(b) for s in wanted for b in bindings(s.formula, s.variables, targets))
         return [s for s in found if not s.lemmas or self.is_plausible(s.guard)]

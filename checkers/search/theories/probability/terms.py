@@ -1,6 +1,6 @@
 """Views of random terms: their random names, their expectations, and their form as a linear combination."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice, product
 
@@ -74,7 +74,7 @@ def swapped(term: Term, table: Binding) -> Term:
     return term.with_args(swapped(arg, table) for arg in term.args) if term.random and not is_leaf(term) else term
 
 
-def bindings(pattern: Term, variables: tuple[Term, ...], targets: Iterable[Term]) -> Iterator[Binding]:
+def bindings(pattern: Term, variables: tuple[Term, ...], targets: Sequence[Term]) -> Iterator[Binding]:
     """Values of the variables at which a random name in the pattern is one of the targets."""
     values: dict[Term, dict[Term, None]] = {v: {} for v in variables if v in pattern.free}
     for own, target in product(names_in(pattern), targets):
@@ -82,6 +82,10 @@ def bindings(pattern: Term, variables: tuple[Term, ...], targets: Iterable[Term]
             open = [v for v in values if v in mine.free]
             if len(open) == 1 and not theirs.random and (line := linear_parts(mine, open[0])) and line[0].op == "num":
                 values[open[0]][canonical((theirs - line[1]) / line[0])] = None
+    for own, target in product((t for t in subterms(pattern) if t.op == "app"), targets):
+        pairs = zip(own.args, target.args, strict=True) if own.value == target.value else ()
+        for mine, theirs in ((a, b) for a, b in pairs if a in values and a.op != "int" and not b.random):
+            values[mine][theirs] = None
     for choice in islice(product(*values.values()), _MOST_BINDINGS):
         yield dict(zip(values, choice, strict=True))
 
