@@ -4,12 +4,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from checkers.language.terms import OVER_OUTCOMES, subterms
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
-from checkers.language.terms import BINDERS, Operand, Term, abstracted, body_at, conjuncts, fresh, renamed, substitute
+from checkers.language.terms import (
+    BINDERS,
+    OVER_OUTCOMES,
+    Operand,
+    Term,
+    abstracted,
+    body_at,
+    conjuncts,
+    fresh,
+    renamed,
+    substitute,
+    subterms,
+)
 from checkers.search.atoms import lemma
 
 CLASSES = frozenset({"strongly_convex", "smooth", "lipschitz", "differentiable", "increasing", "closed_convex"})
