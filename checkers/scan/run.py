@@ -34,8 +34,7 @@ def scan_document(
     found = {i: finding for i, target in enumerate(targets) if (finding := at_sight(target))}
     queue = deque(Call(_check, (i, {}), with_grace(timeout), 1) for i in range(len(targets)) if i not in found)
     answers: Answers = {}
-    if not stored:  # Stored evidence needs no tactics.
-        preload()
+    preload()
     with Pool((targets, stored or {}, timeout), jobs) as pool:
         for call, value in pool.run(queue):
             index, known = call.args
