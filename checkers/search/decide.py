@@ -183,7 +183,8 @@ class _Search:
             return None
         self.has_tried_theories = True
         if self.has_names:
-            verdict = self.by_calculus() or self.by_model(_FIRST_MODELS) or self.about_means() or self.about_sums()
+            verdict = (self.by_calculus() if self.recalls else None) or self.by_model(_FIRST_MODELS)
+            verdict = verdict or self.about_means() or self.about_sums()
             return verdict or self.by_inference(_INFERENCE) or self.by_theories(_SECOND_PROOF)
         return self.by_model(_FIRST_MODELS) or self.by_theories(_FULL_PROOF)
 
@@ -192,6 +193,10 @@ class _Search:
         """Whether there are earlier steps or definitions that a proof could use."""
         context, hints = self.obligation.context, self.hints
         return bool(context and hints.has_premises and (hints.steps or hints.is_auto or self.route))
+
+    @property
+    def recalls(self) -> bool:
+        return any(step.rule == "recall" for step in self.route)
 
     def by_calculus(self) -> Verdict | None:
         """Under an integral, premises are used at each point, so the integrals go first."""
@@ -270,6 +275,8 @@ class _Search:
             yield self.broken(self.on_goal, _GLANCE)
         if not (is_alone and open_atoms(goal.claim)):
             yield self.proved(partial(strategy.quick, lean=self.hints.has_premises), self.part(_QUICK_PROOF))
+        if (self.has_names or not is_alone) and not self.recalls and not self.hints.is_optional:
+            yield self.by_calculus()
         if self.route and goal.claim.op == "and":
             yield self.proved(strategy.part_by_part, self.part(2 * _QUICK_PROOF))
         if self.on_literal and not glances_first:
@@ -280,7 +287,7 @@ class _Search:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
         # An author who names premises has usually left only arithmetic.
         is_routine = self.has_names and (is_alone or self.obligation.kind == Kind.DEFINED)
-        if not is_routine and not any(step.rule == "recall" for step in self.route):
+        if not is_routine and not self.recalls:
             yield self.beyond_arithmetic()
         budget = _DoubtingBudget(self.part(_FULL_PROOF), lambda units: self.broken(self.on_goal, units))
         try:

@@ -47,6 +47,10 @@ def below(a: Term, b: Term, op: str = "lt") -> Term:
     return call(op, a, b)
 
 
+def _is_forward(binder: Term, op: str = "lt") -> Term:
+    return below(binder.args[2], binder.args[3], op)
+
+
 def between(integral: Term, x: Term, op: str = "lt") -> Term:
     low, high = map(lower, integral.args[2:])
     ways = [conj(below(a, x, op), below(x, b, op)) for a, b in ((low, high), (high, low))]
@@ -138,7 +142,7 @@ def antiderivative_unbounded(integral: Term, area: Term) -> Term:
     (slope, x), ends = _is_antiderivative(integral, area), integral.args[2:]
     sizes = (call("abs", body_at(area, path(end, side, x))) for end, side in zip(ends, (1, -1), strict=True))
     grows = disj(*(call("tends", size, x, INFINITY) for size in sizes))
-    return implies(conj(below(*ends), slope, grows), call("not", _converges(integral)))
+    return implies(conj(_is_forward(integral), slope, grows), call("not", _converges(integral)))
 
 
 @built
@@ -147,7 +151,9 @@ def antiderivative(integral: Term, area: Term, *limits: Term) -> Term:
     (slope, x), ends = _is_antiderivative(integral, area, *limits), integral.args[2:]
     if limits:
         each = zip(ends, (1, -1), limits, strict=True)
-        at_ends = conj(below(*ends), *(call("tends", body_at(area, path(e, s, x)), x, value) for e, s, value in each))
+        at_ends = conj(
+            _is_forward(integral), *(call("tends", body_at(area, path(e, s, x)), x, value) for e, s, value in each)
+        )
     else:
         at_ends, limits = _continuous(integral, body_at(area, x), x), tuple(body_at(area, end) for end in ends)
     return implies(conj(slope, at_ends), conj(_converges(integral), eq(integral, limits[1] - limits[0])))
@@ -177,10 +183,11 @@ def integral_linear(integral: Term, *combination: Term) -> Term:
 @built
 def integral_sign(integral: Term) -> Term:
     """Taken from left to right, an integral has the sign of its body."""
-    (f, x), ends = _opened(integral, "integral"), integral.args[2:]
-    weak = implies(conj(below(*ends, "le"), _throughout(integral, x, le(0, f))), le(0, integral))
+    f, x = _opened(integral, "integral")
+    weak = implies(conj(_is_forward(integral, "le"), _throughout(integral, x, le(0, f))), le(0, integral))
     return conj(
-        weak, implies(conj(below(*ends), _converges(integral), _throughout(integral, x, lt(0, f))), lt(0, integral))
+        weak,
+        implies(conj(_is_forward(integral), _converges(integral), _throughout(integral, x, lt(0, f))), lt(0, integral)),
     )
 
 
@@ -218,7 +225,7 @@ def integral_converges(integral: Term, *powers: Term) -> Term:
     ends = zip((1, -1), powers, strict=True)
     falls = (conj(lt(1, p), call("tends", stretched(integral, side, x) * x**p, x, 0)) for side, p in ends)
     inside = _throughout(integral, x, regularity(f, x, smooth=False))
-    return implies(conj(below(*integral.args[2:]), inside, *falls), _converges(integral))
+    return implies(conj(_is_forward(integral), inside, *falls), _converges(integral))
 
 
 @built
@@ -226,7 +233,7 @@ def integral_diverges(integral: Term, factor: Term) -> Term:
     """At one end the stretched body keeps its sign, and falls no faster than 1/t."""
     _, t = _opened(integral, "integral", factor)
     slow = (call("eventually", lt(1, factor * t * stretched(integral, side, t)), t) for side in (1, -1))
-    return implies(conj(below(*integral.args[2:]), disj(*slow)), call("not", _converges(integral)))
+    return implies(conj(_is_forward(integral), disj(*slow)), call("not", _converges(integral)))
 
 
 @built
@@ -237,7 +244,7 @@ def integral_substitution(integral: Term, other: Term, change: Term) -> Term:
     x = body_at(change, y)
     slope = derivative(x, y)
     each = conj(regularity(x, y, smooth=True), lt(0, slope), eq(g, body_at(integral, x) * slope))
-    needs = [below(*other.args[2:]), _throughout(other, y, each)]
+    needs = [_is_forward(other), _throughout(other, y, each)]
     for old, new, side in zip(integral.args[2:], other.args[2:], (1, -1), strict=True):
         point = substitute(x, {y: path(new, side, y)})
         needs.append(
@@ -274,7 +281,7 @@ NUMERIC.add("quadrature")
 def sup_bound(sup: Term, bound: Term) -> Term:
     """A supremum over a range that is not empty is at most any bound on its body."""
     f, x = _opened(sup, "sup", bound)
-    needs = conj(below(*sup.args[2:], "le"), _throughout(sup, x, le(f, bound)))
+    needs = conj(_is_forward(sup, "le"), _throughout(sup, x, le(f, bound)))
     return implies(needs, conj(_converges(sup), le(sup, bound)))
 
 

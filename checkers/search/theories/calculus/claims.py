@@ -168,8 +168,8 @@ def _divergence(work: Workings, atom: Term) -> Known:
     if atom.op in ("integral", "sup"):
         return (Integral(work, atom) if atom.op == "integral" else Supremum(work, atom)).divergence()
     if atom.op == "diff":
-        fact, limit = _quotient(atom, work)
-        return work.derive(negate(converging(atom)), fact, _divergence(work, limit))
+        fact, quotient = _quotient(atom, work)
+        return work.derive(negate(converging(atom)), fact, _divergence(work, quotient))
     need(atom.op in VALUED)
     t, found = _along_paths(work, atom)
     rules = [lemma("limit_value", atom, atom)]

@@ -1,6 +1,6 @@
 """The value of an integral in closed form, and whether it converges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -189,6 +189,7 @@ class Integral:
         return valued(work, self.atom, values[1] - values[0], fact)
 
     def convergence(self) -> Known:
+        ways: list[Callable[[], Known]]
         if (f := self.unfolded()) != self.f:
             ways = [partial(self.work.axiom, "integral_linear", self.atom, ONE, self.of(f), units=IDENTITY_UNITS)]
         elif arbitrary_parts(self.f, self.x) and not has_calculus(self.f):

@@ -10,7 +10,7 @@ from flint import arb
 
 from checkers.kernel.calculus import derivative
 from checkers.kernel.canonical import Monomial, Polynomial, canonical, monomial_term, polynomial, polynomial_term
-from checkers.kernel.certificate import Certificate, Goal, Rejected, Trace, is_core
+from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, Trace, is_core
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.kernel.rules import apply
 from checkers.language.terms import (
@@ -218,17 +218,19 @@ class Limits:
                 return self._of_power(f, first)
             case "log" if is_pole:
                 need(self._of_inverse(a).infinity > 0)
-                return self._composed(f, -call("log", 1 / self.x), 1 / a, INFINITY, lemma("log_limit"), -1)
+                return self._composed(f, -call("log", 1 / self.x), 1 / a, INFINITY, [lemma("log_limit")], -1)
         need(f.op in _AT_INFINITY)
         if first.infinity < 0 and f.op in _ODD:
             return self._as(f, -call(f.op, -a))
         if (value := _AT_INFINITY[f.op][first.infinity < 0]) is None:
             raise Stuck
         sign = first.infinity
-        return self._composed(f, call(f.op, sign * self.x), sign * a, value, lemma(f"{f.op}_limit"))
+        return self._composed(f, call(f.op, sign * self.x), sign * a, value, [lemma(f"{f.op}_limit")])
 
-    def _composed(self, f: Term, outer: Term, inner: Term, value: Term, reason: object, sign: int = 1) -> Limit:
-        claim = self.work.derive(tending(outer, self.x, value), *reason if type(reason) is list else [reason])  # type: ignore[arg-type]
+    def _composed(
+        self, f: Term, outer: Term, inner: Term, value: Term, reasons: list[Known | Lemma], sign: int = 1
+    ) -> Limit:
+        claim = self.work.derive(tending(outer, self.x, value), *reasons)
         fact = self.work.axiom("tends_composed", claim.formula, inner)
         return self._tidy(f, value if sign > 0 else MINUS_INFINITY, fact)
 
@@ -274,7 +276,7 @@ class Limits:
         if not base.infinity:
             return self._as(f, (1 / a) ** -b)
         need(base.infinity > 0 and (sign := self.work.sign(b)))
-        reasons = [lemma("pow_limit", b), self.work.prove(lt(0, sign * b))]
+        reasons: list[Known | Lemma] = [lemma("pow_limit", b), self.work.prove(lt(0, sign * b))]
         return self._composed(f, self.x**b, a, INFINITY if sign > 0 else ZERO, reasons)
 
     def _as(self, f: Term, g: Term, by_parts: bool = False) -> Limit:

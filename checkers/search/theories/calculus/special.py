@@ -20,7 +20,7 @@ from checkers.search.real.slopes import quotients
 from checkers.search.refine import confirm
 from checkers.search.theories.calculus.claims import reason
 from checkers.search.theories.calculus.limits import limits_in
-from checkers.search.theories.calculus.workings import MAIN_UNITS, Known, Workings, first_of, need
+from checkers.search.theories.calculus.workings import MAIN_UNITS, Known, Stuck, Workings, first_of, need
 
 _MAX_SHIFT = 6
 
@@ -96,7 +96,8 @@ def _by_inverse(work: Workings, claim: Term) -> Known:
     f = lower(difference(claim))
     [atom, *_] = atoms(["lambert_w"], f)
     weight = coefficient(f, atom)
-    need(weight is not None and not atoms(["lambert_w"], weight))
+    if weight is None or atoms(["lambert_w"], weight):
+        raise Stuck
     bound, side = lower(canonical(lower(-replaced(f, {atom: ZERO}) / weight))), work.sign(weight)
     inverse = call(claim.op, *(bound * call("exp", bound), *atom.args)[::side])
     facts = work.prove(inverse, MAIN_UNITS), work.axiom("lambert_w_inverse", *atom.args, bound, units=MAIN_UNITS)

@@ -147,7 +147,9 @@ def _by_form(limits: Limits, formula: Term) -> Known:
     else:
         need(op in ("or", "implies"))
         ways = args if op == "or" else (args[1], negate(args[0]))
-    votes = {way: limits.far(way).truths(way) if is_core(way) else [None] for way in ways}
+    votes: dict[Term, list[bool | None]] = {
+        way: limits.far(way).truths(way) if is_core(way) else [None] for way in ways
+    }
     likely = sorted((way for way in ways if any(votes[way]) or None in votes[way]), key=lambda w: votes[w].count(False))
     return first_of(*(partial(_joined, limits, formula, way) for way in likely or ways))
 
