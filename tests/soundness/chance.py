@@ -232,6 +232,17 @@ def _same_law(world, term):
     return abs(x - y) < 1e-10
 
 
+def _average(world, term):
+    """The row is drawn afresh inside, so it keeps its number there."""
+    space, row, outside = world.space, world.value(term.args[1]), world.space.renumbered
+    space.renumbered = {old: new for old, new in outside.items() if np.any(old != row)}
+    try:
+        x = world.where({}).value(term.args[0])
+    finally:
+        space.renumbered = outside
+    return space.mean(x, space.row(row), space.extended(x, -4))
+
+
 def _variance(space, x):
     return space.mean(square := (x - space.mean(x)) ** 2, far=space.extended(square, -3))
 
@@ -240,7 +251,7 @@ MEANINGS = {
     "P": _coordinatewise(lambda space, holds: space.mean(1.0 * holds)),
     "E": _coordinatewise(lambda space, x: space.mean(x, far=space.extended(x, -3))),
     "Var": _coordinatewise(_variance),
-    "average": _coordinatewise(lambda space, x, row: space.mean(x, space.row(row), space.extended(x, -4))),
+    "average": _average,
     "conditional": _coordinatewise(_conditional),
     **dict.fromkeys(["joint", "history"], lambda world, term: code(*_members(world, term))),
     **dict.fromkeys(["independent", "independent_terms"], _independent),
