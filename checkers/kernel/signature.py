@@ -332,7 +332,7 @@ class Meanings:
             if not is_own and kind in ("definition", "recurrence"):
                 is_own = True
                 parts += (self.body(term.value()) if kind == "definition" else self.step_alone(term.value),)
-            is_own = is_own or (kind == "source" and term.value.sort == "int")
+            is_own = is_own or (kind == "source" and LAWS[self.signature.declarations[term.value].law].is_finite)
             is_finite = term.op not in BINDERS or is_finite_range(term)
             self._finitary[term] = is_own and is_finite and all(map(self.is_finitary, parts))
         return not term.random or self._finitary[term]

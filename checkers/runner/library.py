@@ -46,7 +46,7 @@ def faults(step: Step, records: Sequence[Record]) -> Iterator[str]:
     try:
         for obligation in derive(step, step.outline, {}).obligations:
             record = by_goal.get(obligation.fingerprint)
-            verdict = judge(obligation, record and record.read(step.names.symbols))
+            verdict = judge(obligation, record.read(step.names.symbols) if record else None)
             if not verdict.evidence or not verdict.status.proved:
                 wanted = "a point in its range" if obligation.kind == Kind.EMPTY else obligation.goal.claim
                 yield f"{step.id}: nothing shows {wanted}"

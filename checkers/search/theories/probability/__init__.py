@@ -4,9 +4,9 @@ facts, terms, setting    plans made of axioms; views of random terms; what the h
 surely                   P(A) == 1
 finiteness               integrable(X) and bounded(X)
 information              known(X, F) and independence
-laws, exponential        the named laws; moment generating functions and Chernoff's method
+laws, exponential, tails the named laws; moment generating functions; Chernoff's method
 identities               equations between the means that occur
-inequalities             means of inequalities that hold at each outcome
+means, inequalities      means of inequalities that hold at each outcome
 """
 
 from collections.abc import Iterator
@@ -23,8 +23,10 @@ from checkers.search.theories.probability import (
     information,
     laws,
     surely,
+    tails,
 )
 from checkers.search.theories.probability.facts import PROVERS, kind, knowing
+from checkers.search.theories.probability.means import Means, pointwise, without_absolute_value
 from checkers.search.theories.probability.setting import Setting
 from checkers.search.theories.probability.terms import moments
 
@@ -58,13 +60,13 @@ def propose(goal: Goal, context: Context) -> Iterator[Plan | None]:
     if facts := hidden or identities.new_facts(setting):
         yield knowing(facts, MAIN)
         return
-    means = inequalities.Means(setting)
+    means = Means(setting)
     yield from in_turn(
-        inequalities.without_absolute_value(setting),
-        exponential.by_chernoff(setting),
-        exponential.by_soft_maximum(setting),
-        inequalities.pointwise(means, is_sampled=True),
+        without_absolute_value(setting),
+        tails.by_chernoff(setting),
+        tails.by_soft_maximum(setting),
+        pointwise(means, is_sampled=True),
         exponential.by_bounds(setting),
         inequalities.from_pool(means),
-        inequalities.pointwise(means, is_sampled=False),
+        pointwise(means, is_sampled=False),
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from checkers.kernel.certificate import Certificate, Goal, Lemma
@@ -106,19 +107,13 @@ def general(text: str, **values: Term) -> Fact:
     formula, table = lower(parse_claim(text)), {var(name): value for name, value in values.items()}
     terms = (formula, *(t for pair in table.items() for t in pair))
     instance = lower(substitute(formula, table))
-    return Fact(instance, by(_Instance(terms, Goal.of((), instance).hypotheses), Turn.GLUE))
+    return Fact(instance, by(partial(_by_instance, terms, Goal.of((), instance).hypotheses), Turn.GLUE))
 
 
-class _Instance(NamedTuple):
-    terms: tuple[Term, ...]
-    premises: tuple[Term, ...]
-
-    def __call__(self, goal: Goal, context: Context) -> Iterator[Plan]:
-        """The general proof is found once, on a budget of its own: no search depends on an earlier one."""
-        formula = self.terms[0]
-        if formula not in _general_proofs:
-            budget = Budget(_GENERAL_UNITS, context.budget.deadline)
-            _general_proofs[formula] = strategy.prove(Goal.of((), formula), budget)
-        if proof := _general_proofs[formula]:
-            own = Goal.of((), formula).hypotheses
-            yield Only(self.premises, Apply("instance", self.terms, (Only(own, proof), linear())))
+def _by_instance(terms: tuple[Term, ...], premises: tuple[Term, ...], _goal: Goal, context: Context) -> Iterator[Plan]:
+    """The general proof is found once, on a budget of its own: no search depends on an earlier one."""
+    general = Goal.of((), formula := terms[0])
+    if formula not in _general_proofs:
+        _general_proofs[formula] = strategy.prove(general, Budget(_GENERAL_UNITS, context.budget.deadline))
+    if proof := _general_proofs[formula]:
+        yield Only(premises, Apply("instance", terms, (Only(general.hypotheses, proof), linear())))

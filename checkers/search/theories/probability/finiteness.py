@@ -182,7 +182,7 @@ class Finiteness:
         small = {atom: fact for atom in factors if len(factors) > 1 and (fact := bounded(setting, atom))}
         if small and len(small) < len(factors):
             a, b = (monomial_term(f for f in factors.items() if (f[0] in small) == side) for side in (True, False))
-            yield (rest := self.of(b)) and setting.axiom("bounded_factor", a, b, known=[rest])
+            yield (other := self.of(b)) and setting.axiom("bounded_factor", a, b, known=[other])
         if factors == {term: 1}:
             yield from self._of_atom(term)
         if exponent := exponent_of(term):
@@ -285,8 +285,8 @@ class Finiteness:
             self.found[canonical(t)] = fact
         for bound in (b for b in bounds if outcomes.allows(le(call("abs", term), b))):
             if below := setting.checked(needed(certainly(le(call("abs", term), call("abs", bound))))):
-                return (fact := self.of(bound)) and setting.axiom(
-                    "integrable_dominated", term, bound, known=[fact, below]
+                return (roof := self.of(bound)) and setting.axiom(
+                    "integrable_dominated", term, bound, known=[roof, below]
                 )
             break
         return None

@@ -35,7 +35,6 @@ from checkers.search.theories.probability.setting import Setting
 from checkers.search.theories.probability.surely import surely
 from checkers.search.theories.probability.terms import (
     combination,
-    exponent_of,
     indicator,
     is_alike,
     leaves,
@@ -114,20 +113,14 @@ def _sums_of_means(setting: Setting) -> Iterator[Fact]:
 
 def _last_term_apart(whole: Term, parts: Term) -> list[Lemma] | None:
     """Why exp of a sum equals a product of exp of its earlier terms and of its last, if it does."""
-    exponents, factors = (exponent_of(whole), exponent_of(parts)), list(powers(parts))
-    for total in (
-        (m for m in combination(exponents[0])[1] if m.op == "sum")
-        if exponents[0] and exponents[1] and len(factors) == 2
-        else ()
-    ):
+    both = [factor.args[0] for factor in powers(parts) if factor.op == "exp"]
+    if whole.op != "exp" or len(both) != 2:
+        return None
+    for total in (m for m in combination(whole.args[0])[1] if m.op == "sum"):
         peeled = total.with_args([*total.args[:3], total.args[3] - 1]) + body_at(total, total.args[3])
-        if is_alike(swapped(whole.args[0], {total: peeled}), exponents[1]):
-            both = [factor.args[0] for factor in factors]
-            return [
-                lemma("sum_last", total),
-                lemma("exp_add", *both),
-                lemma("congruent", whole, call("exp", both[0] + both[1])),
-            ]
+        if is_alike(swapped(whole.args[0], {total: peeled}), both[0] + both[1]):
+            joined = call("exp", both[0] + both[1])
+            return [lemma("sum_last", total), lemma("exp_add", *both), lemma("congruent", whole, joined)]
     return None
 
 
@@ -155,21 +148,19 @@ def _of_sum(setting: Setting, moment: Term) -> Iterator[Fact]:
         yield _of_single_term(setting, inside)
     if inside.op == "prod" and _is_family(setting, inside):
         yield setting.axiom("independent_product", abstracted(*inside.args[:2]), *inside.args[2:])
-    if inside.op == "exp" and (total := _as_sum(inside.args[0])) and any(t.op == "prod" for t in _parts(setting)):
-        factor = abstracted(call("exp", total.args[0]), total.args[1])
+    if inside.op == "exp" and any(t.op == "prod" for t in subterms(setting.goal.claim)):
+        yield from _as_product(setting, inside)
+
+
+def _as_product(setting: Setting, power: Term) -> Iterator[Fact]:
+    """The mean of exp of a sum of independent terms."""
+    if total := _as_sum(power.args[0]):
+        factor, ends = abstracted(call("exp", total.args[0]), total.args[1]), total.args[2:]
         product = call("prod", factor.args[0], *total.args[1:])
-        same = setting.axiom(
-            "mean_equal",
-            inside,
-            product,
-            known=[
-                surely(
-                    setting.axiom("prod_exp", factor, abstracted(*total.args[:2]), *total.args[2:]), eq(inside, product)
-                )
-            ],
-        )
-        apart = setting.axiom("independent_product", factor, *total.args[2:])
-        yield derived(eq(moment, apart.formula.args[1].args[1]), same, apart)
+        equal = surely(setting.axiom("prod_exp", factor, abstracted(*total.args[:2]), *ends), eq(power, product))
+        same = setting.axiom("mean_equal", power, product, known=[equal])
+        apart = setting.axiom("independent_product", factor, *ends)
+        yield derived(eq(mean(power), apart.formula.args[1].args[1]), same, apart)
 
 
 def _of_single_term(setting: Setting, largest: Term) -> Fact:
@@ -179,10 +170,6 @@ def _of_single_term(setting: Setting, largest: Term) -> Fact:
     below = Fact(call("forall", same.formula, k, *ends), at_an_index(k, ends, same))
     rules = lemma("maxof_member", terms, *ends, ends[0]), lemma("maxof_bound", terms, *ends, only)
     return setting.axiom("mean_equal", largest, only, known=[surely(derived(eq(largest, only), below, *rules))])
-
-
-def _parts(setting: Setting) -> Iterator[Term]:
-    return subterms(setting.goal.claim)
 
 
 def _as_sum(term: Term) -> Term | None:

@@ -172,7 +172,7 @@ class Setting:
         if len(self.context.shared.open_tactics) > _DEEPEST:
             return None
         proof = self._proof(goal, fact.plan, units)
-        tried.append((have, proof and Fact(fact.formula, proof)))
+        tried.append((have, Fact(fact.formula, proof) if proof else None))
         return tried[-1][1]
 
     def _proof(self, root: Goal, plan: Plan, units: float) -> Certificate | None:
