@@ -95,7 +95,9 @@ def test_tampering_is_caught(cli, tamper, fault):
     assert ended.status == 1 and fault in ended.json["faults"][0]["message"]
 
 
-@pytest.mark.parametrize(("content", "fault"), [(b"x", "damaged"), (gzip.compress(b'{"format": 9}'), "has format 9")])
+@pytest.mark.parametrize(
+    ("content", "fault"), [(b"x", "damaged"), (gzip.compress(b'{"format": 9}', mtime=0), "has format 9")]
+)
 def test_an_unreadable_store_is_no_confirmation(cli, content, fault):
     cli("run_all", "draft.py")
     STORE.write_bytes(content)
