@@ -196,6 +196,6 @@ def conclude(derivation: Derivation, verdicts: Sequence[Verdict]) -> Theorem:
     traces = [derivation.trace, *(v.trace for o, v in pairs if o.kind != Kind.EMPTY and v.status.proved)]
     assumed = (o.goal.claim for o, v in pairs if o.kind == Kind.FINITE and v.evidence is None)
     presumed = derivation.context.statement.presumed(derivation.context.meanings)
-    quantities = (tuple(dict.fromkeys(expectation_in(f) or f for f in formulas)) for formulas in (assumed, presumed))
+    kept, afresh = (tuple(dict.fromkeys(expectation_in(f) or f for f in formulas)) for formulas in (assumed, presumed))
     steps, axioms = frozenset().union(*(t.steps for t in traces)), frozenset().union(*(t.axioms for t in traces))
-    return Theorem(combine(verdicts), steps, axioms, *quantities, differentiable=derivation.context.statement.unsaid)
+    return Theorem(combine(verdicts), steps, axioms, kept, afresh, derivation.context.statement.unsaid)

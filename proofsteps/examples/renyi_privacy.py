@@ -40,7 +40,7 @@ with proof.assuming("alpha > 1"):
     mixed = "N(y, 0)^alpha*N(y, D)^(1 - alpha)"
     proof.step("square", f"{mixed} == exp(alpha*(alpha - 1)*rho)*N(y, (1 - alpha)*D)", refs="9")
     divergence = proof.step("divergence", f"{total(mixed)} == exp(alpha*(alpha - 1)*rho)", refs="10")
-    facts = [unit.at(m="0"), unit.at(m="D"), divergence, general.at(p="N(x, 0)", q="N(x, D)", tau="alpha*rho")]
+    facts = unit.at(m="0"), unit.at(m="D"), divergence, general.at(p="N(x, 0)", q="N(x, D)", tau="alpha*rho")
     with proof.assuming("eps >= 0", *measurable):
         bound = f"{first} <= exp(eps)*{second} + exp((alpha - 1)*(alpha*rho - eps))"
         noise = proof.step("noise", bound, using=[*facts, small.at(tau="alpha*rho")])
