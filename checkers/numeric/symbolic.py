@@ -18,7 +18,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.terms import BINDERS, PI, Term, call, num, subterms
 
 # sympy's work is hard to count, so it gets only small problems.
-_MAX_SIZE, _MAX_CALLS = 24, 2_500_000
+_MAX_SIZE, _MAX_CALLS = 24, 10_000_000
 _MAX_HEIGHT = 16  # of the numerator and denominator of an exponent
 _GIVING_UP = (NotImplementedError, TypeError, ValueError, BasePolynomialError)
 

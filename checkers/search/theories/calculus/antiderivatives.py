@@ -9,7 +9,7 @@ from checkers.language.terms import ONE, PI, ZERO, Term, call
 from checkers.numeric.roots import coefficients, linear_parts
 from checkers.numeric.samples import Samples
 from checkers.search.atoms import atoms, replaced
-from checkers.search.theories.calculus.limits import summands
+from checkers.search.theories.calculus.laws import summands
 from checkers.search.theories.calculus.workings import Stuck, need
 
 Sign = Callable[[Term], int]
@@ -54,7 +54,23 @@ def normal_shape(f: Term, x: Term, base: Term) -> Shape:
     return Shape(*(canonical(lower(part)) for part in shape(f, x, base)))
 
 
+def _with_logarithm(f: Term, x: Term, sign: Sign) -> Term:
+    """x^p*log(x)^n, by parts."""
+    log = call("log", x)
+    parts = coefficients(f, log)
+    need(len(parts) == 1)
+    [(n, rest)] = parts.items()
+    factor, p, exponent = normal_shape(lower(rest), x, x)
+    need(exponent == ZERO and n <= _MAX_DEGREE and sign(p + 1))
+    area = ZERO
+    for k in range(n + 1):
+        area = (x ** canonical(p + 1) * log**k - k * area) / (p + 1)
+    return factor * area
+
+
 def _of_power(f: Term, x: Term, sign: Sign) -> Term:
+    if call("log", x) in atoms(["log"], f):
+        return _with_logarithm(f, x, sign)
     lines = [t.args[t.op == "div"] for t in atoms(["pow", "div"], f) if linear_parts(t.args[t.op == "div"], x)]
     base = next((line for line in lines if line != x), x)
     factor, p, exponent = normal_shape(f, x, base)

@@ -14,7 +14,8 @@ from checkers.search.atoms import RELATIONS, atoms, lemma
 from checkers.search.theories.calculus import comparison, extrema, thresholds
 from checkers.search.theories.calculus.extrema import Supremum
 from checkers.search.theories.calculus.integrals import Integral, Value, converging, valued
-from checkers.search.theories.calculus.limits import Limit, limits_in, tending
+from checkers.search.theories.calculus.laws import Limit, tending
+from checkers.search.theories.calculus.limits import limits_in
 from checkers.search.theories.calculus.quadrature import enclosed
 from checkers.search.theories.calculus.workings import (
     MAIN_UNITS,

@@ -32,7 +32,8 @@ from checkers.numeric.samples import difference, relations
 from checkers.search.atoms import at, atoms, factors, free_subterms, lemma, replaced
 from checkers.search.real.rewriting import branches
 from checkers.search.theories.calculus.antiderivatives import antiderivative, normal_shape
-from checkers.search.theories.calculus.limits import apart, limits_in
+from checkers.search.theories.calculus.laws import apart
+from checkers.search.theories.calculus.limits import limits_in
 from checkers.search.theories.calculus.workings import (
     MAIN_UNITS,
     SIDE_UNITS,

@@ -27,7 +27,8 @@ from checkers.language.terms import (
 from checkers.numeric.roots import linear_parts, roots
 from checkers.numeric.samples import Samples, difference, relations
 from checkers.search.atoms import at, factors, lemma, named
-from checkers.search.theories.calculus.limits import Limits, is_discrete, limits_in
+from checkers.search.theories.calculus.laws import is_discrete
+from checkers.search.theories.calculus.limits import Limits, limits_in
 from checkers.search.theories.calculus.workings import (
     MAIN_UNITS,
     Known,
