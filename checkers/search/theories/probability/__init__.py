@@ -26,7 +26,7 @@ from checkers.search.theories.probability import (
     tails,
 )
 from checkers.search.theories.probability.facts import PROVERS, kind, knowing
-from checkers.search.theories.probability.means import Means, pointwise, without_absolute_value
+from checkers.search.theories.probability.means import Means, both_ways, pointwise, without_absolute_value
 from checkers.search.theories.probability.setting import Setting
 from checkers.search.theories.probability.terms import moments
 
@@ -69,4 +69,5 @@ def propose(goal: Goal, context: Context) -> Iterator[Plan | None]:
         exponential.by_bounds(setting),
         inequalities.from_pool(means),
         pointwise(means, is_sampled=False),
+        both_ways(setting),
     )

@@ -107,7 +107,7 @@ def _bounded_by_number(setting: Setting, term: Term) -> Fact | None:
     outcomes = Outcomes(setting, [term], constraints)
     for size in (ONE, sum(at_ends, ONE), sum(sizes, ONE)):
         if outcomes.allows(le(call("abs", term), size)):
-            return setting.axiom("bounded_by", term, -size, size)
+            return setting.checked(setting.axiom("bounded_by", term, -size, size))
     return None
 
 

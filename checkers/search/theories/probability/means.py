@@ -174,6 +174,13 @@ def _less_tangent(means: Means, term: Term) -> Term:
     return term
 
 
+def both_ways(setting: Setting) -> Iterator[Plan]:
+    """An equation between means, as two inequalities."""
+    claim = setting.goal.claim
+    if claim.op == "eq" and claim.args[0].sort == "number" and not claim.random and moments([claim]):
+        yield knowing([Fact(le(*sides), MAIN) for sides in (claim.args, claim.args[::-1])], linear())
+
+
 def without_absolute_value(setting: Setting) -> Iterator[Plan]:
     """abs(u) <= b is two claims, each of which may be one mean."""
     claim = setting.goal.claim
