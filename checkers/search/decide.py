@@ -226,7 +226,9 @@ class _Search:
         from checkers.search.premises import unfolding
 
         context = self.obligation.context
-        return self.unabstracted(lambda goal: context and unfolding.prove(goal, context, self.part(_UNFOLDED_PROOF)))
+        if context is None:
+            return None
+        return self.unabstracted(lambda goal: unfolding.prove(goal, context, self.part(_UNFOLDED_PROOF)))
 
     def about_sums(self) -> Verdict | None:
         """A short inference goes first, since it relies on fewer premises."""

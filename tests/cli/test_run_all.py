@@ -52,8 +52,8 @@ def test_whatever_the_store_holds_the_same_bytes_are_written(cli, edit, damage):
 
 def test_the_store_is_read_under_set(cli, monkeypatch):
     cli("run_all", "draft.py")
-    settle = examine.settle
-    monkeypatch.setattr(examine, "settle", lambda o, time, stored, *rest: stored and settle(o, time, stored, *rest))
+    decide = examine.decide
+    monkeypatch.setattr(examine, "decide", lambda o, time, stored, *rest: stored and decide(o, time, stored, *rest))
     assert cli("run_all", "draft.py", "--set", "c=2").status == 0
 
 

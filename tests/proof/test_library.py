@@ -178,7 +178,10 @@ MISUSES = [
     ("mcdiarmid", {"Y": "X(0)", "W": "X(row(0, i))", "m": 1, "c": "1/10", "t": 1}),
     ("mcdiarmid", {"Y": "X(3/2)", "W": "X(ite(3/2 == i, 0, 3/2))", "m": 2, "c": "1/10", "t": 1}),
     ("berry_esseen", {**MOMENTS[0], "Y": "X(1)", "m": 4, "x": "-2", "Phi": facts.normal_cdf("-2")}),
-    ("berry_esseen", {**MOMENTS[0], "Y": "X(i)*max(i^4, 1)", "m": 4, "x": "-2", "Phi": facts.normal_cdf("-2")}),
+    (
+        "berry_esseen",
+        {"Y": "X(i)*max(i^4, 2)", "mu": 0, "sigma": 2, "rho": 8, "m": 4, "x": "-2", "Phi": facts.normal_cdf("-2")},
+    ),
     ("normal_bounds", {"x": 0, "a": 0, "K": 0, "Phi": "0.6"}),
 ]
 
@@ -216,6 +219,7 @@ def test_a_false_instance_breaks_a_hypothesis(name, values):
         ("X(1)", "J(1)"),
         ("X(1) + X(2)", "X(1)*X(2)"),
         ("J(1)", "2"),
+        ("X(1)", "16*X(2)"),
         ("Any(1)", "Any(2)"),
         ("Opaque(1)", "Opaque(2)"),
         ("Lone", "Lone"),
