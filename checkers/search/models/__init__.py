@@ -177,8 +177,9 @@ def certificate_for(obligation: Obligation, model: Model, budget: Budget) -> Cer
         elif own.variables and Finder(own, _prove).glance(budget.part(_GLANCE_UNITS)):
             return None
         else:
-            proof = _prove(own, allowance := Budget(_PROOF_UNITS, budget.deadline))
-            budget.spend(0 if proof else _PROOF_UNITS - allowance.left)
+            units = max(_PROOF_UNITS, budget.left / 2)
+            proof = _prove(own, allowance := Budget(units, budget.deadline))
+            budget.spend(0 if proof else units - allowance.left)
         if proof is None:
             return None
         proofs.append(keeping(part, own.hypotheses, proof))

@@ -37,7 +37,7 @@ class Template(Interpreter):
             self.has_endless_range = True
             some = [*range(self.window.start - 1, self.window.stop + 2), _FAR_INDEX] if self.window else []
             return conj(*(self.one(term.args[0], at.where(term.args[1], (num(k),))) for k in some))
-        if term.op == "converges" and term.args[0].op == "integral" and _has_finite_ends(term.args[0]):
+        if term.op == "converges" and term.args[0].op == "integral":
             return TRUE
         found = super()._computed(term, at)
         return _easier(found) if isinstance(found, Term) else tuple(map(_easier, found))

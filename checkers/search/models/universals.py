@@ -23,7 +23,9 @@ def without_forall(formula: Term, is_asserted: bool) -> Term:
     if not is_asserted:
         return unquantified(formula.args[0], without_forall, is_asserted)
     is_transcendental = any(t.op in _ELEMENTARY and formula.args[1] in t.free for t in subterms(formula.args[0]))
-    return FALSE if is_transcendental else _for_all(formula, ())
+    # A bound on a moment generating function would pass at a few points and then not be proved.
+    is_bound = is_transcendental and formula.args[0].op == "le" and formula.args[0].args[1].op == "exp"
+    return FALSE if is_bound else _for_all(formula, ())
 
 
 def _for_all(formula: Term, bound: tuple[Term, ...]) -> Term:
