@@ -13,31 +13,27 @@ STARTER = '''"""A proof to start from. This file is Python, and checking it runs
 
 from checkers import Proof
 
-proof = Proof("How many tries are enough", source="Lemma 1 of my draft")
+# With auto=True, each step may use any earlier one.
+proof = Proof("How many tries are enough", source="Lemma 1 of my draft", auto=True)
 
 # Declare each constant once. To see what another value breaks: --set factor=1/2
 proof.constant("factor", "1", "tries for each unit of log(1/delta)/p")
-proof.variables(x="real", p="real", delta="real", n="int")
+proof.variables("x, p, delta: real", "n: int")
 
-# A step is proved for all values of its variables that satisfy `given`.
-tangent = proof.step("tangent", "1 - x <= exp(-x)", refs=["(1)"])
+# A step is proved for all values of its variables that satisfy its hypotheses.
+proof.step("tangent", "1 - x <= exp(-x)", refs="(1)")
 
-# A step sees only the premises in `using`. Their hypotheses are proved, not assumed.
-power = proof.step(
-    "power",
-    "(1 - p)^n <= exp(-p*n)",
-    given=["0 < p < 1", "n >= 1"],
-    using=[tangent.at(x="p")],
-    refs=["(2)"],
-)
+# These are hypotheses of every step from here on.
+proof.assume("0 < p < 1", "0 < delta < 1", "n >= 1")
+proof.define("failure", "(1 - p)^n", title="The chance that every try fails")
 
-# Each link of a chain gets its own verdict.
+# Each link of a chain gets its own verdict, and shows the reason beside it.
 proof.step(
     "enough-tries",
-    "(1 - p)^n <= exp(-p*n) <= delta",
-    given=["0 < p < 1", "0 < delta < 1", "n >= 1", "p*n >= factor*log(1/delta)"],
-    using=[power],
-    refs=["Lemma 1"],
+    """failure <= exp(-p*n)    # by (1)
+               <= delta        # by the choice of n""",
+    given="p*n >= factor*log(1/delta)",
+    refs="Lemma 1",
     conclusion=True,
 )
 '''
