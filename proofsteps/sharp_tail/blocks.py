@@ -95,6 +95,28 @@ _partition = proof.step(
     "block-partition", "floor(n/q) >= 1 and 0 <= n - q*floor(n/q) <= q - 1", given=_BLOCKS, refs=["A.6"]
 )
 threshold = proof.step("block-threshold", f"{BLOCK_SUM} >= sqrt(block_level*n*q/2)", given=_BLOCKS, refs=["(41)"])
+# The c signs that are left over come first, and then q blocks of m signs.
+proof.let("Reaches(c, m, y)", "forall(V(c + j*m) - V(c + (j - 1)*m) >= y, j, 1, q)")
+_blocks_add = proof.step(
+    "blocks-add",
+    "V(c + q*m) >= q*y",
+    given=["c >= 0", "m >= 0", "q >= 0", "V(c) >= 0", "Reaches(c, m, y)"],
+    using=[
+        by.member("Reaches(c, m, y)", j="q"),
+        by.member("Reaches(c, m, y)", j="j"),
+        by.have("forall(V(c + j*m) - V(c + (j - 1)*m) >= y, j, 1, q - 1)"),
+    ],
+    induction=("q", 0),
+)
+_REST, _LENGTH, _REACHED = "n - q*floor(n/q)", "floor(n/q)", "sqrt(block_level*floor(n/q))"
+proof.step(
+    "blocks-reach",
+    f"V(n) >= {BLOCK_SUM} >= sqrt(block_level*n*q/2)",
+    given=[*_BLOCKS, f"V({_REST}) >= 0", f"Reaches({_REST}, {_LENGTH}, {_REACHED})"],
+    using=[_partition, threshold, _blocks_add.at(c=_REST, m=_LENGTH, y=_REACHED)],
+    refs=["(41)"],
+    title="If each block reaches its level, and the signs left over have a nonnegative sum",
+)
 probability = proof.step(
     "block-probability",
     f"tail(n, {BLOCK_SUM}) >= (1/block_odds)^q/2",

@@ -1,22 +1,17 @@
-"""Sections 2 and 3: the learner, on a sample and on a neighbouring one.
+"""Sections 2 and 3: the learner.
 
 Rows 1 to n of the sources are the sample. Every step holds for every outcome, so any other row is an arbitrary
 input: row 0 replaces observation s in the neighbouring sample, and row n + 1 is the fresh test point.
 """
 
 from proofsteps.sharp_tail import binomial_tail
-from proofsteps.sharp_tail.paper import CENTERING, LARGE, LEARNER, RESULT, STANDING, proof
+from proofsteps.sharp_tail.paper import LARGE, LEARNER, RESULT, STANDING, proof
 from proofsteps.sharp_tail.scales import GROUP
 
 
 def over_coordinates(term: str) -> str:
     """The maximum over coordinate m of group l."""
     return f"maxof(maxof({term}, m, 1, d(l)), l, 0, K)"
-
-
-def symmetrized(amplitude: str) -> str:
-    plus, minus = (over_coordinates(f"{sign}{amplitude}*X(z, l, m)") for sign in ("", "-"))
-    return f"ite(K >= 0, {plus} - {minus}, 0)"
 
 
 proof.section(LEARNER)
@@ -40,7 +35,7 @@ ramp = proof.define("ramp(k, x)", "min(gamma*width(k), gamma/2*max(x - t(k), 0))
 a = proof.define("a(k, j)", "ramp(k, S(k, j))", given=GROUP, refs=["(10)"], title="A coordinate's amplitude")
 H = proof.define(
     "H(z)",
-    symmetrized("a(l, m)"),
+    f"ite(K >= 0, {over_coordinates('a(l, m)*X(z, l, m)')} - {over_coordinates('-a(l, m)*X(z, l, m)')}, 0)",
     given=STANDING,
     refs=["(3)"],
     title="The symmetrized maximum at input z",
@@ -71,17 +66,3 @@ loss = proof.define(
 R = proof.define("R", "average(loss(n + 1), n + 1)", given=STANDING, title="The risk, over a fresh input")
 R_S = proof.define("R_S", "sum(loss(i), i, 1, n)/n", given=STANDING, title="The empirical risk")
 G = proof.define("G", "R - R_S", given=STANDING, title="The generalization gap")
-
-proof.section(CENTERING)
-
-row = proof.define("row(s, i)", "ite(i == s, 0, i)", title="Observation i of the sample with observation s replaced")
-S2 = proof.define("S'(s, k, j)", "sum(X(row(s, i), k, j), i, 1, n)")
-a2 = proof.define("a'(s, k, j)", "ramp(k, S'(s, k, j))", given=GROUP)
-H2 = proof.define("H'(s, z)", symmetrized("a'(s, l, m)"), given=STANDING)
-b2 = proof.define("b'(s, j)", "c_mem*sgn(sum(ite(J(row(s, m)) == j, Sigma(row(s, m)), 0), m, 1, n))")
-loss2 = proof.define(
-    "loss'(s, z)",
-    "abs(L/2 - ramp_weight*H'(s, z) - b'(s, J(z))*Sigma(z) - sign_weight*L*U(z))",
-    given=STANDING,
-    title="The loss at input z after observation s is replaced",
-)

@@ -35,9 +35,10 @@ proof = Proof(
     ],
 )
 
-proof.variables(n="int", L="real", gamma="real", p="real")
+# The learner may depend on these and on nothing else, so one learner serves every p.
+proof.fix(n="int", L="real", gamma="real")
 proof.variables(**dict.fromkeys(["c", "i", "j", "j'", "k", "l", "m", "q", "r", "s", "z"], "int"))
-proof.variables(**dict.fromkeys(["u", "v", "w", "x", "y", "xi", "delta"], "real"))
+proof.variables(**dict.fromkeys(["p", "u", "v", "w", "x", "y", "xi", "delta"], "real"))
 
 # The construction.
 proof.constant("first_width", 1, "r_0, the width of the first ramp", integer=True, low=1)

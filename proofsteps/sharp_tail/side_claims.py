@@ -2,7 +2,7 @@
 
 from checkers import by
 from proofsteps.sharp_tail import banks, blocks, signs
-from proofsteps.sharp_tail.corollary import STABLE_AND_BOUNDED, UPPER, upper_rate
+from proofsteps.sharp_tail.corollary import STABLE_AND_BOUNDED
 from proofsteps.sharp_tail.paper import (
     A1,
     A7,
@@ -10,7 +10,6 @@ from proofsteps.sharp_tail.paper import (
     DISCUSSION,
     EXTREMES,
     INTRODUCTION,
-    RATE,
     SHARP_TAIL,
     STANDING,
     proof,
@@ -26,17 +25,6 @@ proof.cite(
     source="Bousquet and Elisseeff, Stability and generalization, JMLR 2 (2002), as the paper quotes it",
     refs=["Section 1"],
     title="The guarantee in expectation. The argument does not use it",
-)
-_scaled_minimum = proof.step("scaled-minimum", "min(L, e*x) <= 33*e*y", given=["L > 0", "min(L, x) <= 33*y"])
-_LOG = "log(1/delta)"
-_UPPER, _RATE = (formula.replace("p", _LOG) for formula in (UPPER, RATE))
-proof.step(
-    "tail-scale",
-    f"min(L, e*({_UPPER})) <= 33*e*{_RATE}",
-    given=["n >= 1", "L > 0", "gamma >= 0", "0 < delta < 1"],
-    using=[upper_rate.at(p=_LOG), _scaled_minimum.at(x=_UPPER, y=_RATE)],
-    refs=["(2)"],
-    title="The threshold that (1) and Markov's inequality give at p = log(1/delta)",
 )
 proof.step(
     "quadratic-scale",

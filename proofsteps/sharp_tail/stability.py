@@ -1,4 +1,4 @@
-"""A.3: the learner is stable and its loss is bounded."""
+"""A.3: the learner is stable and its loss is bounded. A primed name is the copy that `replaced` derives."""
 
 from checkers import by
 from proofsteps.sharp_tail import banks, maximum, scales, tools
@@ -11,18 +11,17 @@ proof.section(A3)
 
 _REPLACED = "1 <= s <= n"
 NORM = over_coordinates("abs(a(l, m))")
-_DISTANCE = over_coordinates("abs(a(l, m) - a'(s, l, m))")
+_DISTANCE = over_coordinates("abs(a(l, m) - replaced(a(l, m), s))")
 
 _CHANGE = "X(0, k, j) - X(s, k, j)"
 _score_change = proof.step(
     "score-change",
-    f"abs(S(k, j) - S'(s, k, j)) == abs({_CHANGE}) <= 2",
+    f"abs(S(k, j) - replaced(S(k, j), s)) == abs({_CHANGE}) <= 2",
     given=[_REPLACED],
     using=[
         learner.S,
-        learner.row,
         tools.single_term.at(x=_CHANGE, m="n"),
-        by.termwise(f"S'(s, k, j) == sum(X(i, k, j) + ite(i == s, {_CHANGE}, 0), i, 1, n)"),
+        by.termwise(f"replaced(S(k, j), s) == sum(X(i, k, j) + ite(i == s, {_CHANGE}, 0), i, 1, n)"),
     ],
     refs=["A.3"],
 )
@@ -35,9 +34,9 @@ _ramp_slope = proof.step(
 )
 _one_amplitude = proof.step(
     "one-amplitude-change",
-    "abs(a(k, j) - a'(s, k, j)) <= gamma",
+    "abs(a(k, j) - replaced(a(k, j), s)) <= gamma",
     given=[*GROUP, _REPLACED],
-    using=[learner.a, learner.a2, _score_change, _ramp_slope.at(x="S(k, j)", y="S'(s, k, j)")],
+    using=[learner.a, "a'", _score_change, _ramp_slope.at(x="S(k, j)", y="replaced(S(k, j), s)")],
 )
 _amplitude_change = proof.step(
     "amplitude-change",
@@ -48,21 +47,21 @@ _amplitude_change = proof.step(
 )
 readout = proof.step(
     "readout",
-    f"abs(H(z)) <= 2*{NORM} and abs(H(z) - H'(s, z)) <= 2*{_DISTANCE}",
+    f"abs(H(z)) <= 2*{NORM} and abs(H(z) - replaced(H(z), s, z)) <= 2*{_DISTANCE}",
     given=[*STANDING, "K >= 0"],
     using=[
         learner.H,
-        learner.H2,
+        "H'",
         banks.two_coordinates.when(),
-        maximum.lemma3.at(alpha="a(k, j)", beta="a'(s, k, j)", epsilon="X(z, k, j)", size="d(k)", c="K"),
+        maximum.lemma3.at(alpha="a(k, j)", beta="replaced(a(k, j), s)", epsilon="X(z, k, j)", size="d(k)", c="K"),
     ],
     title="Lemma 3 for the learner's amplitudes",
 )
 _ramp_change = proof.step(
     "ramp-change",
-    "abs(ramp_weight*H(z) - ramp_weight*H'(s, z)) <= 2*ramp_weight*gamma",
+    "abs(ramp_weight*H(z) - ramp_weight*replaced(H(z), s, z)) <= 2*ramp_weight*gamma",
     given=[*STANDING, _REPLACED],
-    using=[learner.H, learner.H2, readout.when(), _amplitude_change],
+    using=[learner.H, "H'", readout.when(), _amplitude_change],
     refs=["A.3"],
 )
 
@@ -74,14 +73,14 @@ memory_size = proof.step(
 )
 _memory_change = proof.step(
     "memory-change",
-    "abs(b(j) - b'(s, j)) <= 2*c_mem <= 2*memory_gamma*gamma",
+    "abs(b(j) - replaced(b(j), s)) <= 2*c_mem <= 2*memory_gamma*gamma",
     given=[*STANDING, _REPLACED],
-    using=[learner.b2, learner.sgn, memory_size],
+    using=["b'", learner.sgn, memory_size],
     refs=["(28)"],
 )
 _memory_term = proof.step(
     "memory-term-change",
-    "abs(b(J(z))*Sigma(z) - b'(s, J(z))*Sigma(z)) <= 2*memory_gamma*gamma",
+    "abs(b(J(z))*Sigma(z) - replaced(b(J(z)), s, z)*Sigma(z)) <= 2*memory_gamma*gamma",
     given=[*STANDING, _REPLACED],
     using=[_memory_change.at(j="J(z)")],
     title="A test input reads only its own cell",
@@ -89,9 +88,9 @@ _memory_term = proof.step(
 _budget = proof.step("stability-budget", "2*ramp_weight*gamma + 2*memory_gamma*gamma <= gamma", given=["gamma >= 0"])
 stable = proof.step(
     "stable",
-    "abs(loss(z) - loss'(s, z)) <= gamma",
+    "abs(loss(z) - replaced(loss(z), s, z)) <= gamma",
     given=[*STANDING, _REPLACED],
-    using=[learner.loss, learner.loss2, learner.h, _ramp_change, _memory_term, _budget],
+    using=[learner.loss, "loss'", learner.h, "h'", _ramp_change, _memory_term, _budget],
     result=True,
     refs=["(4)", "A.3"],
     title="Uniform stability, for every sample, replacement and test input",

@@ -46,7 +46,7 @@ _chosen_exists = proof.step(
     ],
     refs=["A.7"],
 )
-_share = proof.step("scale-share", "x/scale_ratio >= scale_share*x", given=["x >= 0"])
+_share = proof.step("scale-share", "x/scale_ratio >= scale_share*x", given=["x >= 0"], refs=["(22)"])
 
 proof.section(SHARP_TAIL)
 
@@ -121,10 +121,10 @@ _memory_gap = proof.step(
 )
 
 
-def _intersection(*events: str) -> list[Step | Premise]:
+def _intersection(*events: str, gap: str = LARGE_GAP) -> list[Step | Premise]:
     """These events, F and the sampling event are independent, and together they force a large gap."""
     parts = [*events, "F", SAMPLING]
-    both = [by.inclusion(" and ".join(parts), LARGE_GAP), by.independent(*parts)]
+    both = [by.inclusion(" and ".join(parts), gap), by.independent(*parts)]
     return [*both, memory.distinct, _within_cap, lower_tail.lemma5]
 
 
@@ -138,14 +138,15 @@ _main_chance = proof.step(
     given=[f"{P0} <= x <= p"],
     refs=["(23)"],
 )
-main_case = proof.step(
-    "case-main",
-    _TAIL_BOUND,
+_EVENTS = f"Clean(chosen(p)) and F and {SAMPLING}"
+_split_chance = proof.step(
+    "split-rate-chance",
+    f"P(G >= c1*({_SPLIT_RATE})) >= P({_EVENTS}) >= exp(-p)",
     given=_MAIN,
     using=[
         _chosen_exists,
         _main_gap.when(),
-        *_intersection("Clean(chosen(p))"),
+        *_intersection("Clean(chosen(p))", gap=f"G >= c1*({_SPLIT_RATE})"),
         clean_gap.lemma4.at(k="chosen(p)"),
         scales.first_scale.at(k="chosen(p)"),
         tools.three_factors.at(
@@ -153,6 +154,13 @@ main_case = proof.step(
         ),
         _main_chance.at(x="scale(chosen(p))"),
     ],
+    refs=["(23)"],
+)
+main_case = proof.step(
+    "case-main",
+    _TAIL_BOUND,
+    given=_MAIN,
+    using=[_split_chance, _one_minimum, by.inclusion(f"G >= c1*({_SPLIT_RATE})", LARGE_GAP)],
     result=True,
     title="The case p >= p_0, with a scale",
     refs=["A.7"],
@@ -222,7 +230,7 @@ small_case = proof.step(
 
 proof.section(RESULT)
 
-STABLE = "forall(abs(loss(z) - loss'(s, z)) <= gamma, s, 1, n)"
+STABLE = "forall(abs(loss(z) - replaced(loss(z), s, z)) <= gamma, s, 1, n)"
 theorem1 = proof.step(
     "theorem1",
     f"{STABLE} and 0 <= loss(z) <= L and {_TAIL_BOUND} and c1*{RATE} > 0",
@@ -233,6 +241,6 @@ theorem1 = proof.step(
     title="Sharp lower tail",
     notes=[
         "The abstract promises every n and every stability level. The proof needs n >= n0 and gamma <= L.",
-        "The paper leaves c0, c1 and n0 unstated. No definition of the learner mentions p: one learner serves all.",
+        "The paper leaves c0, c1 and n0 unstated. The learner may depend on n, L and gamma alone: one serves every p.",
     ],
 )

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from checkers import Status, by, check
+from checkers import InputError, Status, by, check
 from checkers.proof.trials import trial
 from checkers.runner.checker import Checker
 from checkers.runner.loading import Loaded
@@ -122,3 +122,18 @@ def test_what_the_rules_derive_agrees_with_complete_enumeration(id, instances):
     exact = tuple({name: Fraction(value) for name, value in instance.items()} for instance in instances)
     step = replace(sharp_tail.proof.steps[id], kind="tested", instances=exact)
     assert trial(step, sharp_tail.proof.values()).detail.startswith(f"held on {len(instances)} instance")
+
+
+def test_a_wrong_scale_ratio_shows_at_the_display_that_it_breaks():
+    assert alone(sharp_tail.proof, "scale-share", scale_ratio=5).status == Status.REFUTED
+    assert "(22)" in sharp_tail.proof.steps["scale-share"].label.refs
+
+
+def test_the_learner_cannot_depend_on_p(proof):
+    with pytest.raises(InputError, match="would depend on p"):
+        proof.define("D_p", "ceil(cells*n^2*p)", given=[LARGE])
+
+
+def test_the_neighbouring_loss_cannot_be_typed_by_hand(proof):
+    with pytest.raises(InputError, match="loss'"):
+        proof.define("loss'(s, z)", "loss(z)", given=CONFIDENCE[:3])
