@@ -36,7 +36,7 @@ def at_every_outcome(goal: Goal, context: Context, then: Plan) -> Plan:
 def _at_an_outcome(goal: Goal, context: Context) -> Iterator[Plan]:
     setting = Setting(goal, context)
     yield from done(at_once(goal, context, instances(setting), _POINTWISE_UNITS))
-    roots = [t for t in atoms(["pow"], goal.claim) if is_root(t) and not t.random]
+    roots = [t for t in atoms(["pow"], goal.claim) if is_root(t) and t.args[1].value.denominator > 1 and not t.random]
     if roots and any(t.op == "ite" for t in subterms(goal.claim)):  # a threshold's own form only distracts
         signs = [le(0, root) for root in roots]
         yield having([(sign, arithmetic()) for sign in signs], nonlinear(signs, roots))
