@@ -28,7 +28,6 @@ _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 1
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
 _FIRST_MODELS, _ALL_MODELS = 100, 5000
 _INFERENCE, _SHORT_INFERENCE, _FINITE_INFERENCE = 9000, 300, 200
-_UNFOLDED_PROOF = 400
 _DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _MEANS = 2500
 _FEW_VARIABLES = 4
@@ -185,7 +184,7 @@ class _Search:
         self.has_tried_theories = True
         if self.has_names:
             verdict = (self.by_calculus() if self.recalls else None) or self.by_model(_FIRST_MODELS)
-            verdict = verdict or self.about_means() or self.about_sums() or self.by_unfolding()
+            verdict = verdict or self.about_means() or self.about_sums()
             return verdict or self.by_inference(_INFERENCE) or self.by_theories(_SECOND_PROOF)
         return self.by_model(_FIRST_MODELS) or self.by_theories(_FULL_PROOF)
 
@@ -221,14 +220,6 @@ class _Search:
         if not any(t.op in ("E", "conditional", "known") for t in subterms(self.obligation.goal.claim)):
             return None
         return self.by_inference(_SHORT_INFERENCE) or self.by_theories(_MEANS)
-
-    def by_unfolding(self) -> Verdict | None:
-        from checkers.search.premises import unfolding
-
-        context = self.obligation.context
-        if context is None:
-            return None
-        return self.unabstracted(lambda goal: unfolding.prove(goal, context, self.part(_UNFOLDED_PROOF)))
 
     def about_sums(self) -> Verdict | None:
         """A short inference goes first, since it relies on fewer premises."""

@@ -55,3 +55,14 @@ def test_only_an_event_of_probability_one_is_certain(chance, expected):
     proof.source("Z(i)")
     proof.step("holds", "Z(1) >= -1", given=[f"P(Z(1) >= 0) {chance}"], using=[by.certain("Z(1) >= 0")])
     assert status(proof, "holds") == expected
+
+
+def test_a_claim_about_defined_numbers_is_proved_with_their_formulas_in_place():
+    proof = Proof("Masses")
+    proof.variables("m, c: int")
+    proof.define("mass(m, c)", "binomial(m, c)/2^m", "m >= 0")
+    proof.step("true", "mass(m, c - 1)*(m - c + 1) == mass(m, c)*c", "1 <= c <= m")
+    proof.step("false", "mass(m, c - 1)*(m - c) == mass(m, c)*c", "1 <= c <= m")
+    result = check(proof, jobs=1)
+    assert result.step("true").status.proved
+    assert result.step("false").status == Status.REFUTED
