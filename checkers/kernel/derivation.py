@@ -145,8 +145,9 @@ class _Deriver:
         # The facts are numbered as the lines are. One more, the last, says that the claim's expectations are finite.
         for number, line in enumerate(outline.lines):
             yield from self.line(number, line)
-        finite = () if statement.kind == "definition" else self.meanings.finiteness(valued(statement.claim))
-        yield from self.needed(finite)
+        finite = statement.finite(self.meanings)
+        # A later step learns them as written, also one that a constant's value makes vanish.
+        yield from self.needed([*finite, *map(valued, statement.finite(statement.names.meanings_at()))])
         self.learn(conj(*finite))
         for position, link in enumerate(statement_links(statement, outline)):
             yield from self.link(position, valued(link))

@@ -113,4 +113,6 @@ def is_opaque(term: Term) -> bool:
         return not is_core(term)
     if term.op == "converges":
         return is_opaque(term.args[0]) or any(t.sort == "vector" for t in subterms(term))
-    return term.op in BINDERS and any(term.args[1] in t.free and is_opaque(t) for t in subterms(term.args[0]))
+    varying = [t for t in subterms(term.args[0]) if term.args[1] in t.free] if term.op in BINDERS else []
+    # Reals can stand in for vectors in countably many equations, but x*u == v may fail for every real x.
+    return any(is_opaque(t) or (t.op == "eq" and t.args[0].sort == "vector") for t in varying)

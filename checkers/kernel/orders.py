@@ -10,8 +10,8 @@ from itertools import pairwise
 
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.lowering import lower
-from checkers.language.errors import Misplaced
-from checkers.language.terms import ONE, RELATIONS, ZERO, Term, call, conj, le, lt, var
+from checkers.language.errors import InputError, Misplaced
+from checkers.language.terms import ONE, RELATIONS, ZERO, Term, call, conj, le, lt, subterms, var
 
 ORDERS = ("O", "Omega", "Theta")
 GIVEN, HIDDEN = var("K#"), var("C#")
@@ -25,6 +25,14 @@ _WHERE = "It may be added, scaled or put in an exponent on one side of <=, >= or
 @lru_cache(maxsize=1 << 16)
 def orders_in(term: Term) -> tuple[Term, ...]:
     return (*[term] * (term.op in ORDERS), *(found for arg in term.args for found in orders_in(arg)))
+
+
+def refuse_named_constant(*texts: Term) -> None:
+    """A statement that named a step's constant could ask it to exceed itself."""
+    if any(t.op == "hidden_constant" for t in subterms(*texts)):
+        raise InputError(
+            "A step or a definition cannot name a hidden constant. Write O(...), Omega(...) or Theta(...)."
+        )
 
 
 def _as_exponential(term: Term) -> Term:

@@ -13,7 +13,7 @@ from checkers.kernel.domain import conditions, reached
 from checkers.kernel.domain import for_all as for_all
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import assumptions, links, unsettled
-from checkers.kernel.orders import orders_in
+from checkers.kernel.orders import orders_in, refuse_named_constant
 from checkers.kernel.recurrences import as_cases, require_well_founded
 from checkers.kernel.schemas import instantiated
 from checkers.language.errors import InputError
@@ -140,6 +140,8 @@ class Signature:
         """Variables that its text mentions but does not list become further parameters."""
         name, body, given = self.unused(declared.name), declared.body, declared.given
         _check(declared)
+        if any(source not in self.symbols or self.kind(self.symbols[source]) != "source" for source in declared.reads):
+            raise InputError(f"'{name}' can read only sources that are declared before it.")
         if (body and any(map(self.is_constant, declared.parameters))) or len(set(declared.parameters)) < len(
             declared.parameters
         ):
@@ -179,6 +181,9 @@ class Signature:
 
     def is_arbitrary(self, symbol: Symbol) -> bool:
         return self.kind(symbol) in ("function", "variable")
+
+    def arbitrary_in(self, *terms: Term) -> list[Symbol]:
+        return list(filter(self.is_arbitrary, symbols_in(*self.beneath(*terms))))
 
     def scope(self, bound: Iterable[Term] = ()) -> Scope:
         local = {v.value: v for v in bound}
@@ -237,7 +242,8 @@ def _is_recurrence(declared: Declaration) -> bool:
 
 def _check(declared: Declaration) -> None:
     name, body, law = declared.name, declared.body, declared.law
-    if any(map(orders_in, (*filter(None, [body, declared.initial]), *declared.given))):
+    refuse_named_constant(*declared.texts)
+    if any(map(orders_in, declared.texts)):
         raise InputError(f"O(...), Omega(...) and Theta(...) belong in steps, and cannot define '{name}'.")
     if declared.kind == "recurrence" and not _is_recurrence(declared):
         raise InputError(f"'{name}' needs a first value that does not mention it, a rule of that sort, and its domain.")

@@ -11,7 +11,7 @@ from checkers.kernel.certificate import require
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, lower
 from checkers.kernel.obligations import links
-from checkers.kernel.orders import GIVEN, HIDDEN, orders_in, read
+from checkers.kernel.orders import GIVEN, HIDDEN, orders_in, read, refuse_named_constant
 from checkers.kernel.schemas import instantiated
 from checkers.kernel.signature import Meanings, Signature, for_all, symbols_in
 from checkers.language.errors import InputError
@@ -51,6 +51,7 @@ class Statement:
     may_be_empty: bool = False
 
     def __post_init__(self) -> None:
+        refuse_named_constant(*self.written)
         for hypothesis in self.given:
             read(hypothesis, GIVEN, None)
         for large in (t for t in links(self.claim) if t.op == "eventually"):
@@ -72,12 +73,13 @@ class Statement:
         needs = () if self.kind == "definition" else differentiability(self.written, self.names)
         return tuple(symbol.name for symbol in symbols_in(*needs) if symbol not in said)
 
+    def finite(self, meanings: Meanings) -> tuple[Term, ...]:
+        """That the claim's expectations are finite. The check of a definition does not say so."""
+        return () if self.kind == "definition" else meanings.finiteness(meanings.valued(self.claim))
+
     def presumed(self, meanings: Meanings) -> tuple[Term, ...]:
         """An expectation of an arbitrary random quantity is finite by hypothesis: each use has to show it."""
-        needs = () if self.kind == "definition" else meanings.finiteness(meanings.valued(self.claim))
-        return tuple(
-            f for f in needs if any(s.random and self.names.is_arbitrary(s) for s in symbols_in(*self.names.beneath(f)))
-        )
+        return tuple(f for f in self.finite(meanings) if any(s.random for s in self.names.arbitrary_in(f)))
 
     def hypotheses(self, meanings: Meanings) -> tuple[Term, ...]:
         """A hypothesis holds where it is defined and true, and its expectations are finite."""
@@ -159,7 +161,7 @@ class Context:
 def parameters_of(statement: Statement) -> dict[str, Term | Symbol]:
     """What an instance may replace."""
     names = statement.names
-    functions = {s.name: s for s in symbols_in(*names.beneath(*statement.written)) if names.is_arbitrary(s)}
+    functions = {s.name: s for s in names.arbitrary_in(*statement.written)}
     hidden = {"O": GIVEN} if any(map(orders_in, statement.given)) else {}
     return {**hidden, **{v.value: v for v in names.free_variables(*statement.written)}, **functions}
 
@@ -203,7 +205,8 @@ def instance_of_step(statement: Statement, terms: Sequence[Term], user: Signatur
     needs = [*(integral(t) for v, t in values.items() if v.op == "int"), *map(instance, statement.hypotheses(meanings))]
     converge = conditions(claim) if any(t.op in BINDERS for t in subterms(claim)) else []
     settled = [c.formula for c in converge if c.formula.op == "converges" and not c.bound]
-    fact = instance(conj(*settled, *meanings.finiteness(claim), claim))
+    finite = meanings.finiteness(claim) if statement.finite(meanings) else ()
+    fact = instance(conj(*settled, *finite, claim))
     for condition in writing.conditions:  # writing one out may add others
         needs.append(instance(condition))
     return Instance((conj(*needs),), fact, statement.almost_surely)

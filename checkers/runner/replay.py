@@ -145,8 +145,8 @@ def _from_statement(
         [step.status.value] if step.status.trusted else ["claim", "definition"]
     ):
         raise _Fault(f"The report says {step.status}, but the step is of the kind {statement.kind}.")
-    shown = (step.axioms, *(tuple(step.formal.get(name, ())) for name in ("assumed", "presumed")))
-    if shown != (basis.axioms, basis.assumed, basis.presumed):
+    shown = (step.axioms, *(tuple(step.formal.get(name, ())) for name in ("assumed", "presumed", "replaceable")))
+    if shown != (basis.axioms, basis.assumed, basis.presumed, basis.replaceable):
         raise _Fault("The report does not list the axioms that its proof uses, or what that assumes.")
     if missing := basis.steps - _beneath(step, report):
         raise _Fault(f"Its proof uses {', '.join(sorted(missing))}, which the report does not say.")
@@ -186,10 +186,9 @@ def _compare(step: StepResult, verdicts: Sequence[Verdict]) -> None:
     if status != step.status and not rests_on_trial:
         raise _Fault(f"The report says {step.status}, but the certificates show {status}.")
     for position, link in enumerate(step.links):
-        if (
-            link.status.proved
-            and not combine(v for v in verdicts if step.formal and v.obligation.link in (None, position)).proved
-        ):
+        own = [v for v in verdicts if v.obligation.link in (None, position)]
+        is_shown = combine(own).proved and (step.status.proved or any(v.obligation.kind == Kind.LINK for v in own))
+        if link.status.proved and step.formal and not is_shown:
             raise _Fault(f"The report says that {link.formula.text} is proved, but the certificates do not.")
     if not step.warnings and any(v.obligation.kind == Kind.EMPTY and v.evidence is None for v in verdicts):
         raise _Fault("The point that satisfies its hypotheses is missing.")

@@ -171,3 +171,15 @@ def test_replay_confirms_the_statements_and_definitions_that_the_report_shows(cl
         store["steps"][step["id"]]["statement"][3] = step["uses"]
     STORE.write_bytes(gzip.compress(json.dumps(store).encode()))
     assert not cli("replay", "reports/draft", "--json").json["confirmed"]
+
+
+def test_a_link_without_an_obligation_is_not_proved(cli):
+    Path("draft.py").write_text(
+        'from checkers import Proof\nproof = Proof("Cited")\nproof.cite("a", "1 < 2", source="a book")'
+    )
+    cli("run_all", "draft.py")
+    assert cli("replay", "reports/draft").status == 0
+    report = json.loads(REPORT.read_text())
+    report["steps"][0]["links"][0]["status"] = "discharged"
+    REPORT.write_text(json.dumps(report))
+    assert not cli("replay", "reports/draft", "--json").json["confirmed"]

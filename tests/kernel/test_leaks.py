@@ -1,0 +1,65 @@
+"""A step passes on no more than was checked of it, and says what that assumes."""
+
+import pytest
+
+from checkers import InputError, Proof, check
+from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.lemmas import parts
+from checkers.kernel.logic import abstraction
+from checkers.kernel.signature import Declaration
+from checkers.language.terms import subterms, var
+
+HEAVY = "exp(N^2)"  # its mean is infinite
+
+
+def world():
+    proof = Proof("Leaks")
+    proof.constant("c", 0)
+    proof.variables("x: real", "k, n: int", "u, v: vector", X="random", f="real -> real")
+    proof.source("N", "normal", 1)
+    return proof
+
+
+def test_a_mean_that_a_constant_cancels_is_not_finite_for_free():
+    proof = world()
+    proof.step("finite", f"integrable({HEAVY})", using=[proof.step("zero", f"c*E({HEAVY}) == 0")])
+    assert check(proof, jobs=1, timeout=60).step("finite").assumes == (f"E({HEAVY}) is finite",)
+
+
+def test_the_check_of_a_definition_does_not_make_its_means_finite():
+    proof = world()
+    proof.define("m(x)", "E(X)/(x^2 + 1)")
+    fact = parts(Lemma("step:define-m", (var("X"), proof.names.read(HEAVY))), proof.names.meanings_at()).fact
+    assert {"E", "integrable"} & {t.op for t in subterms(fact)} == {"E"}
+
+
+def test_an_assumption_about_an_arbitrary_function_covers_what_replaces_it():
+    proof = world()
+    square = proof.step("square", "E(f(N)^2) >= 0")
+    proof.step("finite", f"integrable({HEAVY}^2)", using=[square.at(f="exp(x^2)")])
+    found = check(proof, jobs=1, timeout=60)
+    assert found.step("square").assumes == ("E(f(N)^2) is finite",)
+    assert found.step("finite").assumes == ("E(f(N)^2) is finite, with whatever is put for f where 'square' is used",)
+
+
+def test_a_hidden_constant_cannot_be_asked_to_exceed_itself():
+    with pytest.raises(InputError, match="hidden constant"):
+        world().step("own", "hidden_constant(0, 1) + 1 <= O(1)")
+    with pytest.raises(InputError, match="hidden constant"):
+        world().define("own", "hidden_constant(0, 1)")
+
+
+def test_reals_do_not_stand_in_for_vectors_in_an_equation_for_each_real():
+    def operators(claim):
+        return {t.op for t in subterms(abstraction(Goal.of((), world().names.read(claim)))[0].claim)}
+
+    assert "sup" not in operators("u != 0 implies sup(indicator(x*u == v), x, -oo, oo) >= 1")
+    assert "sum" in operators("sum(k*u, k, 1, n) == v")
+
+
+@pytest.mark.parametrize("name", ["Twice", "X", "Later"])
+def test_a_quantity_reads_only_sources(name):
+    proof = world()
+    proof.define("Twice", "2*N")
+    with pytest.raises(InputError, match="only sources"):
+        proof.names.declare(Declaration("quantity", "Q", (), "real", True, reads=(name,)))
