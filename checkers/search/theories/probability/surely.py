@@ -6,10 +6,9 @@ from checkers.kernel.certificate import Goal, Lemma
 from checkers.kernel.logic import opened
 from checkers.kernel.lowering import lower
 from checkers.kernel.signature import for_all
-from checkers.language.terms import Term, binds, call, conj, conjuncts, implies, in_range, le, subterms
-from checkers.search.atoms import atoms, is_root
+from checkers.language.terms import Term, binds, call, conj, conjuncts, implies, in_range, subterms
 from checkers.search.context import Context
-from checkers.search.plans import MAIN, SIDE, Apply, Only, Plan, Turn, by, done, having, linear, nonlinear, split
+from checkers.search.plans import MAIN, SIDE, Apply, Only, Plan, Turn, by, done, having, linear, split
 from checkers.search.theories.descent import _innermost, arithmetic, at_once
 from checkers.search.theories.probability.facts import Fact, certainly, derived, knowing
 from checkers.search.theories.probability.setting import Setting, Stated
@@ -36,10 +35,6 @@ def at_every_outcome(goal: Goal, context: Context, then: Plan) -> Plan:
 def _at_an_outcome(goal: Goal, context: Context) -> Iterator[Plan]:
     setting = Setting(goal, context)
     yield from done(at_once(goal, context, instances(setting), _POINTWISE_UNITS))
-    roots = [t for t in atoms(["pow"], goal.claim) if is_root(t) and t.args[1].value.denominator > 1 and not t.random]
-    if roots and any(t.op == "ite" for t in subterms(goal.claim)):  # a threshold's own form only distracts
-        signs = [le(0, root) for root in roots]
-        yield having([(sign, arithmetic()) for sign in signs], nonlinear(signs, roots))
     yield knowing(unveiled(setting), _by_cases(goal.claim, SIDE if goal.claim.op == "eq" else MAIN))
 
 
