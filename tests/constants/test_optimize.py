@@ -88,7 +88,7 @@ def test_declared_bounds_hold_and_may_allow_a_change_of_sign(write, optimize):
 def test_it_learns_from_the_premises_of_a_step_about_opaque_quantities(write, optimize):
     write(
         SHARES | {"c": "1/1000"},
-        'proof.function("f(x)")',
+        'proof.quantity("f(x)", "one particular function")',
         'at_0, at_1 = proof.cite("at-0", "f(0) >= a", source="A book"), proof.cite("at-1", "f(1) >= b", source="Too")',
         'proof.step("budget", "a + 4*b <= 1")',
         'proof.step("product", "f(0)*f(1) >= c", using=[at_0, at_1])',

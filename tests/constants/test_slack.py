@@ -69,7 +69,7 @@ def test_a_step_that_the_estimate_cannot_see_still_binds(slack_of):
 def test_a_premise_that_no_longer_suffices_binds_though_the_claim_stays_true(slack_of):
     found = slack_of(
         "1",
-        'proof.function("f(x)")',
+        'proof.quantity("f(x)", "one particular function")',
         'small = proof.cite("small", "f(x) <= c", source="A book")',
         'proof.step("used", "f(x) <= 5/3", using=[small])',
     )
