@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
-import checkers
 from checkers.language.errors import InputError
-from checkers.runner.files import read_text, write
+from checkers.runner.files import INSTALLED, read_text, write
 from checkers.runner.store import DAMAGE
 from checkers.scan.findings import FORMAT, Outcome, Scan
 from checkers.scan.questions import Answer
@@ -28,7 +27,7 @@ def folder_for(paper: Path) -> Path:
 
 def _prover_version() -> str:
     """A question that one prover left open may be settled by the next."""
-    home = Path(checkers.__file__).parent
+    home = INSTALLED / "checkers"
     files = sorted(file for package in _PROVER for file in (home / package).rglob("*.py"))
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 

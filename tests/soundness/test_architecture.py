@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "theories": {"language", "kernel"},
     "kernel": {"language", "status"},
     "numeric": {"language", "kernel"},
-    "search": {"language", "kernel", "numeric", "status", "results"},
+    "search": {"language", "kernel", "theories", "numeric", "status", "results"},
     "tex": {"language"},
     "proof": {"by", "facts", "language", "kernel", "tex", "status", "results"},
     "runner": {"language", "kernel", "numeric", "search", "tex", "proof", "report", "status", "results"},
