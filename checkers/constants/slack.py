@@ -78,10 +78,16 @@ def _read(entry: Mapping[str, Any]) -> Slack:
 
 
 def _digest(result: ProofResult) -> str:
-    """Of what the proof says, and not of how it was checked."""
+    """Of what the proof says, and not of how it was checked or how the library proves its facts."""
+    uses = {s.id: s.uses for s in result.steps if not s.formal.get("own_names")}
+    named = set(uses).union(*uses.values())
     meaning = [
         [(c.name, str(c.value)) for c in result.constants],
         [(d.statement.text, [g.text for g in d.given]) for d in result.definitions],
-        [(s.id, s.statement.text, [g.text for g in s.given], s.integers, s.uses, s.constants) for s in result.steps],
+        [
+            (s.id, s.statement.text, [g.text for g in s.given], s.integers, uses.get(s.id, ()), s.constants)
+            for s in result.steps
+            if s.id in named
+        ],
     ]
     return sha256(json.dumps(meaning).encode()).hexdigest()[:20]
