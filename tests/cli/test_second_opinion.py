@@ -1,9 +1,13 @@
 """mpmath agrees with honest enclosures and witnesses, and catches those of a kernel that lies."""
 
+from dataclasses import replace
+from functools import partial
+
 import pytest
 from flint import arb
 
 from checkers.kernel import intervals
+from checkers.language.operators import OPERATORS
 from checkers.numeric import operations
 from checkers.runner import pool
 
@@ -35,7 +39,8 @@ def test_honest_evidence_is_agreed(cli, argv):
     ],
 )
 def test_a_lying_enclosure_is_caught(cli, monkeypatch, argv, status):
-    monkeypatch.setattr(intervals, "atan", lambda a: intervals.increasing(lambda x: x.atan() - arb(1) / 64, a))
+    lie = partial(intervals.increasing, lambda x: x.atan() - arb(1) / 64)
+    monkeypatch.setitem(OPERATORS, "atan", replace(OPERATORS["atan"], enclosure=lambda a: lie(intervals.span(a))))
     monkeypatch.setitem(operations._FAST, "atan", lambda x: x.atan() - arb(1) / 64)
     monkeypatch.setattr(pool, "start_method", lambda: "fork")
     code, verdict, found = opinion(cli, *argv)
