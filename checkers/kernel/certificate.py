@@ -141,6 +141,7 @@ class Trace:
     queries: list[str] = field(default_factory=list)
     axioms: set[str] = field(default_factory=set)
     steps: set[str] = field(default_factory=set)
+    replaced: set[str] = field(default_factory=set)  # the proof's own functions for which it puts others in a step
     uses_context: bool = False
     almost_sure_facts: int = 0
 
@@ -151,6 +152,7 @@ class Trace:
             self.axioms | other.axioms,
             self.steps | other.steps,
         )
+        self.replaced = self.replaced | other.replaced
         self.queries = other.queries + self.queries
         self.almost_sure_facts += other.almost_sure_facts
 

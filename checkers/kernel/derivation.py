@@ -206,8 +206,8 @@ class _Deriver:
         claim, link = read(link, HIDDEN), without_orders(link)
         for kind, goal in link_goals(self.context.assumed, link, self.meanings.domain).items():
             goal = goal.showing(claim) if kind == Kind.LINK and claim != link else goal
-            # What is needed inside P(...) is needed at every outcome, not only at those that the hypotheses allow.
-            is_inside = kind == Kind.DEFINED and any(t.op in OVER_OUTCOMES for t in subterms(link))
+            # What is needed inside average(...) is needed at other outcomes too than those that the hypotheses allow.
+            is_inside = kind == Kind.DEFINED and any(t.op in OVER_OUTCOMES and t.random for t in subterms(link))
             if is_inside and any(c.bound and c.formula.random for c in conditions(link, named=self.meanings.domain)):
                 goal = Goal.of((h for h in goal.hypotheses if not h.random), goal.claim)
             if kind == Kind.DEFINED or self.statement.kind == "claim":

@@ -33,6 +33,7 @@ READ_NEAR: dict[str, Callable[[Term, Term, Term], Term]] = {}
 class Condition(NamedTuple):
     formula: Term
     bound: bool  # it must hold for every index or outcome of some binder, so it is no fact about the variables
+    at_all_outcomes: bool = False  # it is needed inside P(...) or the like, so what holds at one outcome is no help
 
 
 def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = lambda _: TRUE) -> list[Condition]:
@@ -43,6 +44,15 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
     """
 
     def visit(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
+        if t.op not in OVER_OUTCOMES or OPERATORS[t.op].outcomes != "all":
+            yield from within(t, guard, bound, scope)
+        elif not guard.random:
+            yield from (c._replace(at_all_outcomes=c.formula.random) for c in within(t, guard, bound, scope))
+        else:
+            for c in visit(t, TRUE, bound, scope):
+                yield c._replace(formula=implies(unless_random(guard) if c.at_all_outcomes else guard, c.formula))
+
+    def within(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
         if t.op in BINDERS:
             index = fresh(t.args[1].value, t.args[1].op, scope)
             for end in t.args[2:]:
@@ -60,6 +70,10 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
             yield Condition(implies(guard, need), bound)
 
     return list(dict.fromkeys(visit(term, TRUE, False, (term, *context))))
+
+
+def unless_random(guard: Term) -> Term:
+    return conj(*(part for part in conjuncts(guard) if not part.random))
 
 
 def for_all(formula: Term, *over: Term) -> Term:

@@ -94,6 +94,8 @@ def used(lemma: Lemma, trace: Trace) -> Instance:
             require(context.may_use(id), f"the step {id!r} does not come before this one")
             trace.steps.add(id)
         found = parts(lemma, signature.meanings_at()).valued(context.meanings)
+        if is_step and signature.statements[lemma.name.removeprefix(STEP)].names is signature:
+            trace.replaced.update(name.value for name in lemma.terms[::2] if name.value in signature.symbols)
     trace.axioms.update([lemma.name] * (not is_step))
     trace.numeric |= lemma.name in NUMERIC
     trace.almost_sure_facts += found.almost_surely

@@ -123,9 +123,11 @@ def _outdoes(bound: Term, formula: Term) -> bool:
 
 def link_goals(assumed: Sequence[Term], link: Term, named: NamedDomain = lambda _: TRUE) -> dict[Kind, Goal]:
     """That the link is defined, unless that is plain, and that it holds where it is."""
-    needs = unsettled((c.formula for c in conditions(link, tuple(assumed), named)), assumed)
+    fixed, found = [h for h in assumed if not h.random], conditions(link, tuple(assumed), named)
+    needs = [(f, c) for c in found for f in unsettled([c.formula], fixed if c.at_all_outcomes else assumed)]
+    defined = Goal.of(fixed if any(c.at_all_outcomes for _, c in needs) else assumed, conj(*(f for f, _ in needs)))
     holds = {Kind.LINK: Goal.of([*assumed, *_facts_of_domain(link, named)], link)}
-    return {Kind.DEFINED: Goal.of(assumed, conj(*needs)), **holds} if needs else holds
+    return {Kind.DEFINED: defined, **holds} if needs else holds
 
 
 def range_goal(assumed: Sequence[Term]) -> Goal:

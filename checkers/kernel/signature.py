@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from checkers.kernel.certificate import is_core
-from checkers.kernel.domain import conditions, reached
+from checkers.kernel.domain import conditions, reached, unless_random
 from checkers.kernel.domain import for_all as for_all
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import assumptions, links, unsettled
@@ -358,9 +358,9 @@ class Meanings:
             for need in self.finiteness(arg):
                 if term.op in BINDERS and not position:
                     x = term.args[1]
-                    yield for_all(implies(_unless_random(extent(term, x)), need), x)
+                    yield for_all(implies(unless_random(extent(term, x)), need), x)
                 else:
-                    yield implies(_unless_random(reached(term, position)), need)
+                    yield implies(unless_random(reached(term, position)), need)
         if term.op in OVER_OUTCOMES and not term.is_formula and term.op != "P" and not self.is_finitary(term.args[0]):
             yield call("integrable", term.args[0])
         if self.signature.kind(term) == "recurrence" and (symbol := term.value) not in self._open:
@@ -379,10 +379,6 @@ class Meanings:
 
 def is_finite_range(binder: Term) -> bool:
     return binder.args[1].op == "int" and [end.sort for end in binder.args[2:]] == ["number", "number"]
-
-
-def _unless_random(guard: Term) -> Term:
-    return conj(*(part for part in conjuncts(guard) if not part.random))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -90,7 +90,7 @@ class Theorem:
     assumed: tuple[Term, ...]  # quantities whose expectation is taken to be finite, here and in what uses the step
     presumed: tuple[Term, ...]  # the same, where each use has to show it afresh
     differentiable: tuple[str, ...] = ()  # the functions that are so only because their gradients are written
-    replaceable: tuple[str, ...] = ()  # the arbitrary functions in what is assumed, which a later step may replace
+    replaced: tuple[str, ...] = ()  # the arbitrary functions for which it puts others in earlier steps
 
 
 def point_goal(goal: Goal, witness: Mapping[Term, Term]) -> Goal:
@@ -199,6 +199,5 @@ def conclude(derivation: Derivation, verdicts: Sequence[Verdict]) -> Theorem:
     presumed = derivation.context.statement.presumed(derivation.context.meanings)
     kept, afresh = (tuple(dict.fromkeys(expectation_in(f) or f for f in formulas)) for formulas in (assumed, presumed))
     steps, axioms = frozenset().union(*(t.steps for t in traces)), frozenset().union(*(t.axioms for t in traces))
-    statement = derivation.context.statement
-    replaceable = tuple(symbol.name for symbol in statement.names.arbitrary_in(*kept))
-    return Theorem(combine(verdicts), steps, axioms, kept, afresh, statement.unsaid, replaceable)
+    replaced = tuple(sorted({name for trace in traces for name in trace.replaced}))
+    return Theorem(combine(verdicts), steps, axioms, kept, afresh, derivation.context.statement.unsaid, replaced)

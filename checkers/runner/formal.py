@@ -24,14 +24,14 @@ class Basis:
     axioms: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     presumed: tuple[str, ...] = ()
-    replaceable: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, theorem: Theorem) -> Self:
         quantities = (dict.fromkeys(map(_unshifted, each)) for each in (theorem.assumed, theorem.presumed))
         assumed, presumed = (tuple(f"E({x}) is finite" for x in each) for each in quantities)
         presumed += tuple(f"{name} is differentiable" for name in theorem.differentiable)
-        return cls(theorem.steps, tuple(sorted(theorem.axioms)), assumed, presumed, theorem.replaceable)
+        return cls(theorem.steps, tuple(sorted(theorem.axioms)), assumed, presumed, theorem.replaced)
 
 
 def _unshifted(quantity: Term) -> Term:
@@ -48,11 +48,11 @@ def with_assumptions(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
     for step in steps:
         # A library's fact shows no more than any use of it has to.
         presumed = () if step.formal.get("own_names") else step.formal.get("presumed", ())
-        own, beneath = step.formal.get("assumed", ()), [text for id in step.uses for text in passed_on[id]]
-        functions = ", ".join(step.formal.get("replaceable", ()))
-        caveat = f", with whatever is put for {functions} where '{step.id}' is used" if functions else ""
-        passed_on[step.id] = list(dict.fromkeys([*(text + caveat for text in own), *beneath]))
-        done.append(replace(step, assumes=tuple(dict.fromkeys([*presumed, *own, *beneath]))))
+        functions = ", ".join(step.formal.get("replaced", ()))
+        caveat = f", also with what '{step.id}' puts for {functions}" if functions else ""
+        beneath = (text + caveat for id in step.uses for text in passed_on[id])
+        passed_on[step.id] = list(dict.fromkeys([*step.formal.get("assumed", ()), *beneath]))
+        done.append(replace(step, assumes=tuple(dict.fromkeys([*presumed, *passed_on[step.id]]))))
     return tuple(done)
 
 
@@ -82,7 +82,7 @@ def step_data(step: Statement, declared: int, basis: Basis, is_own: bool) -> dic
         "may_be_empty": step.may_be_empty,
         "assumed": list(basis.assumed),
         "presumed": list(basis.presumed),
-        "replaceable": list(basis.replaceable),
+        "replaced": list(basis.replaced),
         "own_names": not is_own and {"variables": sorts_of(step.names), "functions": functions},
     }
     return {"kind": step.kind, "declared": declared, **{name: value for name, value in data.items() if value}}

@@ -39,7 +39,7 @@ def test_an_assumption_about_an_arbitrary_function_covers_what_replaces_it():
     proof.step("finite", f"integrable({HEAVY}^2)", using=[square.at(f="exp(x^2)")])
     found = check(proof, jobs=1, timeout=60)
     assert found.step("square").assumes == ("E(f(N)^2) is finite",)
-    assert found.step("finite").assumes == ("E(f(N)^2) is finite, with whatever is put for f where 'square' is used",)
+    assert found.step("finite").assumes == ("E(f(N)^2) is finite, also with what 'finite' puts for f",)
 
 
 def test_a_hidden_constant_cannot_be_asked_to_exceed_itself():
@@ -63,3 +63,19 @@ def test_a_quantity_reads_only_sources(name):
     proof.define("Twice", "2*N")
     with pytest.raises(InputError, match="only sources"):
         proof.names.declare(Declaration("quantity", "Q", (), "real", True, reads=(name,)))
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        ("E(S/(S + 1)) == 1/4", ["S + 1 != 0"], "undefined"),
+        ("S + 1 != 0 implies E(S/(S + 1)) == 1/4", [], "undefined"),
+        ("S*x != 0 implies E(S/x) == 0", [], "discharged"),
+        ("P(S > 0 and S/(S + 1) > 0) == 1/2", [], "discharged"),
+    ],
+)
+def test_what_holds_at_one_outcome_does_not_make_a_mean_defined(claim, given, status):
+    proof = world()
+    proof.source("S", "sign")
+    proof.step("mean", claim, given)
+    assert check(proof, jobs=1, timeout=60).step("mean").status == status
