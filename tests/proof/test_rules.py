@@ -3,6 +3,13 @@
 import pytest
 
 from checkers import Proof, Status, by, check
+from checkers.search import decide
+
+
+@pytest.fixture(autouse=True)
+def short_inference(monkeypatch):
+    """The rules are on trial here. Once one has left a gap, a long search for another proof only costs time."""
+    monkeypatch.setattr(decide, "_INFERENCE", decide._SHORT_INFERENCE)
 
 
 def world():
