@@ -1,77 +1,75 @@
 """Bounded differences: the gap's sensitivity, and the one-sided bound that holds with probability 1 - delta."""
 
 from checkers import by, facts
-from proofsteps.stability_lesson import conventions as learner
-from proofsteps.stability_lesson import tools
 from proofsteps.stability_lesson.conventions import STANDING
-from proofsteps.stability_lesson.expected_gap import expected_gap
-from proofsteps.stability_lesson.lesson import HIGH_PROBABILITY, proof
+from proofsteps.stability_lesson.lesson import HIGH_PROBABILITY, assuming, proof, step
 
 proof.section(HIGH_PROBABILITY)
+proof.let("change(u)", "replaced(u, s) - u")
+proof.let("swing", "2*beta + 1/n")
+proof.let("root", "sqrt(n/2*log(1/delta))")
+proof.let("penalty", "swing*root")
+stable = proof.steps["stable-and-bounded"]
 
-_REPLACED = [*STANDING, "1 <= s <= n"]
-_risk_change = proof.step(
-    "risk-change",
-    "abs(R'(s) - R) <= beta",
-    given=_REPLACED,
-    using=[
-        learner.R,
-        learner.stable.at(j=-1),
-        by.termwise("R'(s) <= average(loss(A, Z(-1)) + beta, -1)"),
-        by.termwise("R'(s) >= average(loss(A, Z(-1)) - beta, -1)"),
-    ],
-    refs=["High probability"],
+one_larger = step(
+    "one-larger-term",
+    "sum(ite(j == s, y, x), j, 1, n) == n*x + ite(1 <= s <= n, y - x, 0)",
+    "n >= 0",
+    by.last_term("sum(ite(j == s, y, x), j, 1, n)"),
+    induction=("n", 0),
 )
-_CHANGE = "loss(A'(s), Z(row(s, j))) - loss(A, Z(j))"
-_training_change = proof.step(
-    "training-change",
-    "abs(R_S'(s) - R_S) <= ((n - 1)*beta + 1)/n <= beta + 1/n",
-    given=_REPLACED,
-    using=[
-        learner.R_S,
-        learner.R_S2,
-        learner.row,
-        learner.stable.when(),
-        learner.stable.at(j=0),
-        tools.one_larger.at(change=_CHANGE, x="beta", y=1),
-    ],
-    refs=["High probability"],
-    title="The n - 1 kept terms move by at most beta each, and the replaced one by at most 1",
-)
-SENSITIVITY = "(2*beta + 1/n)"
-sensitivity = proof.step(
-    "sensitivity",
-    f"abs(g'(s) - g) <= {SENSITIVITY}",
-    given=_REPLACED,
-    using=[learner.g, learner.g2, _risk_change, _training_change],
-    result=True,
-    refs=["High probability"],
-    title="The gap's sensitivity to one example",
-)
+with assuming(*STANDING, "1 <= s <= n"):
+    step(
+        "risk-change",
+        "abs(change(R)) <= beta",
+        using=[
+            stable.at(j=-1),
+            by.termwise("replaced(R, s) <= average(loss(A, Z(-1)) + beta, -1)"),
+            by.termwise("replaced(R, s) >= average(loss(A, Z(-1)) - beta, -1)"),
+        ],
+        refs="High probability",
+    )
+    proof.let("allowance", "ite(j == s, 1, beta)")
+    term = step("term-change", "abs(change(loss(A, Z(j)))) <= allowance", "1 <= j <= n", [stable, stable.at(j=0)])
+    step(
+        "training-change",
+        """abs(change(R_S)) == abs(sum(change(loss(A, Z(j))), j, 1, n))/n
+           <= sum(allowance, j, 1, n)/n
+           == ((n - 1)*beta + 1)/n
+           <= beta + 1/n""",
+        using=[
+            "R_S",
+            one_larger.at(x="beta", y=1),
+            term.when(),
+            by.termwise("sum(change(loss(A, Z(j))), j, 1, n) <= sum(allowance, j, 1, n)"),
+            by.termwise("sum(-change(loss(A, Z(j))), j, 1, n) <= sum(allowance, j, 1, n)"),
+        ],
+        refs="High probability",
+        title="The n - 1 kept terms move by at most beta each, and the replaced one by at most 1",
+    )
+    step(
+        "sensitivity",
+        "abs(change(g)) <= swing  # risk-change, training-change",
+        result=True,
+        refs="High probability",
+        title="The gap's sensitivity to one example",
+    )
 
-CONFIDENCE = "0 < delta <= 1"
-ROOT = "sqrt(n/2*log(1/delta))"
-PENALTY = f"{SENSITIVITY}*{ROOT}"
-_inversion = proof.step(
-    "confidence-penalty",
-    f"exp(-2*(x*{ROOT})^2/(n*x^2)) == delta and x*{ROOT} >= 0",
-    given=["n >= 1", "x > 0", CONFIDENCE],
-)
-_DEVIATES = f"g - E(g) >= {PENALTY}"
-bound = proof.step(
-    "high-probability",
-    f"P(g <= beta + {PENALTY}) >= 1 - delta",
-    given=[*STANDING, CONFIDENCE],
-    using=[
-        learner.row,
-        sensitivity.at(s="i").when(),
-        _inversion.at(x=SENSITIVITY),
-        facts.mcdiarmid.at(Y="g", W="g'(i)", m="n", c=SENSITIVITY, t=PENALTY),
-        expected_gap,
-        by.complement(_DEVIATES),
-        by.inclusion(f"not {_DEVIATES}", f"g <= beta + {PENALTY}"),
-    ],
-    conclusion=True,
-    refs=["High probability"],
-    title="The high-probability bound",
-)
+with assuming("0 < delta <= 1"):
+    step("confidence-penalty", "exp(-2*(x*root)^2/(n*x^2)) == delta and x*root >= 0", ["n >= 1", "x > 0"])
+    step(
+        "high-probability",
+        "P(g <= beta + penalty) >= 1 - P(g - E(g) >= penalty) >= 1 - delta",
+        STANDING,
+        [
+            "expected-gap",
+            proof.steps["sensitivity"].at(s="i").when(),
+            proof.steps["confidence-penalty"].at(x="swing"),
+            facts.mcdiarmid.at(Y="g", W="replaced(g, i)", m="n", c="swing", t="penalty"),
+            by.complement("g - E(g) >= penalty"),
+            by.inclusion("not g - E(g) >= penalty", "g <= beta + penalty"),
+        ],
+        conclusion=True,
+        refs="High probability",
+        title="The high-probability bound",
+    )

@@ -9,17 +9,16 @@ MEAN_PREDICTOR = "The mean predictor"
 EXAMPLE = "The worked example"
 LAB = "The lab"
 EXERCISE = "The exercise"
-TOOLS = "Elementary facts that the lesson takes for granted"
 
 proof = Proof(
     "Algorithmic stability and generalization",
     source="A public lesson of that title",
     labels=["Stability", "Expected gap", "High probability", "Mean predictor", "Example", "Lab", "Exercise"],
-    sections=[CONVENTIONS, EXPECTED_GAP, HIGH_PROBABILITY, MEAN_PREDICTOR, EXAMPLE, LAB, EXERCISE, TOOLS],
+    sections=[CONVENTIONS, EXPECTED_GAP, HIGH_PROBABILITY, MEAN_PREDICTOR, EXAMPLE, LAB, EXERCISE],
 )
+step, define, assuming = proof.step, proof.define, proof.assuming
 
-proof.variables(**dict.fromkeys(["n", "i", "j", "k", "s"], "int"))
-proof.variables(**dict.fromkeys(["beta", "delta", "sigma", "p", "u", "v", "w", "x", "y", "z", "Phi"], "real"))
+proof.variables("n, i, j, k, s: int", "beta, delta, sigma, p, u, v, w, x, y, z, Phi: real")
 
 
 def rounds_to(quantity: str, printed: str) -> str:

@@ -60,9 +60,9 @@ def test_rounding_allows_half_a_unit():
     ("id", "right", "wrong"),
     [
         ("expected-gap", '"abs(E(g)) <= beta"', '"E(abs(g)) <= beta"'),
-        ("ghost", '"loss(A\'(j), Z(j))"', '"loss(A, Z(j))"'),
-        ("sensitivity", '"(2*beta + 1/n)"', '"(beta + 1/n)"'),
-        ("high-probability", 'W="g\'(i)"', 'W="g"'),
+        ("ghost", '"loss(replaced(A, j), Z(j))"', '"loss(A, Z(j))"'),
+        ("sensitivity", '"2*beta + 1/n"', '"beta + 1/n"'),
+        ("high-probability", 'W="replaced(g, i)"', 'W="g"'),
         ("deletion-to-replacement", 'z)) <= 2*beta"', 'z)) <= beta"'),
         ("mean-high-probability", 'beta="2/n"', 'beta="1/n"'),
         ("exercise-decimals", "0.0465427307225", "0.0465427307226"),
