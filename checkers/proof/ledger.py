@@ -14,7 +14,7 @@ from checkers.proof.reading import several
 from checkers.proof.steps import Definition, Premise, Step
 from checkers.proof.working import Use, Working
 
-Using = Sequence[Step | Premise | Definition | str]
+Using = Sequence[Step | Premise | Definition | str] | Step | Premise | Definition
 
 
 class Ledger:

@@ -184,7 +184,7 @@ class Proof(Declarations):
             found.append((link, reason))
         return tuple(found)
 
-    def _named_in(self, reasons: Iterable[tuple[int, str]], using: Using) -> list[Step]:
+    def _named_in(self, reasons: Iterable[tuple[int, str]], using: Sequence[object]) -> list[Step]:
         """The earlier steps whose id or label the reasons mention."""
         text = " ".join(reason for _, reason in reasons)
 
