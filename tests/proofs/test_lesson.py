@@ -64,7 +64,7 @@ def test_rounding_allows_half_a_unit():
         ("sensitivity", '"2*beta + 1/n"', '"beta + 1/n"'),
         ("high-probability", 'W="replaced(g, i)"', 'W="g"'),
         ("deletion-to-replacement", 'z)) <= 2*beta"', 'z)) <= beta"'),
-        ("mean-high-probability", 'beta="2/n"', 'beta="1/n"'),
+        ("mean-stability", 'guess)) <= 2/n"', 'guess)) <= 1/n"'),
         ("exercise-decimals", "0.0465427307225", "0.0465427307226"),
     ],
 )
