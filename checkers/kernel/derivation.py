@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from checkers.kernel import lemmas
 from checkers.kernel.certificate import Goal, Lemma, Symbols, Trace, is_core, require
-from checkers.kernel.domain import conditions
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, sums_in, unsettled
@@ -206,10 +205,6 @@ class _Deriver:
         claim, link = read(link, HIDDEN), without_orders(link)
         for kind, goal in link_goals(self.context.assumed, link, self.meanings.domain).items():
             goal = goal.showing(claim) if kind == Kind.LINK and claim != link else goal
-            # What is needed inside average(...) is needed at other outcomes too than those that the hypotheses allow.
-            is_inside = kind == Kind.DEFINED and any(t.op in OVER_OUTCOMES and t.random for t in subterms(link))
-            if is_inside and any(c.bound and c.formula.random for c in conditions(link, named=self.meanings.domain)):
-                goal = Goal.of((h for h in goal.hypotheses if not h.random), goal.claim)
             if kind == Kind.DEFINED or self.statement.kind == "claim":
                 own = [h for h in goal.hypotheses if h in self.given or h not in self.context.assumed]
                 literal = computable(Goal.of([*own, *self.all_defined], goal.claim), self.meanings)

@@ -44,7 +44,7 @@ def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = 
     """
 
     def visit(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
-        if t.op not in OVER_OUTCOMES or OPERATORS[t.op].outcomes != "all":
+        if t.op not in OVER_OUTCOMES:
             yield from within(t, guard, bound, scope)
         elif not guard.random:
             yield from (c._replace(at_all_outcomes=c.formula.random) for c in within(t, guard, bound, scope))
