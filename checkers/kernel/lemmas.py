@@ -108,7 +108,7 @@ def parts(lemma: Lemma, meanings: Meanings | None) -> Instance:
     if meanings and lemma.name.startswith(STEP):
         return instance_of_step(meanings.signature.statements[lemma.name.removeprefix(STEP)], terms, meanings.signature)
     if meanings and lemma.name in CHECKERS:
-        found = CHECKERS[lemma.name](meanings, *terms)
+        found = CHECKERS[lemma.name](meanings, *map(meanings.valued, terms))
     else:
         found = BUILT[lemma.name](*terms) if lemma.name in BUILT else _from_text(lemma.name, terms)
     if isinstance(found, Term):

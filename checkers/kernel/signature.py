@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from checkers.kernel.capture import apart
 from checkers.kernel.certificate import is_core
 from checkers.kernel.domain import conditions, reached, unless_random
 from checkers.kernel.domain import for_all as for_all
@@ -165,7 +166,8 @@ class Signature:
         meanings = self.meanings_at()
         assumed = meanings.assumptions(given)
         whole = [integral(lower(body))] if sort == "int" and not is_integer(lower(body)) else []
-        return [*unsettled((c.formula for c in conditions(body, assumed, meanings.domain)), assumed), *whole]
+        found = conditions(meanings.valued(body), assumed, meanings.domain)
+        return [*unsettled((c.formula for c in found), assumed), *whole]
 
     def add(self, statement: Statement) -> None:
         if statement.id in self.statements:
@@ -283,7 +285,7 @@ class Meanings:
         self._finiteness: dict[Term, tuple[Term, ...]] = {}
 
     def valued(self, term: Term) -> Term:
-        return substitute(term, self.constants)
+        return substitute(term, self.constants) if self.constants else apart(term, self.signature)
 
     def assumptions(self, given: Iterable[Term]) -> tuple[Term, ...]:
         """What these hypotheses say, which includes that they are defined."""
@@ -307,7 +309,7 @@ class Meanings:
         declared = self.signature.declarations[application.value]
         if (template := declared.formula) is None:
             raise InputError(f"{application} has no formula.")
-        return _applied(self.valued(template), application)
+        return self.valued(_applied(self.valued(template), application))
 
     def domain(self, application: Term) -> Term:
         declared = self.signature.declarations.get(application.value)
@@ -348,7 +350,7 @@ class Meanings:
         if is_core(term):
             return ()
         if term not in self._finiteness:
-            self._finiteness[term] = found = conjuncts(*self._expectations(lower(term)))
+            self._finiteness[term] = found = conjuncts(*self._expectations(lower(self.valued(term))))
             if len(found) > MAX_EXPECTATIONS:
                 raise InputError(f"Written out, {term} has more than {MAX_EXPECTATIONS} expectations, the limit.")
         return self._finiteness[term]

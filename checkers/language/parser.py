@@ -336,6 +336,9 @@ class _Parser:
         declared = self.bound.get(name := checked_name(words[1])) or self.scope.names.get(name)
         if ("vector" in sorts or operator.name == "diff") and not declared and not self.scope.is_open:
             raise self.error(f"The name '{name}' is not declared, so its sort is not known.", token)
+        if operator.name in ("sup", "inf") and declared and declared.op == "int":
+            advice = f"Use a real variable, or forall(..., {name}, low, high) for a bound at each integer."
+            raise self.error(f"'{operator.name}' ranges over the reals, but '{name}' is an integer. {advice}", token)
         variable = var(name, sorts.pop()) if len(sorts) == 1 else declared or var(name)
         args = COMPLETIONS.get(operator.name, list)(self.arguments(variable))
         args += [declared or variable] * (operator.name == "diff" and len(args) == 2)

@@ -17,7 +17,15 @@ from checkers.proof.steps import Definition, Step
 from checkers.results import ConstantResult, DefinitionResult, Formula, LinkResult, ProofResult, StepResult, linked
 from checkers.runner.examine import Finding
 from checkers.runner.files import INSTALLED
-from checkers.runner.formal import integers_of, judgement, name_data, sorts_of, step_data, with_assumptions
+from checkers.runner.formal import (
+    integers_of,
+    judgement,
+    name_data,
+    reading_note,
+    sorts_of,
+    step_data,
+    with_assumptions,
+)
 
 if TYPE_CHECKING:
     from checkers.kernel.signature import Signature
@@ -167,7 +175,7 @@ def _definition(definition: Definition, names: Signature) -> DefinitionResult:
         label.refs,
         label.title,
         label.section,
-        label.notes,
+        (*label.notes, *reading_note(names.declarations[definition.symbol])),
         definition.description,
         depends_on=tuple(p.value for p in definition.symbol.parameters),
         formal=name_data(names.declarations[definition.symbol]),

@@ -9,8 +9,9 @@ from checkers.kernel.recurrences import equations
 from checkers.kernel.signature import Declaration, Signature, described
 from checkers.kernel.statements import Statement
 from checkers.kernel.verdict import Theorem
+from checkers.language.operators import OPERATORS
 from checkers.language.parser import parse, parse_claim
-from checkers.language.terms import ORIGIN, Symbol, Term, var
+from checkers.language.terms import BINDERS, ORIGIN, Symbol, Term, subterms, var
 from checkers.results import DefinitionResult, Formula, ProofResult, StepResult, requirement_note
 
 Data = Mapping[str, Any]
@@ -166,6 +167,7 @@ def _declare(names: Signature, shown: DefinitionResult) -> None:
     words = shown.description if declared.kind == "quantity" else "" if is_formula else described(declared)
     is_as_shown = (head, bool(body), shown.description) == (str(symbol()), is_formula, words)
     require(is_as_shown, f"the name {shown.id} is not what the report shows")
+    require(set(reading_note(declared)) <= set(shown.notes), f"the report does not show what {shown.id} reads")
 
 
 def _statement(shown: StepResult, names: Signature) -> Statement:
@@ -183,7 +185,18 @@ def _statement(shown: StepResult, names: Signature) -> Statement:
 
 
 def integers_of(step: Statement) -> tuple[str, ...]:
-    return tuple(v.value for v in step.names.free_variables(*step.given, step.claim) if v.op == "int")
+    """Also those that are bound, here or in a definition, where the text would read the same of a real."""
+    terms = (*step.given, step.claim)
+    bound = (t.args[1] for t in subterms(*step.names.beneath(*terms)) if _has_declared_sort(t))
+    return tuple(dict.fromkeys(v.value for v in (*step.names.free_variables(*terms), *bound) if v.op == "int"))
+
+
+def _has_declared_sort(term: Term) -> bool:
+    return term.op in BINDERS and any(takes[1] != "int" for takes, _ in OPERATORS[term.op].cases)
+
+
+def reading_note(declared: Declaration) -> tuple[str, ...]:
+    return (f"It reads no source but {', '.join(declared.reads)}.",) if declared.reads else ()
 
 
 def judgement(step: Statement) -> bool | None:

@@ -1,13 +1,16 @@
 """A step passes on no more than was checked of it, and says what that assumes."""
 
+from dataclasses import replace
+
 import pytest
 
 from checkers import InputError, Proof, check
-from checkers.kernel.certificate import Goal, Lemma
+from checkers.kernel.certificate import Goal, Lemma, Rejected
 from checkers.kernel.lemmas import parts
 from checkers.kernel.logic import abstraction
 from checkers.kernel.signature import Declaration
 from checkers.language.terms import subterms, var
+from checkers.runner.formal import read_signature
 
 HEAVY = "exp(N^2)"  # its mean is infinite
 
@@ -79,3 +82,61 @@ def test_what_holds_at_one_outcome_does_not_make_a_mean_defined(claim, given, st
     proof.source("S", "sign")
     proof.step("mean", claim, given)
     assert check(proof, jobs=1, timeout=60).step("mean").status == status
+
+
+@pytest.mark.parametrize("mean", ["average(1/(S(1) + 1), 1)", "conditional(1/(S(1) + 1), S(2))"])
+@pytest.mark.parametrize(("guard", "given"), [("", ["S(1) + 1 != 0"]), ("S(1) + 1 != 0 implies ", [])])
+def test_what_holds_at_one_outcome_does_not_make_a_partial_mean_defined(mean, guard, given):
+    proof = world()
+    proof.source("S(k)", "sign")
+    proof.step("mean", f"{guard}{mean} == {mean}", given)
+    assert not check(proof, jobs=1, timeout=60).step("mean").status.passes
+
+
+def test_a_bound_variable_does_not_capture_a_constant_in_a_domain():
+    proof = world()
+    proof.define("ratio(x)", "x/c", given=["c >= 1"])
+    proof.define("Positive", "forall(c >= 1 implies ratio(c) > 0, c)")
+    proof.step("either", "Positive or not Positive")
+    assert "define-Positive" in proof.steps
+    assert not check(proof, jobs=1, timeout=60).step("define-Positive").status.passes
+
+
+def test_a_bound_variable_does_not_capture_a_constant_in_a_formula():
+    proof = world()
+    proof.define("Scaled", "E(c*X)")
+    proof.define("whole(x)", "integral(c*x, c, 0, 1)")
+    names, meanings = proof.names, proof.names.meanings_at()
+    [need] = meanings.finiteness(names.read("integral(Scaled, c, 0, 1)"))
+    assert var("c") in need.free
+    assert meanings.body(names.read("whole(Scaled)")).args[1] != var("c")
+
+
+@pytest.mark.parametrize("word", ["sup", "inf"])
+def test_an_integer_is_not_taken_for_a_real_in_a_supremum(word):
+    with pytest.raises(InputError, match="ranges over the reals"):
+        world().step("over", f"{word}(n^2 - n, n, 0, 1) < 0")
+
+
+@pytest.mark.parametrize("claim", ["forall(n^2 >= n, n)", "Grows"])
+def test_a_report_shows_that_a_bound_variable_is_an_integer(claim):
+    proof = world()
+    proof.define("Grows", "forall(n^2 >= n, n)")
+    proof.step("square", claim)
+    report = check(proof, jobs=1, timeout=60)
+    assert report.step("square").integers == ("n",)
+    read_signature(report)
+    with pytest.raises(Rejected, match="integers"):
+        read_signature(replace(report, steps=tuple(replace(step, integers=()) for step in report.steps)))
+
+
+def test_a_report_shows_which_sources_a_quantity_reads():
+    proof = world()
+    proof.quantity("Q", "the output", [proof.source("S", "sign")])
+    proof.step("same", "Q == Q")
+    report = check(proof, jobs=1, timeout=60)
+    read_signature(report)
+    *others, quantity = report.definitions
+    forged = replace(quantity, formal={**quantity.formal, "reads": ["N"]})
+    with pytest.raises(Rejected, match="what Q reads"):
+        read_signature(replace(report, definitions=(*others, forged)))
