@@ -203,7 +203,7 @@ class _Deriver:
 
     def link(self, position: int, link: Term) -> Iterator[Obligation]:
         claim, link = read(link, HIDDEN), without_orders(link)
-        for kind, goal in link_goals(self.context.assumed, link, self.meanings.domain).items():
+        for kind, goal in link_goals(self.context.assumed, link, self.meanings.domain, self.meanings).items():
             goal = goal.showing(claim) if kind == Kind.LINK and claim != link else goal
             if kind == Kind.DEFINED or self.statement.kind == "claim":
                 own = [h for h in goal.hypotheses if h in self.given or h not in self.context.assumed]

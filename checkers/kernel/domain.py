@@ -1,7 +1,9 @@
 """What must hold for a term, as the author wrote it, to be defined."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from checkers.kernel.lowering import filled, integral, is_integer, lower
 from checkers.language.operators import OPERATORS
@@ -25,9 +27,14 @@ from checkers.language.terms import (
     variables,
 )
 
+if TYPE_CHECKING:
+    from checkers.kernel.signature import Meanings
+
 NamedDomain = Callable[[Term], Term]
 # A limit and the like need their body only near a point. From the binder, its body's needs and their variable.
 READ_NEAR: dict[str, Callable[[Term, Term, Term], Term]] = {}
+# From a partial mean and a condition inside it: whether that is plainly the same at all the outcomes averaged over.
+HELD_FIXED: dict[str, Callable[[Meanings, Term, Term], bool]] = {}
 
 
 class Condition(NamedTuple):
@@ -36,18 +43,25 @@ class Condition(NamedTuple):
     at_all_outcomes: bool = False  # it is needed inside P(...) or the like, so what holds at one outcome is no help
 
 
-def conditions(term: Term, context: tuple[Term, ...] = (), named: NamedDomain = lambda _: TRUE) -> list[Condition]:
+def conditions(
+    term: Term, context: tuple[Term, ...] = (), named: NamedDomain = lambda _: TRUE, meanings: Meanings | None = None
+) -> list[Condition]:
     """The conditions, innermost first. A binder's index appears under a name that is free in no `context` term.
 
     `and`, `or`, `implies` and `ite` read from left to right, so `x == 0 or 1/x != 0` is defined.
-    `named` gives the domain of a named quantity.
+    `named` gives the domain of a named quantity. Without `meanings`, no mean is taken to hold anything fixed.
     """
+
+    def varies(mean: Term, c: Condition) -> bool:
+        if c.at_all_outcomes or not (c.formula.random and meanings and mean.op in HELD_FIXED):
+            return c.formula.random
+        return not HELD_FIXED[mean.op](meanings, mean, c.formula)
 
     def visit(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
         if t.op not in OVER_OUTCOMES:
             yield from within(t, guard, bound, scope)
         elif not guard.random:
-            yield from (c._replace(at_all_outcomes=c.formula.random) for c in within(t, guard, bound, scope))
+            yield from (c._replace(at_all_outcomes=varies(t, c)) for c in within(t, guard, bound, scope))
         else:
             for c in visit(t, TRUE, bound, scope):
                 yield c._replace(formula=implies(unless_random(guard) if c.at_all_outcomes else guard, c.formula))

@@ -31,6 +31,7 @@ from checkers.language.terms import (
 )
 
 if TYPE_CHECKING:
+    from checkers.kernel.signature import Meanings
     from checkers.kernel.statements import Context
 
 
@@ -121,9 +122,11 @@ def _outdoes(bound: Term, formula: Term) -> bool:
     return bool(formula.args[0].value < low.value or (formula.args[0] == low and formula.op == "le"))
 
 
-def link_goals(assumed: Sequence[Term], link: Term, named: NamedDomain = lambda _: TRUE) -> dict[Kind, Goal]:
+def link_goals(
+    assumed: Sequence[Term], link: Term, named: NamedDomain = lambda _: TRUE, meanings: Meanings | None = None
+) -> dict[Kind, Goal]:
     """That the link is defined, unless that is plain, and that it holds where it is."""
-    fixed, found = [h for h in assumed if not h.random], conditions(link, tuple(assumed), named)
+    fixed, found = [h for h in assumed if not h.random], conditions(link, tuple(assumed), named, meanings)
     needs = [(f, c) for c in found for f in unsettled([c.formula], fixed if c.at_all_outcomes else assumed)]
     defined = Goal.of(fixed if any(c.at_all_outcomes for _, c in needs) else assumed, conj(*(f for f, _ in needs)))
     holds = {Kind.LINK: Goal.of([*assumed, *_facts_of_domain(link, named)], link)}

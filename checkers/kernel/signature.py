@@ -166,7 +166,7 @@ class Signature:
         meanings = self.meanings_at()
         assumed = meanings.assumptions(given)
         whole = [integral(lower(body))] if sort == "int" and not is_integer(lower(body)) else []
-        found = conditions(meanings.valued(body), assumed, meanings.domain)
+        found = conditions(meanings.valued(body), assumed, meanings.domain, meanings)
         return [*unsettled((c.formula for c in found), assumed), *whole]
 
     def add(self, statement: Statement) -> None:

@@ -8,6 +8,7 @@ from collections import Counter
 from functools import partial
 
 from checkers.kernel.certificate import require
+from checkers.kernel.domain import HELD_FIXED
 from checkers.kernel.lemmas import ALMOST_SURE, built
 from checkers.kernel.lowering import integral
 from checkers.kernel.signature import is_finite_range
@@ -164,3 +165,6 @@ def frozen(f: Term, g: Term, x: Term, y: Term, given: Term) -> Term:
     each = call("forall/2", conj(_finite(at_c), eq(call("E", at_c), body_at(g, c))), c)
     needs = conj(call("known", x, given), call("independent", y, given), _finite(whole), each)
     return implies(needs, eq(call("conditional", whole, given), body_at(g, x)))
+
+
+HELD_FIXED["conditional"] = lambda _, mean, need: _parts_known(need, mean.args[1], ()) == TRUE

@@ -8,8 +8,11 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
+from checkers.kernel.canonical import canonical
+from checkers.kernel.certificate import Rejected
+from checkers.kernel.domain import HELD_FIXED
 from checkers.kernel.lemmas import checker
-from checkers.kernel.lowering import integral
+from checkers.kernel.lowering import integral, literal_integer, lower
 from checkers.kernel.signature import Meanings, is_finite_range
 from checkers.kernel.statements import Instance
 from checkers.language.errors import InputError
@@ -158,3 +161,24 @@ def apart_from_row(meanings: Meanings, known: Term, drawn: Term, row: Term) -> I
         (conj(*each(reader.reads(known), False), *each(reader.reads(drawn), True)),),
         call("split_at_row", known, drawn, row),
     )
+
+
+def _avoids_row(meanings: Meanings, mean: Term, need: Term) -> bool:
+    row = lower(mean.args[1])
+
+    def is_below(a: Term, b: Term) -> bool:
+        return (literal_integer(canonical(b - a)) or 0) > 0
+
+    def is_elsewhere(read: Read) -> bool:
+        if not read.indices or (first := read.indices[0]) is None:
+            return False
+        spans = [(first, first), *((low, high) for index, low, high in read.ranges if index == first)]
+        return any(is_below(high, row) or is_below(row, low) for low, high in spans)
+
+    try:
+        return not row.random and all(map(is_elsewhere, Reader(meanings, need, row).reads(need)))
+    except (Rejected, InputError):  # what it reads cannot be listed
+        return False
+
+
+HELD_FIXED["average"] = _avoids_row

@@ -140,3 +140,21 @@ def test_a_report_shows_which_sources_a_quantity_reads():
     forged = replace(quantity, formal={**quantity.formal, "reads": ["N"]})
     with pytest.raises(Rejected, match="what Q reads"):
         read_signature(replace(report, definitions=(*others, forged)))
+
+
+@pytest.mark.parametrize(
+    ("divisor", "mean", "status"),
+    [
+        ("S(2) + 1", "average(S(1)/({}), 1)", "discharged"),
+        ("sum(S(k), k, 1, n)", "average(S(n + 1)/({}), n + 1)", "discharged"),
+        ("sum(S(k), k, 1, 2)", "average(1/({}), 2)", "undefined"),
+        ("S(2) + 1", "conditional(S(1)/({}), S(2))", "discharged"),
+    ],
+)
+@pytest.mark.parametrize("is_guard", [False, True])
+def test_what_a_partial_mean_holds_fixed_may_be_assumed(divisor, mean, status, is_guard):
+    proof = world()
+    proof.source("S(k)", "sign")
+    claim, nonzero = " == ".join([mean.format(divisor)] * 2), f"{divisor} != 0"
+    proof.step("mean", f"{nonzero} implies {claim}" if is_guard else claim, [] if is_guard else [nonzero])
+    assert check(proof, jobs=1, timeout=60).step("mean").status == status
