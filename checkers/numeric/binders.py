@@ -20,12 +20,13 @@ _FAR = arb(2) ** 40
 class Meter:
     """Counts operations, and limits those that sums may take at one point."""
 
-    def __init__(self, allowance: int) -> None:
+    def __init__(self, allowance: int, at_once: float = math.inf) -> None:
+        self.at_once = at_once  # the most that one sum may cost
         self.allowance, self.count = allowance, 0
         self.was_short = False
 
     def allows(self, more: int = 0) -> bool:
-        is_enough = self.count + more <= self.allowance
+        is_enough = more <= self.at_once and self.count + more <= self.allowance
         self.was_short |= not is_enough
         return is_enough
 

@@ -82,7 +82,7 @@ def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | 
     everything = variables(*goal.terms, left, right)
     if len(everything) > _MAX_VARIABLES or (not witness and (goal.claim.op == "eq" or _is_sign(left, right))):
         return None
-    meter, drawn = Meter(_WORK), []
+    meter, drawn = Meter(_WORK, _WORK / _POINTS), []
     for variable in sorted(filter(bends.get, bends), key=lambda v: -bends[v])[:2]:
         with suppress(_NoPicture), ctx.workprec(PRECISION):
             points = [dict(witness)] if witness else _plain_points(goal.hypotheses, everything, meter)
