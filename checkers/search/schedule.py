@@ -132,6 +132,9 @@ def _on_discrete_atoms(goal: Goal, context: Context) -> Plans:
     ):
         yield from done(by_smt(goal, context.budget, tuned.WITH_LEMMAS))
     yield from _each(goal, context, (by_order, _NESTING))
+    if len(claim.free) == 1 and floors_of(claim) and "series" not in present:
+        # Evaluation settles a floor at once, where naming it would lead to a long search.
+        yield from in_turn(enumeration.by_short_range(goal, context))
     if is_inequality(claim) and "series" not in present:
         yield from in_turn(
             cases.fixed_variables(goal, context),
