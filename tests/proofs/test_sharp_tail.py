@@ -75,7 +75,8 @@ def test_a_dropped_case_is_a_gap(proof, dropped):
 
 
 def test_lemma_5_cannot_be_used_beyond_n(proof):
-    proof.step("beyond-n", f"P({SAMPLING}) >= {SAMPLING_CHANCE}", [LARGE, "1 <= p <= 2*n"], ["lemma5"])
+    lemma = proof.steps["lemma5"].at(p="p")
+    proof.step("beyond-n", f"P({SAMPLING}) >= {SAMPLING_CHANCE}", [LARGE, "1 <= p <= 2*n"], [lemma])
     finding = alone(proof, "beyond-n")
     assert finding.status == Status.GAP
     assert Fraction(finding.failure.witness["p"]) > Fraction(finding.failure.witness["n"])
