@@ -150,8 +150,9 @@ def test_back_and_forward_restore_the_search_and_the_place(page, passing):
 
 def test_back_keeps_the_place_when_the_address_names_another_step(page, passing):
     page.open(passing, "#step-glue")
-    page.run("scrollTo(0, 40)")
-    page.find("#verdict a[href='#step-theorem1']").click()
+    # In one script, since the driver's own click, or the page as it settles, may scroll in between.
+    page.run("scrollTo(0, 40); arguments[0].click()", page.find("#verdict a[href='#step-theorem1']"))
+    page.until("location.hash == '#step-theorem1' && scrollY > 40")
     page.browser.back()
     page.until("location.hash == '#step-glue' && scrollY == 40")
 
