@@ -4,6 +4,8 @@ import os
 import shutil
 from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
@@ -49,16 +51,23 @@ class Page:
 
     def open(self, result, address="", width=None):
         """A narrow page is shown in a frame, since a window has a least width."""
-        path = self.folder / "report.html"
+        folder = Path(mkdtemp(dir=self.folder))
+        path = folder / "report.html"
         path.write_text(html.render(result), encoding="utf-8")
         if width:
-            path = self.folder / "phone.html"
+            path = folder / "phone.html"
             path.write_text(f'<iframe src="report.html" width="{width}" height="600"></iframe>')
-        self.browser.get(path.as_uri() + address)
+        self.load(lambda: self.browser.get(path.as_uri() + address), path.as_uri())
         if width:
             self.browser.switch_to.frame(0)
         self.run("window.errors = []; addEventListener('error', (event) => errors.push(event.message))")
         self.until("document.fonts.status == 'loaded'")
+
+    def load(self, navigate, address):
+        """Firefox's driver may return while the old document is still there, if that one has just used the history."""
+        self.run("window.isLeft = true; addEventListener('pageshow', () => (window.isLeft = false))")
+        navigate()
+        self.until(f"!window.isLeft && document.readyState == 'complete' && location.href.startsWith({address!r})")
 
     def run(self, script, *arguments):
         return self.browser.execute_script(HELPERS + script, *arguments)
@@ -67,9 +76,12 @@ class Page:
         return self.run(f"return {expression}")
 
     def until(self, expression):
+        from selenium.common.exceptions import JavascriptException
         from selenium.webdriver.support.wait import WebDriverWait
 
-        WebDriverWait(self.browser, PATIENCE, 0.02).until(lambda _: self.value(expression), expression)
+        # A script fails if its document is unloaded under it.
+        waiting = WebDriverWait(self.browser, PATIENCE, 0.02, ignored_exceptions=[JavascriptException])
+        waiting.until(lambda _: self.value(expression), expression)
 
     def find(self, selector):
         return self.browser.find_element("css selector", selector)
@@ -163,10 +175,11 @@ def test_the_filter_and_the_theme_outlast_leaving_the_page(page, passing):
     before = page.value(background)
     page.click("#theme")
     page.choose("tested")
-    assert page.browser.current_url.endswith("#show=tested")
-    page.browser.get("about:blank")
+    address = page.browser.current_url
+    assert address.endswith("#show=tested")
+    page.load(lambda: page.browser.get("about:blank"), "about:blank")
     for come_back in (page.browser.back, page.browser.refresh):
-        come_back()
+        page.load(come_back, address)
         page.until("byId('filter')?.value == 'tested'")
         assert page.shown == ["audit"] and page.value(background) != before
 
