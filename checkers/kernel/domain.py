@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from checkers.kernel.lowering import filled, integral, is_integer, lower
 from checkers.language.operators import OPERATORS
 from checkers.language.terms import (
     BINDERS,
+    FALSE,
     OVER_OUTCOMES,
     TRUE,
     Term,
@@ -33,14 +34,25 @@ if TYPE_CHECKING:
 NamedDomain = Callable[[Term], Term]
 # A limit and the like need their body only near a point. From the binder, its body's needs and their variable.
 READ_NEAR: dict[str, Callable[[Term, Term, Term], Term]] = {}
-# From a partial mean and a condition inside it: whether that is plainly the same at all the outcomes averaged over.
-HELD_FIXED: dict[str, Callable[[Meanings, Term, Term], bool]] = {}
+# From a partial mean and a claim: a condition, not random, for that to be the same at all the outcomes averaged over.
+HELD_FIXED: dict[str, Callable[[Meanings, Term, Term], Term]] = {}
 
 
 class Condition(NamedTuple):
     formula: Term
     bound: bool  # it must hold for every index or outcome of some binder, so it is no fact about the variables
-    at_all_outcomes: bool = False  # it is needed inside P(...) or the like, so what holds at one outcome is no help
+    means: tuple[Term, ...] = ()  # those, such as P(...), at whose other outcomes it is needed too
+
+    def may_assume(self, known: Iterable[Term], meanings: Meanings | None) -> Term:
+        """What its proof may use of claims that hold at one outcome: those that its means hold fixed, or all if it is."""
+        is_fixed = _held_fixed(self.means, self.formula, meanings)
+        cases = ((disj(is_fixed, _held_fixed(self.means, h, meanings)), h) for h in conjuncts(*known))
+        return conj(*(implies(case, h) for case, h in cases if case != FALSE))
+
+
+def _held_fixed(means: Iterable[Term], claim: Term, meanings: Meanings | None) -> Term:
+    each = (HELD_FIXED[m.op](meanings, m, claim) if meanings and m.op in HELD_FIXED else FALSE for m in means)
+    return conj(*each) if claim.random else TRUE
 
 
 def conditions(
@@ -52,19 +64,18 @@ def conditions(
     `named` gives the domain of a named quantity. Without `meanings`, no mean is taken to hold anything fixed.
     """
 
-    def varies(mean: Term, c: Condition) -> bool:
-        if c.at_all_outcomes or not (c.formula.random and meanings and mean.op in HELD_FIXED):
-            return c.formula.random
-        return not HELD_FIXED[mean.op](meanings, mean, c.formula)
+    def guarded(c: Condition, guard: Term) -> Condition:
+        return c._replace(formula=implies(c.may_assume([guard], meanings), c.formula))
 
     def visit(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
         if t.op not in OVER_OUTCOMES:
             yield from within(t, guard, bound, scope)
-        elif not guard.random:
-            yield from (c._replace(at_all_outcomes=varies(t, c)) for c in within(t, guard, bound, scope))
+        elif guard.random:
+            yield from (guarded(c, guard) for c in visit(t, TRUE, bound, scope))
         else:
-            for c in visit(t, TRUE, bound, scope):
-                yield c._replace(formula=implies(unless_random(guard) if c.at_all_outcomes else guard, c.formula))
+            for c in within(t, guard, bound, scope):
+                is_fixed = not c.means and _held_fixed([t], c.formula, meanings) == TRUE
+                yield c if is_fixed else c._replace(means=(*c.means, t))
 
     def within(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
         if t.op in BINDERS:
@@ -73,10 +84,11 @@ def conditions(
                 yield from visit(end, guard, bound, scope)
             if t.op not in READ_NEAR:
                 yield from visit(body_at(t, index), conj(guard, lower(extent(t, index))), True, (*scope, index))
-            elif needs := [c.formula for c in visit(body_at(t, index), TRUE, True, (*scope, index))]:
-                inner = [x for x in variables(*needs) if x != index and x not in t.free]
-                for need in conjuncts(lower(READ_NEAR[t.op](t, for_all(conj(*needs), *inner), index))):
-                    yield Condition(implies(guard, need), bound)
+            elif found := list(visit(body_at(t, index), TRUE, True, (*scope, index))):
+                needs, means = conj(*(c.formula for c in found)), (t,) * any(c.means for c in found)
+                inner = [x for x in variables(needs) if x != index and x not in t.free]
+                for need in conjuncts(lower(READ_NEAR[t.op](t, for_all(needs, *inner), index))):
+                    yield guarded(Condition(need, bound, means), guard)
         else:
             for position, arg in enumerate(t.args):
                 yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)

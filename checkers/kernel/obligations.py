@@ -126,9 +126,13 @@ def link_goals(
     assumed: Sequence[Term], link: Term, named: NamedDomain = lambda _: TRUE, meanings: Meanings | None = None
 ) -> dict[Kind, Goal]:
     """That the link is defined, unless that is plain, and that it holds where it is."""
-    fixed, found = [h for h in assumed if not h.random], conditions(link, tuple(assumed), named, meanings)
-    needs = [(f, c) for c in found for f in unsettled([c.formula], fixed if c.at_all_outcomes else assumed)]
-    defined = Goal.of(fixed if any(c.at_all_outcomes for _, c in needs) else assumed, conj(*(f for f, _ in needs)))
+    fixed, random = ([h for h in assumed if h.random == is_random] for is_random in (False, True))
+    found = conditions(link, tuple(assumed), named, meanings)
+    needs = [(f, c) for c in found for f in unsettled([c.formula], fixed if c.means else assumed)]
+    if any(c.means for _, c in needs):
+        defined = Goal.of(fixed, conj(*(implies(c.may_assume(random, meanings), f) for f, c in needs)))
+    else:
+        defined = Goal.of(assumed, conj(*(f for f, _ in needs)))
     holds = {Kind.LINK: Goal.of([*assumed, *_facts_of_domain(link, named)], link)}
     return {Kind.DEFINED: defined, **holds} if needs else holds
 

@@ -167,4 +167,4 @@ def frozen(f: Term, g: Term, x: Term, y: Term, given: Term) -> Term:
     return implies(needs, eq(call("conditional", whole, given), body_at(g, x)))
 
 
-HELD_FIXED["conditional"] = lambda _, mean, need: _parts_known(need, mean.args[1], ()) == TRUE
+HELD_FIXED["conditional"] = lambda _, mean, claim: _parts_known(claim, mean.args[1], ())

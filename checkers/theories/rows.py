@@ -8,11 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Rejected
 from checkers.kernel.domain import HELD_FIXED
 from checkers.kernel.lemmas import checker
-from checkers.kernel.lowering import integral, literal_integer, lower
+from checkers.kernel.lowering import integral, lower
 from checkers.kernel.signature import Meanings, is_finite_range
 from checkers.kernel.statements import Instance
 from checkers.language.errors import InputError
@@ -25,9 +24,11 @@ from checkers.language.terms import (
     body_at,
     call,
     conj,
+    disj,
     eq,
     implies,
     le,
+    lt,
     negate,
     same,
 )
@@ -163,22 +164,20 @@ def apart_from_row(meanings: Meanings, known: Term, drawn: Term, row: Term) -> I
     )
 
 
-def _avoids_row(meanings: Meanings, mean: Term, need: Term) -> bool:
+def _avoids_row(meanings: Meanings, mean: Term, claim: Term) -> Term:
     row = lower(mean.args[1])
 
-    def is_below(a: Term, b: Term) -> bool:
-        return (literal_integer(canonical(b - a)) or 0) > 0
-
-    def is_elsewhere(read: Read) -> bool:
+    def is_elsewhere(read: Read) -> Term:
         if not read.indices or (first := read.indices[0]) is None:
-            return False
-        spans = [(first, first), *((low, high) for index, low, high in read.ranges if index == first)]
-        return any(is_below(high, row) or is_below(row, low) for low, high in spans)
+            return FALSE if read.indices else TRUE
+        ends = next((ends for index, *ends in read.ranges if index == first), None)
+        apart = disj(lt(row, ends[0]), lt(ends[1], row)) if ends else negate(eq(first, row))
+        return throughout(apart, read.ranges) if any(index in apart.free for index, *_ in read.ranges) else apart
 
     try:
-        return not row.random and all(map(is_elsewhere, Reader(meanings, need, row).reads(need)))
+        return FALSE if row.random else conj(*map(is_elsewhere, Reader(meanings, claim, row).reads(claim)))
     except (Rejected, InputError):  # what it reads cannot be listed
-        return False
+        return FALSE
 
 
 HELD_FIXED["average"] = _avoids_row

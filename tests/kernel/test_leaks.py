@@ -158,3 +158,30 @@ def test_what_a_partial_mean_holds_fixed_may_be_assumed(divisor, mean, status, i
     claim, nonzero = " == ".join([mean.format(divisor)] * 2), f"{divisor} != 0"
     proof.step("mean", f"{nonzero} implies {claim}" if is_guard else claim, [] if is_guard else [nonzero])
     assert check(proof, jobs=1, timeout=60).step("mean").status == status
+
+
+@pytest.mark.parametrize(
+    ("term", "given", "status"),
+    [
+        ("average(1/(S(k) + 1), n)", ["k != n", "S(k) + 1 != 0"], "discharged"),
+        ("average(1/(S(k) + 1), n)", ["k >= n", "n == 1", "S(k) + 1 != 0"], "undefined"),
+        ("average(1/(S(k) + S(n) + 2), n)", ["k < n", "S(k) == 1", "S(n) >= -1"], "discharged"),
+        ("average(1/(S(k) + S(n) + 2), n)", ["k < n", "S(n) == 1"], "undefined"),
+        ("average(1/(S(k) + 1), n)", ["k != n", "S(k) + S(n) >= 2", "S(n) <= 1"], "discharged"),
+        ("average(ite(S(n) > 0, 1/(S(k) + 1), 0), n)", ["k != n", "S(k) == 1"], "discharged"),
+        ("average(1/sum(S(k), k, 1, n), m)", ["m > n", "sum(S(k), k, 1, n) != 0"], "discharged"),
+        ("average(1/sum(S(2*k), k, 1, n), m)", ["m <= 1", "sum(S(2*k), k, 1, n) != 0"], "discharged"),
+        ("average(average(1/(S(k) + 1), n), m)", ["k != n", "k != m", "S(k) == 1"], "discharged"),
+        ("average(average(1/(S(k) + 1), n), m)", ["k != n", "S(k) == 1"], "undefined"),
+        ("average(1/N, n)", ["N != 0"], "discharged"),
+        ("1/(S(1) + 1) + E(1/(S(2)^2 + 1))", ["S(1) == 1"], "discharged"),
+        ("conditional(1/(S(k) + 1), S(n))", ["known(S(k), S(n))", "S(k) == 1"], "discharged"),
+        ("limit(x*E(1/(S(1) + 1)), x, 0)", ["S(1) == 1"], "undefined"),
+    ],
+)
+def test_the_hypotheses_may_say_what_a_partial_mean_holds_fixed(term, given, status):
+    proof = world()
+    proof.variables(m="int")
+    proof.source("S(k)", "sign")
+    proof.step("mean", f"{term} == {term}", given)
+    assert check(proof, jobs=1, timeout=60).step("mean").status == status
