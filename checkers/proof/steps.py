@@ -64,6 +64,7 @@ class Step(Statement):
     unfolds: tuple[Symbol, ...] = ()
     premises: tuple[str, ...] = ()  # the ids of the steps that it rests on directly
     citations: tuple[str, ...] = ()  # those beneath it, if it is the first to bring them together
+    generalised: tuple[str, ...] = ()  # the functions in those for which others are put, here or beneath
     induction: tuple[Term, Term] | None = None
     strong: tuple[Term, ...] | None = None  # see Outline
     is_result: bool = False

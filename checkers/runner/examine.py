@@ -13,6 +13,7 @@ from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.verdict import CONSTANT, Evidence, Shows, Verdict, carried, combine, conclude, judge, routed
 from checkers.proof.adoption import library_in_reach
+from checkers.proof.generality import generalised_citations
 from checkers.proof.plan import Check, about_hypotheses, constants_of, named_steps, plan, step_links, unneeded, without
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
@@ -212,14 +213,16 @@ class _Examiner:
         """Add a verdict if the citations that meet at this step contradict each other."""
         step = self.step
         proofs = (v.evidence for v in verdicts if v.evidence and v.obligation.kind != Kind.EMPTY)
-        found = [(id, fact) for proof in proofs for id, fact in step_instances(proof) if self.is_cited(id)]
-        if ids := tuple(sorted({*step.citations, *(id for id, _ in found)})):
-            self.step = step = replace(step, citations=ids)
+        instances = [pair for proof in proofs for pair in step_instances(proof)]
+        found = [(id, fact) for id, fact in instances if self.is_cited(id)]
+        general, functions = generalised_citations(step, (fact for _, fact in instances))
+        if ids := tuple(sorted({*step.citations, *general, *(id for id, _ in found)})):
+            self.step = step = replace(step, citations=ids, generalised=tuple(s.name for s in functions))
         if ids and obligation.fingerprint not in self.job.abandoned:
             self.begin(obligation.fingerprint, self.job.seconds)
             used = [use.line.lemma for use in step.uses if use.step and use.step.id in ids]
             used += (fact for _, fact in found)
-            if (verdict := contradiction(obligation, ids, used, self.job.seconds)).evidence:
+            if (verdict := contradiction(obligation, ids, used, functions, self.job.seconds)).evidence:
                 checks.append(Check(obligation, "", step.claim))
                 verdicts.append(verdict)
                 self.records.append(Record.of(verdict))

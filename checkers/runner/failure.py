@@ -176,6 +176,12 @@ def _absurdity(step: Step) -> str:
         "A citation holds for every value of its variables. If a letter stands for one fixed number, declare it with "
         "proof.fix before the quantities. If a quantity is random, give proof.quantity sources=[...] or random=True."
     )
+    if functions := ", ".join(step.generalised):
+        return (
+            f"This step puts something else for {functions} in what rests on {', '.join(step.citations)}, so that is "
+            f"cited of every function. It then cannot hold, and would prove anything. If it is about one particular "
+            f"{functions}, do not replace that. Otherwise add the hypotheses that the source puts on {functions}."
+        )
     if step.citations == (step.id,):
         return f"This citation contradicts itself, so it would prove anything. {advice}"
     return f"What is cited in {', '.join(step.citations)} cannot hold here, so it would prove anything. {advice}"

@@ -23,24 +23,38 @@ _MOST_POINTS, _MOST_INSTANCES = 60, 12  # tried and kept, for each citation
 _UNITS, _EFFORT = 80, 400_000
 
 
-def contradiction(obligation: Obligation, ids: Sequence[str], used: Sequence[Lemma], seconds: float) -> Verdict:
-    """`used` are the instances that a step has taken. Others are tried at small values, and at the citations' own."""
-    context = obligation.context
+def contradiction(
+    obligation: Obligation, ids: Sequence[str], used: Sequence[Lemma], functions: Mapping[Symbol, Term], seconds: float
+) -> Verdict:
+    """`used` are the instances that a step has taken. Others are tried at small values, and at the citations' own.
+
+    Only the `functions` are replaced: by what they are mapped to, and by constants.
+    """
+    context, budget = obligation.context, Budget.of(seconds, _UNITS)
     with suppress(Rejected, OutOfTime, InputError):
-        if context and (proof := _absurdity(obligation.goal, context, ids, used, Budget.of(seconds, _UNITS))):
+        if context and (proof := _absurdity(obligation.goal, context, ids, used, functions, budget)):
             return judge(obligation, Evidence(Shows.PROOF, proof))
     return judge(obligation, None)
 
 
 def _absurdity(
-    goal: Goal, context: Context, ids: Sequence[str], used: Sequence[Lemma], budget: Budget
+    goal: Goal,
+    context: Context,
+    ids: Sequence[str],
+    used: Sequence[Lemma],
+    functions: Mapping[Symbol, Term],
+    budget: Budget,
 ) -> Certificate | None:
     cited = [context.meanings.signature.statements[id] for id in ids]
     written = (lower(context.meanings.valued(t)) for statement in cited for t in statement.written)
     numbers = dict.fromkeys([*_VALUES, *(t.value + 1 for t in subterms(*written) if t.op == "num")])
     found = {fact: lemmas.used(fact, Trace(context)).formula for fact in used}
     for statement in cited:
-        found |= islice(_instances(statement, list(map(num, numbers)), context), _MOST_INSTANCES)
+        known = parameters_of(statement)
+        plain = {name: p for name, p in known.items() if isinstance(p, Term)}
+        put = {p.name: value for p, value in functions.items() if known.get(p.name) == p}
+        for varied, rest in [(plain | {name: known[name] for name in put}, {}), *[(plain, put)] * bool(put)]:
+            found |= islice(_instances(statement, varied, rest, list(map(num, numbers)), context), _MOST_INSTANCES)
     # What holds of a random entry holds with probability 1, and so at each of its values.
     sure = {
         fact: eq(call("P", f), 1)
@@ -63,23 +77,32 @@ def _absurdity(
     return proof and Certificate("have", start.terms, (*each, along(route, proof)))
 
 
-def _instances(statement: Statement, numbers: list[Term], context: Context) -> Iterator[tuple[Lemma, Term]]:
+def _instances(
+    statement: Statement,
+    parameters: Mapping[str, Term | Symbol],
+    put: Mapping[str, Term],
+    numbers: list[Term],
+    context: Context,
+) -> Iterator[tuple[Lemma, Term]]:
     """Those whose hypotheses are not plainly false, all variables alike first and then one changed at a time."""
-    parameters = parameters_of(statement)
     points = [dict.fromkeys(parameters, x) for x in numbers]
-    bases = [point for point in points if _instance(statement, parameters, point, context)] or points[:1]
+    bases = [point for point in points if _instance(statement, parameters, put, point, context)] or points[:1]
     changed = ({**base, name: x} for base in bases for x in numbers for name in parameters)
     seen = set()
     for point in islice((*bases[:1], *islice(changed, 2 * len(parameters)), *bases[1:], *changed), _MOST_POINTS):
-        if (found := _instance(statement, parameters, point, context)) and found[1] not in seen:
+        if (found := _instance(statement, parameters, put, point, context)) and found[1] not in seen:
             seen.add(found[1])
             yield found
 
 
 def _instance(
-    statement: Statement, parameters: Mapping[str, Term | Symbol], point: Mapping[str, Term], context: Context
+    statement: Statement,
+    parameters: Mapping[str, Term | Symbol],
+    put: Mapping[str, Term],
+    point: Mapping[str, Term],
+    context: Context,
 ) -> tuple[Lemma, Term] | None:
-    terms = []
+    terms = [t for name, value in put.items() for t in (var(name), value)]
     for name, p in parameters.items():
         value = ORIGIN if (p() if isinstance(p, Symbol) else p).sort == "vector" else point[name]
         terms += [var(name), abstracted(value, *p.parameters) if isinstance(p, Symbol) else value]

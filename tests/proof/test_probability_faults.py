@@ -76,7 +76,7 @@ def test_a_quantity_inside_a_probability_has_to_be_declared_random_or_not(claim)
         ("m(n) == x", [], True),
         ("m(n) >= x + 1 and m(n) <= x + 2", ["n >= 5000", "x >= 0"], True),
         ("m(n + 1) == m(n) + Sign(n)", ["n >= 0"], True),
-        ("m(1) <= f(1) and m(1) >= f(2)", [], True),
+        ("m(1) <= f(1) and m(1) >= f(1) + 1", [], True),
         ("m(n) <= x", ["x >= n"], False),
         ("m(n + 1) == m(n) + 1", ["n >= 0"], False),
     ],
@@ -89,6 +89,36 @@ def test_a_citation_that_contradicts_itself_fails(claim, given, is_absurd):
     [step] = result(proof).steps
     assert step.status == (Status.VACUOUS if is_absurd else Status.CITED)
     assert not is_absurd or "proof.fix" in step.failure.message
+
+
+@pytest.mark.parametrize("auto", [False, True])
+@pytest.mark.parametrize(
+    ("cited", "consequence", "other"),
+    [("f(x) <= 1", "f(0) <= 2", "3"), ("f(x) <= f(x + 1)", "f(0) <= f(1) + 1", "-2*x")],
+)
+def test_a_citation_is_about_one_function_until_that_is_replaced(cited, consequence, other, auto):
+    proof = Proof("One function", auto=auto)
+    proof.variables(x="real")
+    proof.function("f(x)")
+    proof.quantity("anything", "a number", random=False)
+    general = proof.step("general", "f(0)^2 >= 0")
+    book = proof.cite("book", cited, source="a book")
+    follows = proof.step("follows", consequence, using=[] if auto else [book.at(x=0)])
+    proof.step("kept", f"{consequence} and f(1)^2 >= 0", using=[follows.at(f="f(x)"), general.at(f="f(x + 1)")])
+    proof.step("direct", "anything == 7", using=[book.at(f=other, x=0)])
+    proof.step("indirect", "anything == 7", using=[follows.at(f=other)])
+    steps = result(proof).steps
+    assert [step.status for step in steps] == ["discharged", "cited", *["discharged"] * 2, *["vacuous"] * 2]
+    assert "puts something else for f" in steps[-1].failure.message
+
+
+def test_a_citation_from_another_proof_is_about_every_function():
+    shelf, proof = Proof("Shelf"), world()
+    shelf.variables(x="real")
+    proof.quantity("anything", "a number", random=False)
+    shelf.function("f(x)")
+    proof.step("false", "anything == 7", using=[shelf.cite("book", "f(x) <= 1", source="a book").at(f=2, x=0)])
+    assert result(proof).step("false").status == Status.VACUOUS
 
 
 def test_citations_that_contradict_each_other_fail_where_they_meet():
