@@ -44,7 +44,7 @@ class Condition(NamedTuple):
     means: tuple[Term, ...] = ()  # those, such as P(...), at whose other outcomes it is needed too
 
     def may_assume(self, known: Iterable[Term], meanings: Meanings | None) -> Term:
-        """What its proof may use of claims that hold at one outcome: those that its means hold fixed, or all if it is."""
+        """What it may use of claims about one outcome: all, where its means hold it fixed, or else those they hold."""
         is_fixed = _held_fixed(self.means, self.formula, meanings)
         cases = ((disj(is_fixed, _held_fixed(self.means, h, meanings)), h) for h in conjuncts(*known))
         return conj(*(implies(case, h) for case, h in cases if case != FALSE))
