@@ -154,6 +154,14 @@ def uniform(meanings: Meanings, entry: Term, value: Term) -> Term:
 
 
 @checker
+def uniform_value(meanings: Meanings, entry: Term, value: Term) -> Term:
+    """That probability is exactly 1/D, if the value is almost surely one of 1..D."""
+    at_most, size = uniform(meanings, entry, value), meanings.body(entry)
+    is_possible = eq(call("P", conj(integral(value), le(1, value), le(value, size))), 1)
+    return implies(conj(at_most.args[0], is_possible), eq(*at_most.args[1].args))
+
+
+@checker
 def symmetry(meanings: Meanings, quantity: Term, row: Term, signs: Term) -> Term:
     """The average over a row is 0 if changing the signs in that row of a source changes the quantity's sign."""
     require(law_of(signs, meanings) == "sign" and signs.args, "not a source of signs")

@@ -197,6 +197,7 @@ MAKERS = {
     "signs": _kind("s(1); M(1, 1); B(1)"),
     "formula": _kind("quantified"),
     "value": _either(_kind("row"), _kind("vector"), _ROWS),
+    "uniform_value.value": _kind("1; 3; 0; 4; h4; D(1); D(2); D(2) + 1; B(1) + 1; s(1)"),
     "exact.value": _small,
     "gradient": lambda rng: call("grad", of(rng, "formula"), var("x"), of(rng, "special")),
     "subgaussian_by_mgf.x": _kind("subgaussian"),

@@ -47,6 +47,24 @@ def test_a_missing_hypothesis_stops_the_proof(claim, given):
     assert not finding(read_claim(claim, given, SORTS), effort=0.1).status.proved
 
 
+@pytest.mark.parametrize(
+    ("claim", "given", "holds"),
+    [
+        ("P(J(i) != k) == 1 - 1/n", "1 <= k <= n", True),
+        ("P(J(i) == J(k)) == 1/n", "i != k", True),
+        ("E(sum(indicator(J(i) == k), i, 1, n)) == 1", "1 <= k <= n", True),
+        ("P(forall(J(i) != 1, i, 1, k)) == (1 - 1/n)^k", "k >= 1", True),
+        ("P(J(i) != k) == 1 - 1/n", "0 <= k <= n", False),
+        ("P(J(i) == J(k)) == 1/n", "i <= k", False),
+    ],
+)
+def test_a_uniform_entry_takes_each_of_its_values_with_one_chance(claim, given, holds):
+    proof = Proof("Uniform")
+    proof.variables("i, k, n: int")
+    proof.source("J(i)", "uniform", "n")
+    assert finding(proof.step("chance", claim, ["n >= 1", given]), effort=1 if holds else 0.1).status.proved == holds
+
+
 def real_source():
     proof = Proof("Finite means")
     proof.variables(i="int", n="int", b="real")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import combinations, permutations
 
 from checkers.kernel.canonical import canonical, monomial_term
-from checkers.kernel.certificate import Lemma, Rejected
+from checkers.kernel.certificate import Lemma, Rejected, is_core
 from checkers.kernel.lowering import lower
 from checkers.language.terms import (
     BINDERS,
@@ -28,12 +28,13 @@ from checkers.language.terms import (
 )
 from checkers.numeric.roots import atoms_of
 from checkers.search.atoms import lemma
-from checkers.search.plans import Apply, linear
+from checkers.search.plans import MAIN, Apply, Only, linear
 from checkers.search.theories.probability import information, laws
 from checkers.search.theories.probability.facts import Fact, at_an_index, certain_event, derived, knowing
 from checkers.search.theories.probability.setting import Setting
 from checkers.search.theories.probability.surely import surely
 from checkers.search.theories.probability.terms import (
+    cancelled,
     combination,
     indicator,
     is_alike,
@@ -72,6 +73,7 @@ def _candidates(setting: Setting) -> Iterator[Fact]:
         if stated.lemmas and not stated.formula.random and set(moments([stated.formula])) & set(present):
             yield stated.fact
     yield from _sums_of_means(setting)
+    yield from _totals_of_chances(setting)
     for moment in present:
         for way in _WAYS[moment.op]:
             with suppress(Rejected):
@@ -101,7 +103,7 @@ def _sums_of_means(setting: Setting) -> Iterator[Fact]:
     totals = [t for t in found if t.op == "sum" and not t.random and moments([eq(t.args[0], 0)])]
     for total in totals:
         (inside, k, term), ends = setting.inside(total), total.args[2:]
-        for stated in (s for s in inside.about([term], "eq", "le") if not s.formula.random):
+        for stated in (s for s in inside.about([term], "eq", "le") if not s.formula.random and k in s.formula.free):
             relation = stated.formula
             sides = [call("sum", side, k, *ends) for side in relation.args]
             parts = [t for t in atoms_of(sides[0] - sides[1]) if t.op == "sum" and moments([eq(t.args[0], 0)])]
@@ -109,6 +111,22 @@ def _sums_of_means(setting: Setting) -> Iterator[Fact]:
                 each = Fact(call("forall", relation, k, *ends), at_an_index(k, ends, stated.fact))
                 terms = sides if relation.op == "eq" else [*(abstracted(t, k) for t in relation.args), *ends, *ends]
                 yield setting.axiom("extensional" if relation.op == "eq" else "sum_order", *terms, known=[each])
+
+
+def _totals_of_chances(setting: Setting) -> Iterator[Fact]:
+    """A sum or product of chances that a uniform law gives."""
+    plain = (canonical(t) for t in setting.goal.terms if t.op in ("lt", "le", "eq") and not certain_event(t))
+    for total in subterms(*plain, enter=lambda t: t.op not in BINDERS):
+        if total.op in ("sum", "prod") and total.args[0].op in ("E", "P"):
+            (inside, k, term), ends = setting.inside(total), total.args[2:]
+            for fact in laws.of_uniform(inside, term):
+                each = Fact(call("forall", fact.formula, k, *ends), at_an_index(k, ends, fact))
+                plain = call(total.op, chance := fact.formula.args[1], k, *ends)
+                yield setting.axiom("extensional", total, plain, known=[each])
+                if k not in chance.free:
+                    count = canonical(ends[1] - ends[0] + 1)
+                    value = chance**count if total.op == "prod" else cancelled(count * chance)
+                    yield Fact(eq(plain, value), Only(is_core, MAIN))
 
 
 def _last_term_apart(whole: Term, parts: Term) -> list[Lemma] | None:
@@ -331,7 +349,7 @@ def _by_freezing(setting: Setting, a: Term, b: Term) -> Iterator[Fact]:
 
 
 _WAYS = {
-    "E": (_by_definitions, _of_sum, _of_inner, _of_independent, laws.values, _by_tower),
-    "P": (_by_definitions, _of_event, laws.values),
+    "E": (_by_definitions, _of_sum, _of_inner, _of_independent, laws.values, laws.of_uniform, _by_tower),
+    "P": (_by_definitions, _of_event, laws.values, laws.of_uniform),
     "conditional": (_of_conditional,),
 }

@@ -8,9 +8,9 @@ from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.lowering import lower
 from checkers.kernel.signature import is_finite_range
-from checkers.language.terms import ONE, ZERO, Term, abstracted, body_at, call, fresh, lt, subterms
+from checkers.language.terms import ONE, ZERO, Term, abstracted, body_at, call, eq, fresh, lt, subterms
 from checkers.numeric.roots import coefficients, roots
-from checkers.search.atoms import replaced
+from checkers.search.atoms import lemma, replaced
 from checkers.search.context import Context
 from checkers.search.plans import Plan
 from checkers.search.theories.probability.facts import Fact, derived, knowing
@@ -122,6 +122,22 @@ def values(setting: Setting, moment: Term) -> Iterator[Fact]:
                 yield use(setting, law, "deviation")
             if law.formula.op == "exponential" and inside.op == "abs":
                 yield use(setting, law, "tail", ZERO)
+
+
+def of_uniform(setting: Setting, moment: Term) -> Iterator[Fact]:
+    """The chance that a uniform entry has a value, or has not. It may be written as the mean of an indicator."""
+    event = moment.args[0]
+    if moment.op == "E" and event.op == "ite" and event == indicator(event.args[0]):
+        event = event.args[0]
+    equation = event.args[0] if event.op == "not" else event
+    difference = equation.args[0] - equation.args[1] if equation.op == "eq" else ZERO
+    for entry, c in combination(difference)[1].items():
+        if c.op == "num" and setting.instance("uniform_value", entry, value := canonical(entry - difference / c)):
+            exact = setting.axiom("uniform_value", entry, value)
+            size = exact.formula.args[1]
+            rules = (lemma("complement", equation), lemma("mean_indicator", event))
+            yield derived(eq(moment, size if event == equation else 1 - size), exact, *rules)
+            return
 
 
 def _random_part(term: Term) -> Term:
