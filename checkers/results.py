@@ -141,6 +141,7 @@ class ClaimResult(StepResult):
 
 
 LEMMA_PREFIX = "library/"  # begins the id of a step that serves only the library's facts
+NOT_BUILT_IN = "is the name declared in this proof, and not the built-in function."  # ends a note that the engine adds
 
 
 def requirement_note(requires: Iterable[str]) -> tuple[str, ...]:
@@ -174,6 +175,7 @@ class DefinitionResult:
     depends_on: tuple[str, ...] = ()  # the variables that its value depends on
     displays: tuple[SourceDisplay, ...] = ()
     formal: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    sorts: tuple[str, ...] = ()  # of those variables that are not real, such as "i, j integer"
 
 
 @dataclass(frozen=True)

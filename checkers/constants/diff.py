@@ -12,7 +12,7 @@ from itertools import zip_longest
 
 from checkers.constants.slack import nearest_working
 from checkers.report.overview import label, listed, number
-from checkers.results import LEMMA_PREFIX, DefinitionResult, ProofResult, StepResult, Table
+from checkers.results import LEMMA_PREFIX, NOT_BUILT_IN, DefinitionResult, ProofResult, StepResult, Table
 from checkers.runner.checker import Checker
 from checkers.runner.paper_changes import changed_displays
 from checkers.status import Status
@@ -184,6 +184,7 @@ def _step(before: StepResult, step: StepResult) -> Iterator[Change]:
     fewer = [f"no longer uses {id}" for id in before.uses if id not in step.uses]
     if more or fewer:
         yield Change(Kind.PREMISES, step.id, f"{name} {', '.join(more + fewer)}")
+    before, step = (replace(s, notes=tuple(n for n in s.notes if not n.endswith(NOT_BUILT_IN))) for s in (before, step))
     yield from _worded(step.id, name, before, step, ("refs", "title", "notes", "source", "is_result"))
 
 

@@ -256,7 +256,9 @@ class _Parser:
             return self.application(symbol, token)
         known = self.bound.get(word) or _CONSTANTS.get(word) or self.scope.names.get(word)
         if called and (operators := _written(word if known else _SYNONYMS.get(word, word))):
-            return self.function(token, operators)
+            term = self.function(token, operators)
+            # Where the usual word is the user's own function, the synonym has to stay.
+            return Term(term.op, term.args, None, word) if operators[0].word in self.scope.symbols else term
         if word in RESERVED:
             raise self.error(f"'{word}' is a function: put its argument in brackets, as in {word}(x).", token)
         if word == "oo":
@@ -336,9 +338,9 @@ class _Parser:
         declared = self.bound.get(name := checked_name(words[1])) or self.scope.names.get(name)
         if ("vector" in sorts or operator.name == "diff") and not declared and not self.scope.is_open:
             raise self.error(f"The name '{name}' is not declared, so its sort is not known.", token)
-        if operator.name in ("sup", "inf") and declared and declared.op == "int":
-            advice = f"Use a real variable, or forall(..., {name}, low, high) for a bound at each integer."
-            raise self.error(f"'{operator.name}' ranges over the reals, but '{name}' is an integer. {advice}", token)
+        if sorts == {"real"} and operator.name not in ("integral", "diff") and declared and declared.op == "int":
+            advice = f"Use a real variable, or forall(..., {name}, low, high) for a claim at each integer."
+            raise self.error(f"'{operator.word}' ranges over the reals, but '{name}' is an integer. {advice}", token)
         variable = var(name, sorts.pop()) if len(sorts) == 1 else declared or var(name)
         args = COMPLETIONS.get(operator.name, list)(self.arguments(variable))
         args += [declared or variable] * (operator.name == "diff" and len(args) == 2)
@@ -361,6 +363,11 @@ class _Parser:
 
 def _taking(operators: list[Operator], number: int) -> Operator:
     return next((o for o in operators if any(len(takes) == number for takes, _ in o.cases)), operators[0])
+
+
+def is_written(operator: str) -> bool:
+    """Whether a formula can call it by name."""
+    return operator not in _UNWRITTEN
 
 
 def _written(word: str) -> list[Operator]:

@@ -88,12 +88,13 @@ def _print(term: Term) -> tuple[str, int]:
         return "0", _ATOM
     if op == "diff" and args[1] == args[2]:
         args = args[:2]
+    word = term.value.name if op == "app" else term.spelling or OPERATORS[op].word
     if name := named_function(term):
-        return f"{OPERATORS[op].word}({', '.join([name, *map(show, args[2:])])})", _ATOM
+        return f"{word}({', '.join([name, *map(show, args[2:])])})", _ATOM
     if op in ("series", "infprod"):
         return f"{'sum' if op == 'series' else 'prod'}({', '.join(map(show, args))}, oo)", _ATOM
-    name, shown = (term.value.name, written_arguments(term)) if op == "app" else (OPERATORS[op].word, args)
-    return f"{name}({', '.join(map(show, shown))})" if shown else name, _ATOM
+    shown = written_arguments(term) if op == "app" else args
+    return f"{word}({', '.join(map(show, shown))})" if shown else word, _ATOM
 
 
 def spoken(term: Term) -> Term:

@@ -63,7 +63,7 @@ class Term:
         self.args = args
         self.value = value
         self.sort: str = _sort(op, args, value)
-        self.spelling = spelling  # how the author typed a number; equality ignores it
+        self.spelling = spelling  # how the author typed a number or an operator; equality ignores it
         self._hash = hash((op, args, value))
         self.depth: int = 1 + max([a.depth for a in args], default=0)
         # Written out in full: each shared part is repeated, and tan(x) is sin(x)/cos(x).
@@ -108,7 +108,7 @@ class Term:
     def with_args(self, args: Iterable[Term]) -> Term:
         new = tuple(args)
         is_same = len(new) == len(self.args) and all(map(operator.is_, new, self.args))
-        return self if is_same else Term(self.op, new, self.value)
+        return self if is_same else Term(self.op, new, self.value, self.spelling)
 
     def __add__(self, other: Operand) -> Term:
         b = as_term(other)

@@ -62,7 +62,7 @@ def render(result: ProofResult) -> str:
         "definitions": [
             {
                 **_heading(d),
-                **{name: getattr(d, name) for name in (*_DEFINITION_TEXTS, "notes", "depends_on", "formal")},
+                **{name: getattr(d, name) for name in (*_DEFINITION_TEXTS, "notes", "depends_on", "sorts", "formal")},
             }
             for d in result.definitions
         ],
@@ -256,6 +256,8 @@ def _definition(data: _Object) -> DefinitionResult:
     fields |= {name: data.texts(name) for name in ("refs", "notes")}
     if "formal" in data.data:
         fields |= {"depends_on": data.texts("depends_on"), "formal": data.get("formal", dict)}
+    if "sorts" in data.data:
+        fields["sorts"] = data.texts("sorts")
     return DefinitionResult(statement=data.statement, given=data.given, displays=data.displays, **fields)
 
 

@@ -184,6 +184,7 @@ def _sections(overview: Overview) -> Iterator[str]:
                     "Defines": _meaning(definition),
                     "For": _given(definition),
                     "Depends on": ", ".join(map(_code, definition.depends_on)),
+                    "Sorts": _text("; ".join(definition.sorts)),
                     "Note": _text(" ".join(definition.notes)),
                 }
             )

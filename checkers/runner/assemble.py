@@ -21,6 +21,8 @@ from checkers.runner.formal import (
     integers_of,
     judgement,
     name_data,
+    namesake_notes,
+    parameter_sorts,
     reading_note,
     sorts_of,
     step_data,
@@ -110,7 +112,7 @@ def step_result(
         is_result=step.is_result,
         method=finding.method,
         source=step.source,
-        notes=label.notes,
+        notes=(*label.notes, *namesake_notes(*step.written)),
         warnings=finding.warnings,
         links=tuple(
             LinkResult(_formula(part), *verdict, step.label.reason(i, len(parts)))
@@ -175,8 +177,9 @@ def _definition(definition: Definition, names: Signature) -> DefinitionResult:
         label.refs,
         label.title,
         label.section,
-        (*label.notes, *reading_note(names.declarations[definition.symbol])),
+        (*label.notes, *reading_note(declared), *namesake_notes(definition.symbol(), *declared.texts)),
         definition.description,
         depends_on=tuple(p.value for p in definition.symbol.parameters),
+        sorts=parameter_sorts(definition.symbol),
         formal=name_data(names.declarations[definition.symbol]),
     )

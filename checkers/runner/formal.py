@@ -6,13 +6,13 @@ from typing import Any, Self
 
 from checkers.kernel.certificate import require
 from checkers.kernel.recurrences import equations
-from checkers.kernel.signature import Declaration, Signature, described
+from checkers.kernel.signature import Declaration, Signature, described, symbols_in
 from checkers.kernel.statements import Statement
 from checkers.kernel.verdict import Theorem
 from checkers.language.operators import OPERATORS
-from checkers.language.parser import parse, parse_claim
+from checkers.language.parser import is_written, parse, parse_claim
 from checkers.language.terms import BINDERS, ORIGIN, Symbol, Term, subterms, var
-from checkers.results import DefinitionResult, Formula, ProofResult, StepResult, requirement_note
+from checkers.results import NOT_BUILT_IN, DefinitionResult, Formula, ProofResult, StepResult, requirement_note
 
 Data = Mapping[str, Any]
 
@@ -155,6 +155,7 @@ def _recurrence(names: Signature, shown: DefinitionResult) -> None:
     )
     text = "; ".join(f"{a} := {b}" for a, b in equations(symbol, names.declarations[symbol]))
     require(text == shown.statement.text, f"the name {shown.id} is not what the report shows")
+    _require_shown(symbol, names, shown)
 
 
 def _declare(names: Signature, shown: DefinitionResult) -> None:
@@ -168,6 +169,18 @@ def _declare(names: Signature, shown: DefinitionResult) -> None:
     is_as_shown = (head, bool(body), shown.description) == (str(symbol()), is_formula, words)
     require(is_as_shown, f"the name {shown.id} is not what the report shows")
     require(set(reading_note(declared)) <= set(shown.notes), f"the report does not show what {shown.id} reads")
+    _require_shown(symbol, names, shown)
+
+
+def _require_shown(symbol: Symbol, names: Signature, shown: DefinitionResult) -> None:
+    is_alike = (shown.depends_on, shown.sorts) == (tuple(p.value for p in symbol.parameters), parameter_sorts(symbol))
+    require(is_alike, f"the parameters of {shown.id} are not of the sorts that the report shows")
+    _require_namesakes(shown, symbol(), *names.declarations[symbol].texts)
+
+
+def _require_namesakes(shown: StepResult | DefinitionResult, *terms: Term) -> None:
+    noted = tuple(note for note in shown.notes if note.endswith(NOT_BUILT_IN))
+    require(noted == namesake_notes(*terms), f"the report does not say which functions in {shown.id} are built in")
 
 
 def _statement(shown: StepResult, names: Signature) -> Statement:
@@ -181,6 +194,7 @@ def _statement(shown: StepResult, names: Signature) -> Statement:
     require(data["kind"] in ("claim", "definition", "cited", "tested"), "no such kind of step")
     is_shown = data["kind"] == "cited" or set(requirement_note(map(str, requires))) <= set(shown.notes)
     require(is_shown, f"{shown.id} has hypotheses that the report does not show")
+    _require_namesakes(shown, *statement.written)
     return statement
 
 
@@ -193,6 +207,20 @@ def integers_of(step: Statement) -> tuple[str, ...]:
 
 def _has_declared_sort(term: Term) -> bool:
     return term.op in BINDERS and any(takes[1] != "int" for takes, _ in OPERATORS[term.op].cases)
+
+
+def parameter_sorts(symbol: Symbol) -> tuple[str, ...]:
+    """Such as "i, j integer". The text of a definition would read the same if they were real."""
+    words = {"int": "integer", "vector": "vector"}
+    groups = {word: [p.value for p in symbol.parameters if p.op == sort] for sort, word in words.items()}
+    return tuple(f"{', '.join(group)} {word}" for word, group in groups.items() if group)
+
+
+def namesake_notes(*terms: Term) -> tuple[str, ...]:
+    """For each of the user's functions in these terms that prints like a built-in one."""
+    words = {operator.word for name, operator in OPERATORS.items() if is_written(name)}
+    names = sorted({s.name for s in symbols_in(*terms) if s.parameters and s.name in words})
+    return tuple(f"Here {name}(...) {NOT_BUILT_IN}" for name in names)
 
 
 def reading_note(declared: Declaration) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Limits, derivatives, and what holds for all large values of a variable.
 
-tends(f, x, L)     f tends to L, which may be oo, as the real x grows. Every other limit is one along a path
+tends(f, x, L)     f tends to L, which may be oo, as x grows. Every other limit is one along a path
 eventually(A, x)   A holds for all large enough x
 limit(f, x, a)     from both sides. With a fourth argument, from the side of its sign
 diff(f, x, a)      the derivative at a. It is written diff(f, x) where a is x itself
@@ -64,6 +64,11 @@ def _over_reals(claim: Term, x: Term) -> Term:
     return call("eventually", lower(substitute(claim, {x: call("floor", t)})), t)
 
 
+def _along_reals(body: Term, x: Term, value: Term) -> Term:
+    t = x if x.op == "real" else fresh(x.value, "real", [call("lambda", body, x)])
+    return call("tends", body if t == x else lower(substitute(body, {x: call("floor", t)})), t, value)
+
+
 def _near_limit(limit: Term, needs: Term, x: Term) -> Term:
     t = fresh(x.value, "real", [limit, needs])
     return conj(*(call("eventually", substitute(needs, {x: point}), t) for point in paths(limit, t)))
@@ -79,7 +84,8 @@ def _with_side(args: list[Term]) -> list[Term]:
 
 
 _binder = partial(form, binds=everywhere, outcomes="one", is_scalar=True, enclosure=None)
-_binder("tends", "number real number|oo -> claim", latex=r"\lim_{#2 \to \infty} #1 = #3", expansion=None, domain="")
+_TENDS = r"\lim_{#2 \to \infty} #1 = #3"
+_binder("tends", "number int|real number|oo -> claim", latex=_TENDS, expansion=_along_reals, domain="")
 _binder("eventually", "claim int|real -> claim", latex=r"\text{for large }#2 : #1", expansion=_over_reals, domain="")
 for _name, _signature, _latex in [
     ("limit", "number real number|oo|-oo -> number; number int oo -> number", r"\lim_{#2 \to #3} #1"),
@@ -88,7 +94,7 @@ for _name, _signature, _latex in [
 ]:
     _binder(_name, _signature, latex=_latex, expansion=None, domain=partial(convergence, _name))
 READ_NEAR.update(dict.fromkeys(["limit", "limit/4"], _near_limit))
-READ_NEAR["eventually"] = lambda _, needs, x: call("eventually", needs, x)
+READ_NEAR.update(dict.fromkeys(["tends", "eventually"], lambda _, needs, x: call("eventually", needs, x)))
 READ_NEAR["diff"] = lambda slope, needs, x: substitute(needs, {x: slope.args[2]})
 COMPLETIONS["limit"] = _with_side
 

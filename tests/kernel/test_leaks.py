@@ -112,10 +112,52 @@ def test_a_bound_variable_does_not_capture_a_constant_in_a_formula():
     assert meanings.body(names.read("whole(Scaled)")).args[1] != var("c")
 
 
-@pytest.mark.parametrize("word", ["sup", "inf"])
-def test_an_integer_is_not_taken_for_a_real_in_a_supremum(word):
+@pytest.mark.parametrize(
+    "claim", ["sup(n^2, n, 0, 1) < 0", "inf(n, n, 0, 1) < 0", "increasing(n^2 - n, n)", "limit(n, n, 0, 1) == 0"]
+)
+def test_an_integer_is_not_taken_for_a_real(claim):
     with pytest.raises(InputError, match="ranges over the reals"):
-        world().step("over", f"{word}(n^2 - n, n, 0, 1) < 0")
+        world().step("over", claim)
+
+
+def test_a_sequence_tends_to_its_limit_along_the_integers():
+    proof = world()
+    proof.step("whole", "tends(n - floor(n), n, 0) and tends(1/n, n, 0)")
+    proof.step("more", "limit(f(x), x, oo) == 0", ["tends(f(n), n, 0)"])
+    report = check(proof, jobs=1, timeout=60)
+    assert report.step("whole").status.proved and report.step("whole").integers == ("n",)
+    assert not report.step("more").status.passes
+
+
+@pytest.mark.parametrize("name", ["h", "g", "S", "a"])
+def test_a_report_shows_the_sorts_of_a_name_s_parameters(name):
+    proof = world()
+    proof.define("h(k)", "k^2 - k")
+    proof.function("g(u)")
+    proof.source("S(k)", "sign")
+    proof.recurrence("a(0, k) == k", "a(n + 1, k) == 2*a(n, k)")
+    report = check(proof, jobs=1, timeout=60)
+    read_signature(report)
+    [shown] = (d for d in report.definitions if d.id == name)
+    assert shown.sorts == ({"g": "u vector", "a": "n, k integer"}.get(name, "k integer"),)
+    forged = tuple(replace(d, sorts=()) if d is shown else d for d in report.definitions)
+    with pytest.raises(Rejected, match=f"parameters of {name}"):
+        read_signature(replace(report, definitions=forged))
+
+
+def test_a_report_tells_the_user_s_function_from_the_built_in_one():
+    proof = world()
+    proof.step("before", "P(N > 0) <= 1")
+    proof.define("P(x)", "x + 1")
+    proof.step("after", "P(1) == 2 and Pr(N > 0) <= 1")
+    report = check(proof, jobs=1, timeout=60)
+    before, after = report.steps
+    assert after.statement.text == "P(1) == 2 and Pr(N > 0) <= 1"
+    assert not before.notes and "not the built-in" in after.notes[0]
+    assert read_signature(report).statements["after"].claim.args[1].args[0].op == "P"
+    for forged in [(before, replace(after, notes=())), (replace(before, notes=after.notes), after)]:
+        with pytest.raises(Rejected, match="built in"):
+            read_signature(replace(report, steps=forged))
 
 
 @pytest.mark.parametrize("claim", ["forall(n^2 >= n, n)", "Grows"])

@@ -22,7 +22,7 @@ from tests.soundness.oracle import Oracle, Unsure
 
 _REFUSALS = (Rejected, InputError, *MALFORMED)
 _SIMPLE = ("add", "sub", "mul", "div", "neg", "abs", "floor")
-_NOT_SCALAR = {"app", "vector", *BINDERS, *MEANINGS} - {"sum", "prod", "series", "infprod"}
+_NOT_SCALAR = {"app", "vector", "hidden_constant", *BINDERS, *MEANINGS} - {"sum", "prod", "series", "infprod"}
 _MOST_TRIES, _WALK, _UPHILL = 4000, 40, 0.1
 
 

@@ -21,7 +21,7 @@ INSTANCES = max(1, round(4 * SCALE))
 BUILDERS = lemmas.BUILT | lemmas.CHECKERS
 NAMES = [*(head.split()[0] for head in AXIOMS), *BUILDERS]
 # These need limits and integrals, which the oracle of tests/theories/test_calculus_axioms.py has.
-OF_CALCULUS = {head.split()[0] for head, text in AXIOMS.items() if re.search("tends|integral|hidden|eventually", text)}
+OF_CALCULUS = {head.split()[0] for head, text in AXIOMS.items() if re.search("tends|integral|eventually", text)}
 OF_CALCULUS |= {name for name, builder in BUILDERS.items() if re.search("calculus|limits", builder.__module__)}
 
 # Conditions that only keep a term within its domain. The axiom stays true without one, as the term is then 0.
@@ -62,7 +62,7 @@ def test_it_holds_and_needs_its_conditions(name):
 
 def test_the_axioms_of_calculus_are_tried_with_its_own_oracle():
     tried = {*calculus.CASES, *calculus.WHOLE, *(head.split()[0] for head in calculus.OF_LIMITS)}
-    assert OF_CALCULUS - tried == {"hidden_constant_size"}  # which is all that is said of that operator
+    assert tried >= OF_CALCULUS
 
 
 def test_each_excuse_is_for_a_condition_that_exists():
@@ -89,6 +89,8 @@ def planted(monkeypatch):
         ("a b", "exp(a) > exp(b)*(1 + a - b)"),
         ("a b", "a*b > 0 implies log(a*b) == log(a) + log(b)"),
         ("n", "factorial(n + 1) == (n + 1)*factorial(n)"),
+        ("a b", "hidden_constant(a, b) > 1"),
+        ("a b", "hidden_constant(a, b) >= b"),
         ("u v", "abs(inner(u, v)) == norm(u)*norm(v)"),
         ("f(v) a", "lipschitz(f, a) implies a >= 0"),
         ("f(v) a u v", "smooth(f, a) implies f(v) - f(u) - inner(grad(f, u), v - u) <= a/4*norm(v - u)^2"),

@@ -176,6 +176,10 @@ class World:
     def of_converges(self, term):
         return np.bool_(self.limit(term.args[0]) is not None)
 
+    def of_hidden_constant(self, term):
+        """The least that a certificate could choose, were the step at position a `a*y <= O(x)` given `y <= O(x)`."""
+        return each(lambda a, given: np.maximum(1, abs(a) * given), *map(self.value, term.args))
+
     def of_origin(self, _):
         return (np.float64(0),) * self.dimension
 
