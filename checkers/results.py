@@ -142,6 +142,7 @@ class ClaimResult(StepResult):
 
 LEMMA_PREFIX = "library/"  # begins the id of a step that serves only the library's facts
 NOT_BUILT_IN = "is the name declared in this proof, and not the built-in function."  # ends a note that the engine adds
+READS_ONLY = "It reads no source but"  # begins another
 
 
 def requirement_note(requires: Iterable[str]) -> tuple[str, ...]:

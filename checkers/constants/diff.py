@@ -12,7 +12,7 @@ from itertools import zip_longest
 
 from checkers.constants.slack import nearest_working
 from checkers.report.overview import label, listed, number
-from checkers.results import LEMMA_PREFIX, NOT_BUILT_IN, DefinitionResult, ProofResult, StepResult, Table
+from checkers.results import LEMMA_PREFIX, NOT_BUILT_IN, READS_ONLY, DefinitionResult, ProofResult, StepResult, Table
 from checkers.runner.checker import Checker
 from checkers.runner.paper_changes import changed_displays
 from checkers.status import Status
@@ -184,7 +184,6 @@ def _step(before: StepResult, step: StepResult) -> Iterator[Change]:
     fewer = [f"no longer uses {id}" for id in before.uses if id not in step.uses]
     if more or fewer:
         yield Change(Kind.PREMISES, step.id, f"{name} {', '.join(more + fewer)}")
-    before, step = (replace(s, notes=tuple(n for n in s.notes if not n.endswith(NOT_BUILT_IN))) for s in (before, step))
     yield from _worded(step.id, name, before, step, ("refs", "title", "notes", "source", "is_result"))
 
 
@@ -193,6 +192,16 @@ def _range(step: StepResult) -> str:
     return ", ".join(parts) or "all values"
 
 
+def _written(item: object, field: str) -> object:
+    """The notes that the engine adds are not the author's wording, and older reports lack them."""
+    value = getattr(item, field)
+    return (
+        [n for n in value if not n.endswith(NOT_BUILT_IN) and not n.startswith(READS_ONLY)]
+        if field == "notes"
+        else value
+    )
+
+
 def _worded(subject: str, name: str, before: object, after: object, fields: Sequence[str]) -> Iterator[Change]:
-    if changed := [field for field in fields if getattr(before, field) != getattr(after, field)]:
+    if changed := [field for field in fields if _written(before, field) != _written(after, field)]:
         yield Change(Kind.WORDING, subject, f"{name}: {', '.join(changed)} changed")

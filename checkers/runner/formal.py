@@ -12,7 +12,15 @@ from checkers.kernel.verdict import Theorem
 from checkers.language.operators import OPERATORS
 from checkers.language.parser import is_written, parse, parse_claim
 from checkers.language.terms import BINDERS, ORIGIN, Symbol, Term, subterms, var
-from checkers.results import NOT_BUILT_IN, DefinitionResult, Formula, ProofResult, StepResult, requirement_note
+from checkers.results import (
+    NOT_BUILT_IN,
+    READS_ONLY,
+    DefinitionResult,
+    Formula,
+    ProofResult,
+    StepResult,
+    requirement_note,
+)
 
 Data = Mapping[str, Any]
 
@@ -224,7 +232,7 @@ def namesake_notes(*terms: Term) -> tuple[str, ...]:
 
 
 def reading_note(declared: Declaration) -> tuple[str, ...]:
-    return (f"It reads no source but {', '.join(declared.reads)}.",) if declared.reads else ()
+    return (f"{READS_ONLY} {', '.join(declared.reads)}.",) if declared.reads else ()
 
 
 def judgement(step: Statement) -> bool | None:
