@@ -4,6 +4,7 @@ import os
 import sys
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+_OBJECTS_PER_COLLECTION = 600_000  # imports and terms are long-lived, so collecting often is wasted
 
 
 def start(program: str = "proofsteps", *command: str) -> None:
@@ -18,9 +19,9 @@ def start(program: str = "proofsteps", *command: str) -> None:
         _leave()
     import gc
 
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     from checkers.cli.main import main
 
-    gc.set_threshold(200_000)  # imports and terms are long-lived, so collecting often is wasted
     status = main([*command, *sys.argv[1:]], program)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # or Python would go through them all again as it exits

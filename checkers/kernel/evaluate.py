@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, Self
 
 from flint import arb, ctx, fmpq
@@ -28,7 +29,7 @@ class Evaluator:
     @property
     def enclosed(self) -> bool:
         """Whether any value so far was an enclosure rather than exact."""
-        return self.enclosed_in_binder or any(isinstance(v, Span) for v in self.known.values())
+        return self.enclosed_in_binder or Span in map(type, self.known.values())
 
     def value(self, term: Term) -> Value:
         found = self.known.get(term)
@@ -61,7 +62,7 @@ class Evaluator:
     def compute(self, term: Term) -> Value:
         op, args = term.op, term.args
         if op == "num":
-            return to_flint(term.value)
+            return _number(term)
         if op == "pi":
             return around(arb.pi())
         if op in _OPERATIONS:
@@ -138,8 +139,12 @@ def truth_at(formula: Term, values: Mapping[Term, Value]) -> tuple[bool | None, 
     return holds, evaluator.enclosed
 
 
-def _bits(x: fmpq) -> int:
-    return int(x.height_bits())
+@lru_cache(maxsize=1 << 12)
+def _number(term: Term) -> fmpq:
+    return to_flint(term.value)
+
+
+_bits = fmpq.height_bits
 
 
 def add(a: Value, b: Value) -> Value:

@@ -125,6 +125,7 @@ class Signature:
         self.statements: dict[str, Statement] = {}  # each may use only those before it
         self.positions: dict[str, int] = {}
         self._checks: dict[Symbol, list[str]] = {}
+        self._beneath: dict[tuple[Symbol, ...], list[Term]] = {}  # until the next declaration
         self._recent: dict[tuple[Fraction, ...] | None, Meanings] = {}
 
     def unused(self, name: str) -> str:
@@ -154,6 +155,7 @@ class Signature:
             body = instantiated(body, {}, {declared.draft: abstracted(symbol(), *declared.parameters)}, keeps_form=True)
             require_well_founded(symbol, declared := replace(declared, body=body))
         self.symbols[name], self.declarations[symbol] = symbol, declared
+        self._beneath.clear()
         if declared.formula and declared.kind != "source" and self.needs(declared.formula, given, declared.sort):
             self.checked.add(symbol)
             if well_defined(symbol) in self.statements:
@@ -212,14 +214,16 @@ class Signature:
 
     def beneath(self, *terms: Term) -> list[Term]:
         """The terms, and the text of each definition and law that they reach."""
-        found = list(terms)
-        seen: set[Symbol] = set()
-        for term in found:
-            for symbol in (s for s in _symbols(term) if s not in seen):
-                seen.add(symbol)
+        if (names := tuple(symbols_in(*terms))) not in self._beneath:
+            found: list[Term] = []
+            pending, seen = list(names), set(names)
+            for symbol in pending:
                 if (declared := self.declarations.get(symbol)) and declared.body:
                     found += declared.texts
-        return found
+                    pending += (new := [s for s in symbols_in(*declared.texts) if s not in seen])
+                    seen.update(new)
+            self._beneath[names] = found
+        return [*terms, *self._beneath[names]]
 
     def checks_beneath(self, *terms: Term) -> list[str]:
         """The steps that show the names in these terms to be well defined."""

@@ -142,7 +142,7 @@ def is_unsatisfiable(query: Query, effort: int) -> bool:
 
 
 @cache
-def _lasting(engine: str) -> z3.Context:
+def _lasting(is_linear: bool) -> z3.Context:
     return z3.Context()
 
 
@@ -155,7 +155,7 @@ def ask_lasting(query: Query, effort: int, milliseconds: int = 0) -> str:
         check = f"(check-sat-using (try-for qfnra-nlsat {milliseconds or _MAX_EFFORT}))"
     limit = "(set-option :reproducible-resource-limit {})"  # :rlimit would be set for the whole process
     script = f"(push){query.text}{limit.format(_limit(effort))}{check}{limit.format(0)}(pop)"
-    context = _lasting(query.engine)
+    context = _lasting(query.engine == "linear")
     answer = "unknown"
     try:
         answer = str(z3.Z3_eval_smtlib2_string(context.ref(), script)).strip()

@@ -25,6 +25,11 @@ def encode(term: Term) -> str:
     return f"({' '.join([head, *map(encode, term.args)])})"
 
 
+@lru_cache(maxsize=1 << 12)
+def _leaf(word: str) -> Term:
+    return var(word[1:], _SORTS[word[0]]) if word[0] in _SORTS else num(read_rational(word))
+
+
 def decode(text: str, symbols: Mapping[str, Symbol] | None = None) -> Term:
     """The inverse of `encode`, given the names. Raises ValueError on damaged text."""
     open_terms: list[tuple[str, list[Term]]] = [("", [])]
@@ -37,9 +42,7 @@ def decode(text: str, symbols: Mapping[str, Symbol] | None = None) -> Term:
                 symbol = (symbols or {})[op[1:]] if op.startswith("@") else None
                 open_terms[-1][1].append(Term("app" if symbol else op, tuple(args), symbol))
             else:
-                open_terms[-1][1].append(
-                    var(word[1:], _SORTS[word[0]]) if word[0] in _SORTS else num(read_rational(word))
-                )
+                open_terms[-1][1].append(_leaf(word))
         [(_, [term])] = open_terms
     except (LookupError, AttributeError, TypeError, ZeroDivisionError) as error:
         raise ValueError("not an encoded term") from error

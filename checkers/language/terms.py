@@ -35,6 +35,7 @@ _DOUBLING = frozenset({"tan", "sinh", "cosh"})
 _VARIABLES = frozenset({"real", "int", "vector"})
 TERM_SORTS = {"num": "number", "real": "number", "int": "number", "vector": "vector", "bool": "claim"}
 
+_CLOSED: frozenset[Term] = frozenset()
 _MAX_RECENT = 1 << 16
 _recent: dict[tuple[object, ...], Term] = {}
 
@@ -42,14 +43,17 @@ _recent: dict[tuple[object, ...], Term] = {}
 class Term:
     """A number, a variable (`op` is its sort, `value` its name), or an operation on terms."""
 
-    __slots__ = ("_hash", "args", "depth", "free", "op", "random", "size", "sort", "spelling", "value")
+    __slots__ = ("__hash__", "_hash", "args", "depth", "free", "op", "random", "size", "sort", "spelling", "value")
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), value: Any = None, spelling: str = "") -> Term:
         # A term that is built again is usually the same object, which makes comparing it quick. The table keeps
         # its terms alive, so the ids in its keys cannot be reused.
-        kind = type(value)
-        content = value.as_integer_ratio() if kind is Fraction else value if kind is str else id(value)
-        key = (op, content, spelling, *map(id, args))
+        if value is None and len(args) == 2 and not spelling:  # most terms
+            key: tuple[object, ...] = (op, id(args[0]), id(args[1]))
+        else:
+            kind = type(value)
+            content = value.as_integer_ratio() if kind is Fraction else value if kind is str else id(value)
+            key = (op, content, spelling, *map(id, args))
         if (term := _recent.get(key)) is None:
             if len(_recent) >= _MAX_RECENT:
                 _recent.clear()
@@ -65,22 +69,18 @@ class Term:
         self.sort: str = _sort(op, args, value)
         self.spelling = spelling  # how the author typed a number or an operator; equality ignores it
         self._hash = hash((op, args, value))
-        self.depth: int = 1 + max([a.depth for a in args], default=0)
+        self.__hash__ = self._hash.__index__  # type: ignore[method-assign]  # twice as fast as a method in Python
+        depth, size, random, free = 0, 0, False, _CLOSED
+        for a in args:
+            depth, size, random = a.depth if a.depth > depth else depth, size + a.size, random or a.random
+            free = free if a.free <= free else free | a.free if free else a.free  # shared, to save memory
+        self.depth: int = 1 + depth
         # Written out in full: each shared part is repeated, and tan(x) is sin(x)/cos(x).
-        self.size: int = 1 + sum([a.size for a in args]) * (2 if op in _DOUBLING else 1)
-        self.random: bool = (op == "app" and value.random) or (
-            True in [a.random for a in args] and (op == "app" or OPERATORS[op].outcomes != "all")
-        )
-        self.free: frozenset[Term]
-        if op in _VARIABLES:
-            self.free = frozenset((self,))
-        elif op in BINDERS:
-            self.free = (args[0].free - {args[1]}).union(*[a.free for a in args[2:]])
-        else:
-            self.free = frozenset().union(*[a.free for a in args])
-
-    def __hash__(self) -> int:
-        return self._hash
+        self.size: int = 1 + size * (2 if op in _DOUBLING else 1)
+        self.random: bool = (value.random or random) if op == "app" else random and OPERATORS[op].outcomes != "all"
+        if op in BINDERS:
+            free = (args[0].free - {args[1]}).union(*[a.free for a in args[2:]])
+        self.free: frozenset[Term] = frozenset((self,)) if op in _VARIABLES else free
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -194,6 +194,9 @@ class Symbol:
     implicit: int = 0
     random: bool = False
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def arity(self) -> int:
         return len(self.parameters) - self.implicit
@@ -203,10 +206,12 @@ class Symbol:
 
 
 def num(value: int | Fraction) -> Term:
-    return Term("num", (), value if type(value) is Fraction else _fraction(value))
+    return Term("num", (), value) if type(value) is Fraction else _whole(value)
 
 
-_fraction = lru_cache(maxsize=1 << 10)(Fraction)
+@lru_cache(maxsize=1 << 10)
+def _whole(value: int) -> Term:
+    return Term("num", (), Fraction(value))
 
 
 def var(name: str, sort: str = "real") -> Term:
@@ -252,9 +257,9 @@ def negate(formula: Term) -> Term:
 
 
 def _joined(op: str, formulas: Iterable[Term]) -> Term:
-    parts = tuple(dict.fromkeys(p for f in formulas for p in (f.args if f.op == op else (f,))))
+    parts = {p: None for f in formulas for p in (f.args if f.op == op else (f,))}
     absorbing = FALSE if op == "and" else TRUE
-    return absorbing if absorbing in parts else parts[0] if len(parts) == 1 else Term(op, parts)
+    return absorbing if absorbing in parts else next(iter(parts)) if len(parts) == 1 else Term(op, tuple(parts))
 
 
 def conj(*formulas: Term) -> Term:
@@ -275,7 +280,10 @@ def same(a: Term, b: Term) -> Term:
 
 
 def conjuncts(*formulas: Term) -> tuple[Term, ...]:
-    return tuple(dict.fromkeys(p for f in formulas for p in (conjuncts(*f.args) if f.op == "and" else (f,))))
+    parts: list[Term] = []
+    for f in formulas:
+        parts += conjuncts(*f.args) if f.op == "and" else (f,)
+    return tuple(dict.fromkeys(parts))
 
 
 def variables(*terms: Term) -> list[Term]:
@@ -314,7 +322,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 
 
 def _substituted(t: Term, values: Mapping[Term, Term], done: dict[Term, Term]) -> Term:
-    if t.free.isdisjoint(values):
+    if values.keys().isdisjoint(t.free):  # this way round, the smaller of the two is gone through
         return t
     if t.is_variable:
         return values[t]

@@ -29,7 +29,7 @@ _HINTS = {
 }
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = rf"[^\W{_RAISED}¼-¾\u2070-\u207f\u2150-\u218f\u02b0-\u02ff\u1d2c-\u1d61\u1d9b-\u1dbf]"
-NAME = re.compile(rf"(?!\d){_LETTER}(?:{_LETTER}|[\u0300-\u036f])*['′]*")
+NAME = re.compile(rf"(?=[^\W\d])(?:{_LETTER}|[\u0300-\u036f])+['′]*")
 _TOKEN = re.compile(
     r"(?P<space>[\s\u200b-\u200d\u2060\ufeff]+)"
     r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"

@@ -6,6 +6,7 @@ from flint import arb
 
 TIE = 1e-300
 _OPPOSITE_SIGNS = 50.0
+_ZERO = arb(0)  # comparing with Python's 0 would convert it each time
 
 
 def margin(op: str, relative: bool, a: arb, b: arb) -> float:
@@ -13,13 +14,13 @@ def margin(op: str, relative: bool, a: arb, b: arb) -> float:
     gap = b - a
     if not gap.is_finite():
         return math.nan
-    holds = gap > 0
-    if not (holds or gap < 0):
+    holds = gap > _ZERO
+    if not (holds or gap < _ZERO):
         return -TIE if op == "lt" else TIE
-    if relative and a * b > 0:
-        size = float((abs(gap) / (abs(a) if holds == (a > 0) else abs(b))).mid().log1p())
+    if relative and a * b > _ZERO:
+        size = float((abs(gap) / (abs(a) if holds == (a > _ZERO) else abs(b))).mid().log1p())
     else:
-        size = float(abs(gap).mid().log1p()) + (_OPPOSITE_SIGNS if relative and not (a == 0 or b == 0) else 0)
+        size = float(abs(gap).mid().log1p()) + (_OPPOSITE_SIGNS if relative and not (a.is_zero() or b.is_zero()) else 0)
     size = max(size, 2 * TIE)
     return size if holds and op != "eq" else -size
 

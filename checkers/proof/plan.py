@@ -7,7 +7,7 @@ from fractions import Fraction
 from checkers.kernel.derivation import Derivation, derive, statement_links
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.signature import symbols_in
-from checkers.language.terms import Term, conj, conjuncts
+from checkers.language.terms import Term, conj, conjuncts, variables
 from checkers.proof.steps import Step
 from checkers.proof.working import Use
 
@@ -34,7 +34,7 @@ def constants_of(step: Step, found: Iterable[str] = ()) -> tuple[str, ...]:
     """The constants that can change the step's status, if search uses the `found` steps for it."""
     stated = (t for id in found for t in step.names.statements[id].written)
     terms = step.names.beneath(*step.terms, *stated)
-    mentioned = {v.value for t in terms for v in t.free if step.names.is_constant(v)}
+    mentioned = {v.value for v in variables(*terms) if step.names.is_constant(v)}
     return tuple(name for name in step.names.constants if name in mentioned or name in step.audit_reads)
 
 

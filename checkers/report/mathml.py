@@ -32,6 +32,7 @@ _TOKEN = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 10)  # most hypotheses are shown many times
 def typeset(formula: Formula) -> Markup:
     """The formula as HTML; its plain text where it has no LaTeX that can be read."""
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 from checkers.kernel.certificate import require
@@ -209,12 +210,14 @@ def _statement(shown: StepResult, names: Signature) -> Statement:
 def integers_of(step: Statement) -> tuple[str, ...]:
     """Also those that are bound, here or in a definition, where the text would read the same of a real."""
     terms = (*step.given, step.claim)
-    bound = (t.args[1] for t in subterms(*step.names.beneath(*terms)) if _has_declared_sort(t))
+    bound = (x for text in step.names.beneath(*terms) for x in _bound_by_sort(text))
     return tuple(dict.fromkeys(v.value for v in (*step.names.free_variables(*terms), *bound) if v.op == "int"))
 
 
-def _has_declared_sort(term: Term) -> bool:
-    return term.op in BINDERS and any(takes[1] != "int" for takes, _ in OPERATORS[term.op].cases)
+@lru_cache(maxsize=1 << 10)
+def _bound_by_sort(text: Term) -> tuple[Term, ...]:
+    binders = (t for t in subterms(text) if t.op in BINDERS)
+    return tuple(t.args[1] for t in binders if any(takes[1] != "int" for takes, _ in OPERATORS[t.op].cases))
 
 
 def parameter_sorts(symbol: Symbol) -> tuple[str, ...]:

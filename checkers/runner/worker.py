@@ -17,6 +17,8 @@ from checkers.language.errors import InputError
 MEMORY_LIMIT = 768 << 20  # what one call may add to its worker's address space
 OUT_OF_MEMORY = "The memory limit was reached"
 _ORPHAN_SECONDS = 5
+# Terms are many, small and long-lived: at its usual rate, the collector takes a fifth of the time.
+_OBJECTS_PER_COLLECTION = 600_000
 _MAX_ALARM_SECONDS = 10**8  # macOS refuses more
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _PR_SET_PDEATHSIG = 1
@@ -81,12 +83,6 @@ def _serve(pipe: Connection, context: object) -> None:
             _end_after(0)
 
 
-def collect_rarely() -> None:
-    """Terms are many, small and long-lived: at its usual rate, the collector takes a fifth of the time."""
-    gc.freeze()
-    gc.set_threshold(200_000, 30)
-
-
 def _detach() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -100,7 +96,8 @@ def _detach() -> None:
 
 
 def _confine() -> None:
-    collect_rarely()
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if sys.platform == "linux":
         import resource
 

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from fractions import Fraction
-from itertools import islice
-from operator import sub, truediv
+from functools import lru_cache
+from itertools import islice, tee
+from operator import itemgetter, sub, truediv
 from typing import NamedTuple
 
 from flint import arb, ctx
@@ -85,7 +87,7 @@ def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | 
     meter, drawn = Meter(_WORK, _WORK / _POINTS), []
     for variable in sorted(filter(bends.get, bends), key=lambda v: -bends[v])[:2]:
         with suppress(_NoPicture), ctx.workprec(PRECISION):
-            points = [dict(witness)] if witness else _plain_points(goal.hypotheses, everything, meter)
+            points = [dict(witness)] if witness else copy(_remembered_points(goal.hypotheses, tuple(everything)))
             slices = (_Slice(goal, (left, right), variable, p, meter) for p in points if p.keys() >= set(everything))
             ranges = ((along, *_range(along, bool(witness))) for along in slices)
             room = (_FEWEST_POINTS - 1) * (variable.op == "int")
@@ -127,14 +129,25 @@ def _float(value: arb) -> float:
     return x if is_known else math.nan
 
 
-def _plain_points(hypotheses: tuple[Term, ...], unknowns: list[Term], meter: Meter) -> Iterator[Witness]:
+@lru_cache(maxsize=1 << 6)
+def _remembered_points(hypotheses: tuple[Term, ...], unknowns: tuple[Term, ...]) -> Iterator[Witness]:
+    """Many steps share their hypotheses. Each copy of this iterator starts from the first point."""
+    return tee(_plain_points(hypotheses, unknowns), 1)[0]
+
+
+def _plain_points(hypotheses: tuple[Term, ...], unknowns: tuple[Term, ...]) -> Iterator[Witness]:
     """Simple points that satisfy the hypotheses. Those with a zero come last, since it tends to hide a term."""
+    meter = Meter(_WORK, _WORK / _POINTS)
     space = Space(unknowns, hypotheses, meter)
     margin = Program([conj(*hypotheses)], space.order, meter)
     tried = islice(simple_points(space, list), _TRIES_PER_VARIABLE * len(unknowns))
-    allowed = [point for point in tried if margin([place.value for place in point])[0] > 0]
-    allowed.sort(key=lambda point: sum(not place.value > 0 for place in point))
-    return filter(None, map(space.witness, allowed))
+    later = []
+    for point in (point for point in tried if margin([place.value for place in point])[0] > 0):
+        if zeros := sum(not place.value > 0 for place in point):
+            later.append((zeros, point))
+        else:
+            yield from filter(None, [space.witness(point)])
+    yield from filter(None, (space.witness(point) for _, point in sorted(later, key=itemgetter(0))))
 
 
 def _range(along: _Slice, is_witness: bool) -> tuple[float, float]:
@@ -215,9 +228,10 @@ def _draw(
     values = [y for s in samples for y in s[1:]]
     log_y = _is_wide(min(values), max(values), _TINY)
     scale = math.log if log_y else float
+    height = scale(max(values)) - scale(min(values))
 
     def gap(s: _Sample) -> float:
-        return float(f"{abs(scale(s.right) - scale(s.left)) / (scale(max(values)) - scale(min(values))):.6g}")
+        return float(f"{abs(scale(s.right) - scale(s.left)) / height:.6g}")
 
     heights: dict[str, Callable[[_Sample], float]]
     if max(map(gap, samples)) > _VISIBLE_GAP:

@@ -63,7 +63,7 @@ class _Session:
         return answer
 
 
-@lru_cache(maxsize=4)  # searches nest
+@lru_cache(maxsize=2)  # searches nest, and each z3 takes 17 MB
 def _for_models(search: Budget) -> _Session:
     return _Session()
 
