@@ -14,12 +14,14 @@ from checkers.language.operators import OPERATORS
 from checkers.language.terms import Term
 
 MAX_EXACT_BITS = 1 << 20
-MAX_TERMS = 200_000
+MAX_TERMS, MAX_NESTED_TERMS = 200_000, 2_000_000
 PRECISIONS = (64, 256, 2048)
 
 
 class Evaluator:
     """Values of terms when each variable has an exact value or ranges over a span, at Arb's current precision."""
+
+    repeats = 1  # how many terms the binders around this place have
 
     def __init__(self, values: Mapping[Term, Value]) -> None:
         self.values = values
@@ -46,10 +48,11 @@ class Evaluator:
             -self.whole(floor(_neg(self.value(binder.args[2])))),
             self.whole(floor(self.value(binder.args[3]))),
         )
-        if high - low > MAX_TERMS:
+        if high - low > MAX_TERMS or (high - low) * self.repeats > MAX_NESTED_TERMS:
             raise Undecided
         for k in range(low, high + 1):
             inner = self.with_values({binder.args[1]: fmpq(k)})
+            inner.repeats = self.repeats * (high - low + 1)
             yield inner
             self.enclosed_in_binder = self.enclosed_in_binder or inner.enclosed
 

@@ -74,3 +74,8 @@ def test_a_huge_power_is_not_reduced_by_an_equation():
     assert len(field.reduced(field.ratio(left).top)) == 4
     with pytest.raises(Rejected, match="too large"):
         field.reduced(field.ratio(power).top)
+
+
+@pytest.mark.parametrize(("n", "holds"), [(100, True), (100_000, None)])
+def test_nested_sums_share_one_limit(n, holds):
+    assert truth_at(lower(parse(f"sum(sum(1/j, j, 1, i), i, 1, {n}) >= 0")), {})[0] is holds

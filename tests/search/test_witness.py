@@ -9,12 +9,11 @@ from flint import arb, ctx
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.language.parser import parse
-from checkers.language.terms import num, var
+from checkers.language.terms import var
 from checkers.numeric.candidates import recognised, simple_points, simplest
 from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.numeric.space import Space
 from checkers.search.budget import Budget
-from checkers.search.witness.confirm import confirm
 from checkers.search.witness.doubt import doubtful_point
 from checkers.search.witness.finder import Finder
 from checkers.search.witness.models import Models
@@ -123,10 +122,3 @@ def test_no_proof_is_tried_at_a_point_that_ties_only_because_it_is_far_out():
 def test_a_huge_number_has_no_short_form():
     with ctx.workprec(PRECISION):
         assert recognised(arb(10) ** 400, 1e-7) is None
-
-
-def test_a_point_is_passed_over_if_its_nested_sums_are_too_long_to_evaluate():
-    false = goal("n >= 1; sum(sum(1, m, 1, k - 1), k, 1, n) <= n")
-    [n] = false.variables
-    assert confirm(false, {n: num(100)}, Budget.of(AMPLE), None)
-    assert confirm(false, {n: num(6400)}, Budget.of(AMPLE), None) is None

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from checkers.kernel.certificate import Certificate, Goal, Rejected
-from checkers.kernel.evaluate import MAX_TERMS, Evaluator, truth_at
-from checkers.kernel.intervals import Undecided
+from checkers.kernel.evaluate import truth_at
 from checkers.kernel.verdict import point_goal
-from checkers.language.terms import Term, binds, conj, conjuncts, subterms
+from checkers.language.terms import Term, conj, conjuncts
 from checkers.numeric.solve import ways_to_hold
 from checkers.search.atoms import ANALYTIC, atoms
 from checkers.search.budget import Budget
@@ -18,27 +17,11 @@ Prover = Callable[[Goal, Budget], Certificate | None]
 
 _EVALUATE = Certificate("evaluate")
 _PROOF_UNITS = 600
-_RANGED = ("sum", "prod", "maxof")
 
 
 class Found(NamedTuple):
     witness: Mapping[Term, Term]
     certificate: Certificate
-
-
-def _is_nested(formula: Term) -> bool:
-    return any(t.op in _RANGED for outer in subterms(formula) if binds(outer) for t in subterms(outer.args[0]))
-
-
-def _terms_in(term: Term, at: Evaluator) -> int:
-    """About how many terms evaluation would visit. The kernel limits each sum, but not a sum of sums."""
-    if not binds(term):
-        return sum(_terms_in(part, at) for part in set(term.args))
-    try:
-        inside = list(at.indices(term)) if len(term.args) == 4 else []
-    except Undecided:
-        return 0
-    return len(inside) and len(inside) * max(1, _terms_in(term.args[0], inside[len(inside) // 2]))
 
 
 def confirm(goal: Goal, witness: Mapping[Term, Term], budget: Budget, prove: Prover | None) -> Found | None:
@@ -50,8 +33,6 @@ def confirm(goal: Goal, witness: Mapping[Term, Term], budget: Budget, prove: Pro
         return None
     parts = conjuncts(at_point.claim)
     budget.spend(0.2 + 0.1 * len(parts))
-    if any(_terms_in(part, Evaluator({})) > MAX_TERMS for part in parts if _is_nested(part)):
-        return None
     truths: dict[Term, bool | None] = {}
     for part in parts:
         if (holds := truth_at(part, {})[0]) is False:
