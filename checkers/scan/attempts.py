@@ -7,7 +7,7 @@ from checkers.language.tokens import NAME
 from checkers.scan.doubts import are_independent, doubt, sides_of
 from checkers.scan.findings import LinkFinding, Outcome
 from checkers.scan.premises import Surroundings
-from checkers.scan.problems import Hypothesis, full_hypotheses, question, scalar_hypotheses
+from checkers.scan.problems import Hypothesis, entries_in_use, full_hypotheses, question, scalar_hypotheses
 from checkers.scan.proving import ANYTHING, FALSE, Problem, Prover
 from checkers.scan.provisos import Ranges
 from checkers.scan.questions import GLANCE, PERSISTENCE, Oracle
@@ -24,6 +24,7 @@ def finding_of(fact: Fact, reading: Reading | None, outcome: Outcome, used: Sequ
     if reading is None:
         return LinkFinding(fact.latex, None, outcome)
     parts: list[Reading | Hypothesis] = [*used, reading]
+    equations = [entry.equation for entry in entries_in_use(reading, used)]
     return LinkFinding(
         fact.latex,
         reading.text,
@@ -32,7 +33,7 @@ def finding_of(fact: Fact, reading: Reading | None, outcome: Outcome, used: Sequ
         provided=tuple(h.text for h in used if not h.fact),
         sorts={name: sort for part in parts for name, sort in part.sorts.items()} | dict(question(reading, used).sorts),
         opaque={name: latex for part in parts for name, latex in part.opaque.items()},
-        laws=tuple(dict.fromkeys([*reading.facts, *(law for h in used for law in h.laws)])),
+        laws=tuple(dict.fromkeys([*reading.facts, *(law for h in used for law in h.laws), *equations])),
     )
 
 
@@ -73,11 +74,11 @@ class Attempts:
         related = (r if is_full else r.scalar for f, r in around.readings.items() if not is_full or len(f.names) > 1)
         known = {name for reading in related for name in reading.sorts}
         is_equation = self.fact.link is not None and self.fact.link.relation == "="
-        # A fact about one term is about the whole sequence of them.
-        stems = tuple(f"{name}_" for name in known)
-        known |= {
-            name for name, sort in claim.sorts.items() if "->" in sort and "_at" in name and name.startswith(stems)
-        }
+        if is_full:  # A fact about one term is about the whole table of them.
+            problem = self.prover.problem(around.with_ranges(around.premises()), is_full)
+            known.update(name for h in problem.hypotheses for name in h.sorts if name in h.opaque)
+            known.update(name for entry in entries_in_use(*problem) for name in NAME.findall(entry.equation))
+        known.update(name for law in claim.facts if " == " in law for name in NAME.findall(law))
         unknown = [name for name in (claim.sorts if is_full else claim.opaque) if name not in known]
         left, right = sides_of(claim.text, [name for name in unknown if NAME.findall(claim.text).count(name) == 1])
         return bool(left and right) or (is_equation and not (left | right).isdisjoint(claim.opaque))

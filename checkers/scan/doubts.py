@@ -12,6 +12,7 @@ from checkers.tex.formula import Reading
 MOST_CONNECTED = 30
 _RELATION = re.compile(r" (?:[<>=!]=|[<>]) ")
 _INDICES = frozenset("ijkt")
+_EXTREMUM = re.compile(r"\b(max|min)of\(")
 _PIECEWISE = re.compile(r"\b(max|min|abs|floor|ceil|ite|maxof|minof)\(")
 
 
@@ -47,7 +48,7 @@ def doubt(around: Surroundings) -> str:
         return "the hypotheses found contradict each other, so some belong to another case"
     if link.relation == "=" and target.chain == 1 and (fact.is_solved or not (fact.cue == "then" or fact.is_local)):
         return "it may be an equation to solve"
-    if _unread_names(around) & (left ^ right):
+    if _unread_names(around) & (left ^ right) or _has_unrelated_entries(reading):
         return "it has quantities that were not read"
     connected = around.connected()
     if len(around.binding(connected)) > MOST_CONNECTED:
@@ -70,6 +71,12 @@ def doubt(around: Surroundings) -> str:
         ):
             return f"{other.formula.file}:{other.formula.line} may say more about its symbols"
     return ""
+
+
+def _has_unrelated_entries(reading: Reading) -> bool:
+    """Whether an opaque table is used at several indices, or in a maximum. What was not read may relate its entries."""
+    entries = (set(re.findall(rf"{re.escape(name)}\([^()]*\)", reading.text)) for name in reading.opaque)
+    return any(len(found) > 1 or (found and _EXTREMUM.search(reading.text)) for found in entries)
 
 
 def _describes(other: Fact, reading: Reading, is_identity: bool) -> bool:

@@ -11,6 +11,7 @@ from checkers.scan.questions import EFFORT, Question
 from checkers.tex.descriptions import FUNCTION
 from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
+from checkers.tex.formula.tables import Entry
 from checkers.tex.termwise import for_every_term, heads_in
 
 IS_INTEGER = re.compile(r"([\w']+) == floor\(\1\)")
@@ -27,6 +28,7 @@ class Hypothesis:
     fact: Fact | None = None
     laws: tuple[str, ...] = ()
     opaque: Mapping[str, str] = field(default_factory=dict, compare=False)
+    entries: tuple[Entry, ...] = ()
 
     def as_given(self) -> Given:
         assert self.fact
@@ -43,6 +45,9 @@ def question(claim: Reading, hypotheses: Sequence[Hypothesis], effort: float = E
         integer = IS_INTEGER.fullmatch(hypothesis.text)
         if not (integer and sorts.get(integer[1]) == "int"):
             given += [*hypothesis.laws, hypothesis.text]
+    for entry in entries_in_use(claim, hypotheses):
+        sorts |= {name: "int" for name in entry.integers if sorts.get(name, "real") == "real"}
+        given.append(entry.equation)
     text = claim.text
     for hypothesis in hypotheses:
         if hypothesis.fact and hypothesis.fact.role == "defined":
@@ -51,6 +56,13 @@ def question(claim: Reading, hypotheses: Sequence[Hypothesis], effort: float = E
     return Question(
         text, tuple(dict.fromkeys(given)), tuple(sorted(item for item in sorts.items() if item[0] in used)), effort
     )
+
+
+def entries_in_use(claim: Reading, hypotheses: Sequence[Hypothesis]) -> list[Entry]:
+    """The parts that stand alone in one formula, and are terms of a sum in another."""
+    parts: list[Reading | Hypothesis] = [claim, *hypotheses]
+    tables = {item for part in parts for item in part.sorts.items()}
+    return [e for e in dict.fromkeys(e for part in parts for e in part.entries) if (e.table, e.sort) in tables]
 
 
 def _unfolded(definition: Hypothesis, claim: str, given: list[str]) -> tuple[str, list[str]]:
@@ -119,9 +131,9 @@ def _hypothesis(fact: Fact, parts: Sequence[Reading]) -> Hypothesis:
     sorts = {name: "real" if sort == "int" else sort for c in conditions for name, sort in c.sorts.items()}
     laws = tuple(law for part in parts for law in part.facts)
     opaque = {name: latex for part in parts for name, latex in part.opaque.items()}
-    return Hypothesis(
-        f"{text} implies {claim.text}" if text else claim.text, sorts | dict(claim.sorts), fact, laws, opaque
-    )
+    entries = tuple(entry for part in parts for entry in part.entries)
+    text = f"{text} implies {claim.text}" if text else claim.text
+    return Hypothesis(text, sorts | dict(claim.sorts), fact, laws, opaque, entries)
 
 
 def _with_function(hypothesis: Hypothesis, sorts: Mapping[str, str]) -> Hypothesis:

@@ -63,6 +63,7 @@ def for_every_term(
         {name: sort for _, _, reading in reversed(found) for name, sort in reading.sorts.items()},
         {name: latex for _, _, reading in found for name, latex in reading.opaque.items()},
         tuple(law for _, _, reading in found for law in reading.facts),
+        entries=tuple(entry for _, _, reading in found for entry in reading.entries),
     )
 
 

@@ -1,10 +1,12 @@
 """Reads sums, products, integrals, maxima and limits. One whose range is not an interval is opaque."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from checkers.tex.formula import shapes
+from checkers.tex.formula import claims, shapes
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, lone, spelling, split, split_at
+from checkers.tex.formula.tables import Blanks
 from checkers.tex.formula.values import Value, added, call, numeral
 
 if TYPE_CHECKING:
@@ -26,10 +28,7 @@ def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     word = _WORDS.get(head.text, "")
     limits = _limits(reader, head) if word else None
     if not limits and (index := _member(reader, head)):
-        with reader.averaging(None):
-            size = reader.quantity((head,), "size", _ONE)
-        reader.counts(size)
-        return _bound(reader, word, whole, body, (index, "int"), ("1", size.text), head.sub), end
+        return _over_set(reader, word, whole, index), end
     if not limits:
         return reader.quantity(whole, like=None if head.text.startswith("arg") else reader.attempt(body)), end
     index, low, high = limits
@@ -38,12 +37,33 @@ def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
 
 
 def _member(reader: "Reader", head: Node) -> str:
-    """The index of a sum over a set, if it has just one. It is read as a position in a list of the set."""
+    """The index of a sum or a maximum over a set, if it has just one. It is read as a position in a list of the set.
+
+    For a maximum, the points at which the formulas' maxima are attained will do as that list. There are finitely many,
+    unless the maximum depends on an outcome or an outer index.
+    """
     subject = lone(split(head.sub, lambda node: node.is_relation or node.sign == ":")[0])
     is_fixed = not (reader.is_random(head.sub[1:]) or set(reader.free_names((head,))) & set(reader.bound))
-    if head.text != "\\sum" or head.sup or reader.is_scalar or not is_fixed:
+    is_extremum = head.text in ("max", "min") and not reader.bound and reader.law is None
+    if not (head.text == "\\sum" or is_extremum) or head.sup or reader.is_scalar or not is_fixed:
         return ""
-    return subject.text if subject and subject.is_plain(subject.text) and reader.name(subject) == subject.text else ""
+    return reader.name(subject) if subject and subject.kind == "letter" and not (subject.sub or subject.sup) else ""
+
+
+def _over_set(reader: "Reader", word: str, whole: Nodes, index: str) -> Value:
+    head = whole[0]
+    over = head.sub if head.sub[1:] else (*head.sub, Node("sign", index))  # A bare index says which set by its letter.
+    described = Blanks((), (index,), reader.name).emptied(over)
+    with reader.averaging(None):
+        size = reader.quantity((replace(head, kind="sign", text="#", sub=described),), "size", _ONE)
+    reader.counts(size)
+    ends = ("1", size.text)
+    if word != "sum":
+        reader.add_law(size.text, f"{size.text} >= 1")
+    for condition in split_at(head.sub, ":")[1:2]:
+        with reader.binding(index, "int", ends, over), reader.averaging(None), suppress(Unreadable):
+            reader.add_law(size.text, claims.condition(reader, condition))
+    return _bound(reader, word, whole, whole[1:], (index, "int"), ends, over)
 
 
 def _bound(
@@ -58,7 +78,7 @@ def _bound(
     index = variable[0]
     was_hidden = index in reader.hidden
     reader.hidden.discard(index)
-    with reader.binding(*variable, over):
+    with reader.binding(*variable, ends, over):
         value = reader.attempt(body)
     is_hidden = index in reader.hidden
     reader.hidden = reader.hidden | {index} if was_hidden else reader.hidden - {index}

@@ -70,7 +70,17 @@ def _mean(reader: "Reader", kind: str, whole: Nodes, body: Nodes, law: Nodes) ->
     is_plain = not (is_nested or (law and reader.notation.is_declared))
     if value and is_plain and not value.is_vector and _has_random(reader, value.text):
         return Value(f"{kind}({value.text})", is_nonnegative=kind != "E" or value.is_nonnegative)
-    return reader.quantity(whole, f"given_{kind}" if law or is_nested else kind, like)
+    mean = reader.quantity(whole, f"given_{kind}" if law or is_nested else kind, like)
+    if kind == "E" and reader.law == () and law and law[0].sign in ("|", "\\mid") and not reader.is_scalar:
+        _add_tower_law(reader, mean, body)
+    return mean
+
+
+def _add_tower_law(reader: "Reader", mean: Value, body: Nodes) -> None:
+    """The mean of a conditional mean is the plain one."""
+    plain = reader.attempt(body)
+    if plain and not (plain.is_vector or mean.is_vector) and all(_has_random(reader, v.text) for v in (mean, plain)):
+        reader.add_law(mean.text.partition("(")[0], f"E({mean.text}) == E({plain.text})")
 
 
 def _event(reader: "Reader", nodes: Nodes) -> Value | None:

@@ -38,6 +38,8 @@ def chain(reader: "Reader", sides: list[Nodes], relations: list[Node], is_assume
         if relation.text not in v.ORDERS or relation.has_scripts or _QUALIFIED.fullmatch(relation.remark):
             raise Unreadable(f"The relation {reader.quoted((relation,))} has no counterpart in claims.")
     values = [reader.quantity(side) if shapes.is_label(side) else reader.expression(side) for side in sides]
+    if any(value.is_vector for value in values) and not reader.is_scalar:
+        values = [_as_vector(reader, side, value) for side, value in zip(sides, values, strict=True)]
     text = values[0].text
     for left, relation, right in zip(values, relations, values[1:], strict=False):
         reader.check_alike(left, right)
@@ -48,6 +50,12 @@ def chain(reader: "Reader", sides: list[Nodes], relations: list[Node], is_assume
             raise Unreadable("That two vectors differ says nothing of one coordinate.")
         text += f" {word} {right.text}"
     return text
+
+
+def _as_vector(reader: "Reader", side: Nodes, value: Value) -> Value:
+    """A value such as w(t) that equals a vector is the opaque vector that it is inside a norm."""
+    is_call = len(side) == 2 and side[0].is_symbol and side[1].is_fence("(") and not reader.notation.is_declared
+    return reader.quantity(side, "vector", Value("", is_vector=True)) if is_call and not value.is_vector else value
 
 
 def _member(reader: "Reader", value: Value, nodes: Nodes, is_assumed: bool) -> str:

@@ -10,9 +10,11 @@ from checkers.language.tokens import NAME
 from checkers.tex.formula import names, shapes
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, source_of, split, walk
 from checkers.tex.formula.notation import Notation
+from checkers.tex.formula.tables import Blanks, Entry
 from checkers.tex.formula.values import Value
 
 _QUOTED_LENGTH = 60
+_MOST_INDICES = 4  # of a table
 _SHIFTED = re.compile(rf"({NAME.pattern})(?: [-+] \d+)?")
 
 
@@ -53,7 +55,9 @@ class Context:
         self.facts: dict[str, tuple[str, ...]] = {}
         self.depends: dict[str, tuple[str, ...]] = {}
         self.calls: dict[str, Call] = {}
+        self.entries: dict[str, Entry] = {}
         self.bound: dict[str, str] = {}
+        self.ends: dict[str, tuple[str, str]] = {}
         # Bound names that some opaque quantity hides. Their sum or integral must be opaque too.
         self.hidden: set[str] = set()
         # For the index of a sum over a set, which stands for a position in it: how the set is described.
@@ -90,14 +94,14 @@ class Context:
         return found.group(1) in self.integers if found else value.text.isdigit()
 
     @contextmanager
-    def binding(self, name: str, sort: str, over: Nodes = ()) -> Iterator[None]:
-        outer, ranges = self.bound, self.ranges
-        self.bound = outer | {name: sort}
+    def binding(self, name: str, sort: str, ends: tuple[str, str], over: Nodes = ()) -> Iterator[None]:
+        outer, ranges, outer_ends = self.bound, self.ranges, self.ends
+        self.bound, self.ends = outer | {name: sort}, outer_ends | {name: ends}
         self.ranges = {index: nodes for index, nodes in (ranges | {name: over}).items() if nodes}
         try:
             yield
         finally:
-            self.bound, self.ranges = outer, ranges
+            self.bound, self.ranges, self.ends = outer, ranges, outer_ends
 
     @contextmanager
     def averaging(self, law: Nodes | None) -> Iterator[None]:
@@ -141,38 +145,69 @@ class Context:
         return "real" if self.is_scalar else "vector" if is_vector else "random" if is_random else "real"
 
     def free_names(self, nodes: Nodes) -> tuple[str, ...]:
-        indices = {index for node in walk(nodes) if shapes.is_binder(node) for index in shapes.indices_of(node)}
-        hidden = {index for index in indices if not shapes.mentions(nodes, {index})}
-        return tuple(dict.fromkeys(self.name(n) for n in shapes.symbols_in(nodes) if n.text not in hidden))
+        indices = (index for node in walk(nodes) if shapes.is_binder(node) for index in shapes.index_symbols(node))
+        hidden = {self.name(index) for index in indices if not shapes.mentions(nodes, {index.text})}
+        return tuple(name for name in dict.fromkeys(map(self.name, shapes.symbols_in(nodes))) if name not in hidden)
+
+    def add_law(self, name: str, law: str) -> None:
+        """Notes what is plain about an opaque quantity, at every index of the sums around it."""
+        for index, (low, high) in reversed(self.ends.items()):
+            if index in NAME.findall(law):
+                if self.bound[index] != "int":
+                    return
+                law = f"forall({law}, {index}, {low}, {high})"
+        self.facts[name] = tuple(dict.fromkeys((*self.facts.get(name, ()), law)))
 
     def quantity(self, nodes: Nodes, kind: str = "", like: Value | None = None, name: str = "") -> Value:
         """An opaque quantity, which is a vector or nonnegative if `like` is. A `name` says that it is a symbol."""
         like = like or Value("")
-        is_opaque, name = not name, name or names.opaque_name(nodes, kind.removeprefix("given_"))
-        is_mean = kind in ("E", "P", "Var") or (kind.removeprefix("given_") in ("E", "P", "Var") and self.law is None)
+        label = kind.removeprefix("given_")
+        is_opaque, name = not name, name or names.opaque_name(nodes, label)
+        is_mean = kind in ("E", "P", "Var") or (label in ("E", "P", "Var") and self.law is None)
         is_random = not is_mean and self.is_random(nodes)
         is_doubtful = not (is_mean or is_random) and (kind == "event" or (is_opaque and self.may_be_random(nodes)))
-        setting = tuple(node for index in self.free_names(nodes) for node in self.ranges.get(index, ()))
-        setting += (self.law or ()) if is_random or is_doubtful else ()
+        setting = (self.law or ()) if is_random or is_doubtful else ()
+        indexing = (*nodes, *setting)
+        setting = (*(node for index in self.free_names(indexing) for node in self.ranges.get(index, ())), *setting)
         if (setting or is_doubtful) and not self.is_scalar:
             name, is_opaque = f"{name.replace(chr(39), '_prime')}_{names.digest(setting)}", True
-        free = tuple(
-            other for other in dict.fromkeys(self.free_names(nodes) + self.free_names(setting)) if other != name
-        )
+        free = dict.fromkeys(self.free_names(nodes) + self.free_names(setting))
         text, sort = name, self.sort_of(like.is_vector, is_random or is_doubtful)
         indices = [index for index in free if index in self.bound]
-        if len(indices) == 1 and not self.is_scalar and (self.bound[indices[0]] == "int" or sort == "real"):
-            # g_{t,i} as a sequence in t is not g_{t,i} as a sequence in i.
-            name = f"{name}_at{f'_{indices[0]}' * (len(free) > 1)}".replace("'", "_prime")
-            text, sort, is_opaque = f"{name}({indices[0]})", f"{self.bound[indices[0]]} -> {sort}", True
+        table = None if self.is_scalar else self.table(nodes, setting, label, sort)
+        if table and indices:
+            name, sort, text, is_opaque = table.table, table.sort, table.equation, True
+            self.integers |= table.integers
+            for letter in table.integers:
+                self.declare(letter, "real")
         else:
             self.hidden.update(indices)
-            if like.is_nonnegative:
-                is_chance = kind.removeprefix("given_") in ("P", "indicator")
-                self.facts[name] = (f"{name} >= 0", *[f"{name} <= 1"] * is_chance)
+            self.note_entry(name, table)
+        if like.is_nonnegative and (table or not indices):
+            for bound in (">= 0", *["<= 1"] * (label in ("P", "indicator"))):
+                self.add_law(name, f"{text} {bound}")
         if is_opaque:
-            self.opaque[name] = source_of(nodes, self.latex)
-        if free:
-            self.depends[name] = free
+            self.opaque.setdefault(name, source_of(nodes, self.latex))
+        if others := tuple(other for other in free if other != name):
+            self.depends[name] = others
         self.declare(name, sort)
         return replace(Value(text), is_vector=like.is_vector, is_nonnegative=like.is_nonnegative)
+
+    def table(self, nodes: Nodes, setting: Nodes, label: str, sort: str) -> Entry | None:
+        """The quantity as a function of its indices, with the text of that entry for an equation."""
+        inner = {index for node in walk(nodes) if shapes.is_binder(node) for index in shapes.indices_of(node)}
+        counting = (self.notation.indices | self.integers | self.bound.keys()) - inner - self.ranges.keys()
+        bound = self.bound.keys() & {*self.free_names(nodes), *self.free_names(setting)}
+        blanks = Blanks(() if "real" in self.bound.values() else counting - self.notation.continuous, bound, self.name)
+        pattern = (*blanks.emptied(nodes), Node("sign", sort, args=(blanks.emptied(setting),)))
+        sorts = [self.bound.get(argument, "int") for argument in blanks.arguments]
+        if not 0 < len(sorts) <= _MOST_INDICES or ("real" in sorts and (sorts[1:] or sort != "real")):
+            return None
+        name = f"{names.opaque_name(pattern[:-1], label)[: -names.DIGEST_LENGTH]}{names.digest(pattern)}"
+        text = f"{name}({', '.join(blanks.arguments)})"
+        return Entry(name, f"{', '.join(sorts)} -> {sort}", text, frozenset(blanks.letters - self.bound.keys()))
+
+    def note_entry(self, text: str, table: Entry | None) -> None:
+        """Notes that the text, which stands outside any sum over its indices, is this entry."""
+        if table and self.bound.keys().isdisjoint(NAME.findall(f"{text} {table.equation}")):
+            self.entries[text] = table._replace(equation=f"{text} == {table.equation}")

@@ -115,5 +115,7 @@ def derivative(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     if is_call and not (reader.is_scalar or head.sub or rest[0].sup or reader.is_random(rest)):
         point, name = reader.attempt(rest[1].inside), symbols.function_name(reader, rest[0])
         if point and point.is_vector and not set(reader.free_names(rest[:1])) & set(reader.bound):
-            return Value(f"grad({reader.declare(name, 'vector -> real')}, {point.text})", is_vector=True), end
+            text = f"grad({reader.declare(name, 'vector -> real')}, {point.text})"
+            reader.note_entry(text, reader.table(nodes[at:end], (), "grad", "vector"))
+            return Value(text, is_vector=True), end
     return reader.quantity(nodes[at:end], "grad", Value("", is_vector=True)), end

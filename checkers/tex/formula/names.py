@@ -10,7 +10,7 @@ from checkers.language.tokens import KEYWORDS
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.nodes import Node, Nodes, lone, spelling, walk
 
-_DIGEST_LENGTH = 6
+DIGEST_LENGTH = 6
 _LABEL_LENGTH = 16
 _RESERVED = {*RESERVED, *KEYWORDS, "e", "pi", "oo", "ln"}
 _SIGN_WORDS = {**v.MARKS, "/": "over", ",": "", "\\le": "le", "\\ge": "ge", "<": "lt", ">": "gt", ":": "to"}
@@ -74,7 +74,7 @@ def script_name(script: Nodes, apart: Set[str]) -> str:
 
 
 def digest(nodes: Nodes) -> str:
-    return sha256(spelling(nodes).encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
+    return sha256(spelling(nodes).encode(errors="replace")).hexdigest()[:DIGEST_LENGTH]
 
 
 def opaque_name(nodes: Nodes, kind: str = "") -> str:

@@ -16,6 +16,7 @@ from checkers.tex.formula.layout import layout
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_sign, lists, lone, source_of
 from checkers.tex.formula.notation import Notation, with_formula
 from checkers.tex.formula.statements import Statement, statements
+from checkers.tex.formula.tables import Entry
 
 MAX_READINGS = 16
 
@@ -30,7 +31,8 @@ class Reading:
 
     `opaque` gives the LaTeX of each name that stands for a part with no counterpart, and `facts` what is plain about
     those. `depends` gives the symbols within such a name or its subscript, and `calls` the function or sequence that
-    it is a value of. `choices` answers each question that the notation left open.
+    it is a value of. `choices` answers each question that the notation left open. `entries` are the parts that a sum
+    over their index would read as entries of a table.
     """
 
     text: str
@@ -41,6 +43,7 @@ class Reading:
     calls: Mapping[str, Call] = field(default_factory=dict)
     choices: Mapping[str, str] = field(default_factory=dict)
     as_scalar: "Reading | None" = None
+    entries: tuple[Entry, ...] = ()
 
     @property
     def scalar(self) -> "Reading":
@@ -235,14 +238,16 @@ def _enumerated(latex: str, notation: Notation, own: Notation, build: Callable[[
 
 def _reading(reader: Reader, build: Callable[[Reader], str]) -> Reading:
     text = build(reader)
-    used = [name for name in dict.fromkeys(NAME.findall(text)) if name in reader.sorts]
+    laws = tuple(law for name in dict.fromkeys(NAME.findall(text)) for law in reader.facts.get(name, ()))
+    used = [name for name in dict.fromkeys(NAME.findall(" ".join((text, *laws)))) if name in reader.sorts]
     sorts = {name: reader.sorts[name] for name in used}
     return Reading(
         text,
         {name: "int" if sort == "real" and name in reader.integers else sort for name, sort in sorts.items()},
         {name: reader.opaque[name] for name in used if name in reader.opaque},
-        tuple(fact for name in used for fact in reader.facts.get(name, ())),
+        laws,
         {name: reader.depends[name] for name in used if name in reader.depends},
         {name: reader.calls[name] for name in used if name in reader.calls},
         reader.choices.answers,
+        entries=tuple(entry for part, entry in reader.entries.items() if part in text),
     )

@@ -80,16 +80,17 @@ def is_binder(node: Node) -> bool:
     return node.sign in v.BINDERS or (node.kind == "function" and node.text in ("min", "max") and bool(node.sub))
 
 
-def indices_of(binder: Node) -> set[str]:
-    """The letters that a sum or a maximum runs over."""
+def index_symbols(binder: Node) -> list[Node]:
+    """The symbols that a sum or a maximum runs over."""
     if binder.text in ("\\int", "\\iint", "\\iiint", "\\oint"):
-        return set()
-    found = set()
-    for clause in split_at(binder.sub, "\\\\", ":")[:1]:
-        sides = split_at(clause, *v.RELATIONS)
-        subject = sides[1:-1] if len(sides) > 2 and sides[0][:1] and sides[0][0].kind == "number" else sides[:1]
-        found |= {node.text for side in subject for node in side if node.kind == "letter"}
-    return found
+        return []
+    sides = split_at(split_at(binder.sub, "\\\\", ":")[0], *v.RELATIONS)
+    subject = sides[1:-1] if len(sides) > 2 and sides[0][:1] and sides[0][0].kind == "number" else sides[:1]
+    return [node for side in subject for node in side if node.kind == "letter"]
+
+
+def indices_of(binder: Node) -> set[str]:
+    return {node.text for node in index_symbols(binder)}
 
 
 def mentions(nodes: Nodes, letters: set[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from checkers.tex.formula import chance, names, shapes
+from checkers.tex.formula import chance, names, shapes, tables
 from checkers.tex.formula import vocabulary as v
 from checkers.tex.formula.context import Call
 from checkers.tex.formula.nodes import Node, Nodes, Unreadable, spelling, split_at
@@ -139,6 +139,7 @@ def _call(reader: "Reader", node: Node, bracket: Node) -> Value:
         and reader.sorts.get(name, _sort(known[0])) == _sort(known[0])
     ):
         value = Value(f"{reader.declare(name, _sort(known[0]))}({known[0].text})")
+        reader.note_entry(value.text, reader.table((node, bare), (), "", "real"))
     else:
         value = reader.quantity((node, bare))
         if is_simple:
@@ -229,7 +230,7 @@ def _entry(reader: "Reader", node: Node, index: Nodes, sequence: Node | None) ->
     stem = reader.name(sequence)
     if stem in notation.numbers | notation.functions | notation.vectors | reader.own.numbers or is_upper:
         stem = stem.replace("'", "_prime") + ("_at" if is_upper else "_seq")
-    position = "".join(_index_part(node, before) for before, node in zip((None, *index), index, strict=False))
+    position = tables.position(index)
     reader.integers |= letters
     if reader.is_scalar or reader.needs_own_name((node,)):
         reader.calls[name] = Call(stem, (position,))
@@ -238,9 +239,3 @@ def _entry(reader: "Reader", node: Node, index: Nodes, sequence: Node | None) ->
         reader.declare(letter, "real")
     sort = reader.sort_of(like.is_vector, notation.has(notation.random, node))
     return replace(like, text=f"{reader.declare(stem, f'int -> {sort}')}({position})")
-
-
-def _index_part(node: Node, before: Node | None) -> str:
-    if node.kind == "sign":
-        return f" {node.text} "
-    return "*" * bool(before and before.kind == "number") + node.text

@@ -106,7 +106,7 @@ SPACES = _commands(", ; : > enspace thinspace medspace thickspace space") | {"\\
 INVISIBLE = _commands(
     "! / [ ] ( ) displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed "
     "xspace relax allowbreak nobreak displaybreak protect mathstrut strut negthinspace negmedspace small footnotesize "
-    "scriptsize tiny normalsize large Large hline centering noindent unskip ignorespaces"
+    "scriptsize tiny normalsize large Large allowdisplaybreaks begingroup endgroup hline centering noindent unskip ignorespaces"
 ) | {"$"}
 # Commands whose one argument is not part of the formula, and those that only dress their argument.
 DROPPED = _commands("label color phantom hphantom vphantom vspace index noalign")
