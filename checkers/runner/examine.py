@@ -49,6 +49,7 @@ class Job:
     wants_open_part: bool = False
     wants_queries: bool = False
     effort: float = 1  # the share of the usual work that each search gets
+    is_hasty: bool = False  # stop at the first obligation that fails, and look only briefly for counterexamples
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,9 @@ class _Examiner:
         for position, check in enumerate(checks, 1):
             if len(self.loose) > before and check.obligation.line is None:
                 break
-            if check.bare not in self.loose and (len(self.loose) == before or check.bare):
+            if self.job.is_hasty and (check.obligation.kind == Kind.FINITE or not combine(verdicts).passes):
+                verdicts.append(judge(check.obligation, None, "It was not tried"))
+            elif check.bare not in self.loose and (len(self.loose) == before or check.bare):
                 verdicts.append(self.decided(check, later=len(checks) - position))
                 is_unmet = check.bare and check.obligation.kind == Kind.CONDITION and not verdicts[-1].status.proved
                 self.loose += [check.bare] * bool(is_unmet)
@@ -207,6 +210,7 @@ class _Examiner:
             is_auto=self.step.names.is_auto,
             is_optional=bool(check.bare) and check.obligation.kind == Kind.CONDITION,
             has_premises=self.step.id in self.step.names.statements,
+            is_hasty=self.job.is_hasty,
         )
 
     def against_each_other(self, obligation: Obligation, checks: list[Check], verdicts: list[Verdict]) -> None:

@@ -10,7 +10,7 @@ from checkers.scan.premises import Surroundings
 from checkers.scan.problems import Hypothesis, entries_in_use, full_hypotheses, question, scalar_hypotheses
 from checkers.scan.proving import ANYTHING, FALSE, Problem, Prover
 from checkers.scan.provisos import Ranges
-from checkers.scan.questions import GLANCE, PERSISTENCE, Oracle
+from checkers.scan.questions import GLANCE, SCRUTINY, Oracle
 from checkers.scan.repairs import repair
 from checkers.status import Status
 from checkers.tex.facts import Fact
@@ -61,6 +61,8 @@ class Attempts:
                 return self.proved(proved)
         if not (why_not := doubt(around)) and (suspect := self.suspect()):
             return suspect
+        if proved := prover.persist():
+            return self.proved(proved)
         if prover.broken and not (prover.provisional or prover.is_plausible):
             claim, ranges = prover.broken.claim, Ranges(prover.broken.hypotheses)
             names = [name for name in claim.sorts if name not in claim.opaque or not ranges.is_stated(name)]
@@ -70,17 +72,13 @@ class Attempts:
 
     def is_hopeless(self, is_full: bool) -> bool:
         """Whether quantities on one side, of which nothing is known, are free to break the link."""
-        around, claim = self.around, self.reading if is_full else self.reading.scalar
-        related = (r if is_full else r.scalar for f, r in around.readings.items() if not is_full or len(f.names) > 1)
-        known = {name for reading in related for name in reading.sorts}
-        is_equation = self.fact.link is not None and self.fact.link.relation == "="
-        if is_full:  # A fact about one term is about the whole table of them.
-            problem = self.prover.problem(around.with_ranges(around.premises()), is_full)
-            known.update(name for h in problem.hypotheses for name in h.sorts if name in h.opaque)
-            known.update(name for entry in entries_in_use(*problem) for name in NAME.findall(entry.equation))
-        known.update(name for law in claim.facts if " == " in law for name in NAME.findall(law))
+        claim, hypotheses = self.prover.with_premises(is_full)
+        told = [h.text for h in hypotheses if len(h.sorts) > 1 or not is_full]
+        told += (entry.equation for entry in entries_in_use(claim, hypotheses))
+        known = set(NAME.findall(" ".join([*told, *(law for law in claim.facts if " == " in law)])))
         unknown = [name for name in (claim.sorts if is_full else claim.opaque) if name not in known]
         left, right = sides_of(claim.text, [name for name in unknown if NAME.findall(claim.text).count(name) == 1])
+        is_equation = self.fact.link is not None and self.fact.link.relation == "="
         return bool(left and right) or (is_equation and not (left | right).isdisjoint(claim.opaque))
 
     def drop_contradictions(self) -> None:
@@ -137,16 +135,14 @@ class Attempts:
     def suspect(self) -> LinkFinding | None:
         """A point must meet all that binds the link. Quantities that depend on each other must have real values."""
         around, prover, is_full = self.around, self.prover, not are_independent(self.reading)
-        if (
-            prover.ask(prover.problem(around.ranges, is_full).with_provisos(unranged_only=True)).status
-            != Status.REFUTED
-        ):
+        nearest = prover.problem(around.ranges, is_full).with_provisos(unranged_only=True)
+        if prover.ask(nearest, SCRUTINY).status != Status.REFUTED:
             return None
         facts = around.binding(around.connected(), is_full)
         facts = around.binding([fact for fact in facts if not self.follows(fact, facts)], is_full)
         stated = prover.problem(facts, is_full)
         problem = stated.with_provisos(unranged_only=True)
-        if (is_full and full_hypotheses(around, facts)[1]) or prover.ask(problem, PERSISTENCE).status != Status.REFUTED:
+        if (is_full and full_hypotheses(around, facts)[1]) or prover.ask(problem, SCRUTINY).status != Status.REFUTED:
             return None
         claim, ranges = stated.claim, Ranges(stated.hypotheses)
         tied = {name for h in stated.hypotheses if len(h.sorts) > 1 for name in h.sorts}

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from checkers.language.tokens import NAME
 from checkers.scan.premises import Surroundings
-from checkers.scan.problems import BINDER
+from checkers.scan.problems import BINDER, RELATION
 from checkers.tex.facts import Fact, letters_of
 from checkers.tex.formula import Reading
 
 MOST_CONNECTED = 30
-_RELATION = re.compile(r" (?:[<>=!]=|[<>]) ")
 _INDICES = frozenset("ijkt")
 _EXTREMUM = re.compile(r"\b(max|min)of\(")
 _PIECEWISE = re.compile(r"\b(max|min|abs|floor|ceil|ite|maxof|minof)\(")
@@ -21,7 +20,7 @@ def sides_of(text: str, names: Iterable[str]) -> tuple[set[str], set[str]]:
     depth, wanted = 0, set(names)
     for at, character in enumerate(text):
         depth += (character == "(") - (character == ")")
-        if not depth and _RELATION.match(text, at):
+        if not depth and RELATION.match(text, at):
             return {*NAME.findall(text[:at])} & wanted, {*NAME.findall(text[at:])} & wanted
     return set(), wanted
 

@@ -97,9 +97,18 @@ class Surroundings:
             names.update(name for fact in found for name in self.atoms(fact))
         return list(found)[:MOST_RANGES]
 
-    def premises(self) -> list[Fact]:
+    def quantities(self, reading: Reading, is_full: bool) -> list[frozenset[str]]:
+        """Each quantity in a reading, as the names by which another formula may know it."""
+        if not is_full:
+            return [frozenset([name]) for name in (reading.scalar if reading.scalar.text else reading).sorts]
+        named = (frozenset([name, reading.opaque.get(name, name).replace(" ", "")]) for name in reading.sorts)
+        return [*named, *(frozenset([entry.table]) for entry in reading.entries)]
+
+    def premises(self, is_full: bool = False) -> list[Fact]:
         """The other formulas that share the most with the link, or with those chosen before, best first."""
-        atoms = set(self.reading.scalar.sorts).union(*(self.atoms(f) for f in self.ranges if f.role == "defined"))
+        own = {fact: self.quantities(reading, is_full) for fact, reading in self.readings.items()}
+        defined = (quantity for fact in self.ranges if fact.role == "defined" for quantity in own[fact])
+        met = set[str]().union(*self.quantities(self.reading, is_full), *defined)
         rest = [fact for fact in self.readings if fact not in self.ranges]
         named = {fact.number for fact in self.target.named}
         # Displays count more than the formulas in the text between them.
@@ -108,36 +117,33 @@ class Surroundings:
         places = {f: i for i, f in enumerate(formulas)} | {f: 1 + i // 2 for i, f in enumerate(inline)}
         chosen: list[Fact] = []
 
-        def merit(place: int, fact: Fact) -> float:
-            own = self.atoms(fact)
-            shared = len(own & atoms) / max(len(own), 1) + _SHARED_SYMBOL * len(fact.names & self.names) / max(
-                len(fact.names), 1
-            )
-            return shared * (1 + (fact.number in named) + _NEARNESS / (1 + place))
+        def merit(fact: Fact) -> float:
+            shared = sum(not quantity.isdisjoint(met) for quantity in own[fact]) / max(len(own[fact]), 1)
+            shared += _SHARED_SYMBOL * len(fact.names & self.names) / max(len(fact.names), 1)
+            return shared * (1 + (fact.number in named) + _NEARNESS / (1 + places[fact.formula]))
 
         while len(chosen) < 2 * MOST_PREMISES:
-            merits = {fact: merit(places[fact.formula], fact) for fact in rest if fact not in chosen}
+            merits = {fact: merit(fact) for fact in rest if fact not in chosen}
             best = max(merits, key=merits.__getitem__, default=None)
             if best is None or not merits[best]:
                 break
             chosen.append(best)
-            atoms |= self.atoms(best)
-        return self._useful(chosen)[:MOST_PREMISES]
+            met.update(*own[best])
+        return self._useful(chosen, is_full)[:MOST_PREMISES]
 
-    def _useful(self, facts: list[Fact]) -> list[Fact]:
-        """Without those that hang on an opaque quantity that shares no symbol with the link and occurs nowhere else."""
-        uses = Counter(name for fact in (*facts, *self.ranges) for name in self.atoms(fact))
+    def _useful(self, facts: list[Fact], is_full: bool) -> list[Fact]:
+        """Without those that hang on an opaque quantity that occurs nowhere else, and so say next to nothing."""
+        readings = [self.reading, *(self.readings[fact] for fact in (*facts, *self.ranges))]
+        uses = Counter(name for reading in readings for name in set[str]().union(*self.quantities(reading, is_full)))
 
         def dangles(fact: Fact) -> bool:
-            scalar = self.readings[fact].scalar
-            own = (name for name in scalar.opaque if uses[name] == 1 and name not in self.names)
-            return any(
-                self.reading.text == self.reading.scalar.text or self.names.isdisjoint(scalar.depends.get(name, ()))
-                for name in own
-            )
+            reading = self.readings[fact] if is_full else self.readings[fact].scalar
+            entries = {e.equation.partition(" == ")[0] for e in reading.entries if uses[e.table] > 1}
+            lone = (q for q in self.quantities(reading, is_full) if all(uses[name] == 1 for name in q))
+            return any(name in reading.opaque and name not in entries for quantity in lone for name in quantity)
 
         kept = [fact for fact in facts if not dangles(fact)]
-        return kept if len(kept) == len(facts) else self._useful(kept)
+        return kept if len(kept) == len(facts) else self._useful(kept, is_full)
 
     def with_ranges(self, premises: Sequence[Fact]) -> list[Fact]:
         names = self.names.union(*map(self.atoms, premises))

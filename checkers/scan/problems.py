@@ -1,13 +1,14 @@
 """Writes a link and the facts around it as a question for the prover."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from checkers.language.tokens import NAME
 from checkers.scan.findings import Given
 from checkers.scan.premises import Surroundings
-from checkers.scan.questions import EFFORT, Question
+from checkers.scan.questions import EFFORT, Effort, Question
 from checkers.tex.descriptions import FUNCTION
 from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
@@ -16,6 +17,7 @@ from checkers.tex.termwise import for_every_term, heads_in
 
 IS_INTEGER = re.compile(r"([\w']+) == floor\(\1\)")
 BINDER = re.compile(r"\b(sum|prod|maxof|minof|integral|limit|sup|inf|diff)\(")
+RELATION = re.compile(r" (?:[<>=!]=|[<>]) ")
 _NUMBERS = {"real", "int"}
 
 
@@ -38,7 +40,7 @@ class Hypothesis:
         return Given(self.text, fact.latex, formula.file, formula.line, fact.number, label, claimed)
 
 
-def question(claim: Reading, hypotheses: Sequence[Hypothesis], effort: float = EFFORT) -> Question:
+def question(claim: Reading, hypotheses: Sequence[Hypothesis], effort: Effort = EFFORT) -> Question:
     sorts, given = dict(claim.sorts), list(claim.facts)
     for hypothesis in hypotheses:
         sorts |= {name: sort for name, sort in hypothesis.sorts.items() if sorts.get(name, "real") == "real"}
@@ -82,6 +84,26 @@ def _unfolded(definition: Hypothesis, claim: str, given: list[str]) -> tuple[str
     return claim, rest + [definition.text] * is_needed
 
 
+def informative(claim: Reading, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+    """Those that shared names tie to the claim, less any with a side of which nothing else speaks."""
+    equations = [entry.equation for entry in entries_in_use(claim, hypotheses)]
+    groups = [*(set(h.sorts) for h in hypotheses), *({*NAME.findall(equation)} for equation in equations)]
+    tied = set(claim.sorts)
+    while more := [group for group in groups if group & tied and group - tied]:
+        tied.update(*more)
+    parts: list[Reading | Hypothesis] = [claim, *hypotheses]
+    texts = [claim.text, *claim.facts, *(text for h in hypotheses for text in (h.text, *h.laws))]
+    uses = Counter(NAME.findall(" ".join([*texts, *equations])))
+    integers = {name for part in parts for name, sort in part.sorts.items() if sort == "int"}
+
+    def is_idle(hypothesis: Hypothesis) -> bool:
+        sides = RELATION.split(hypothesis.text)
+        return len(sides) == 2 and any(uses[s] == 1 and s in hypothesis.sorts.keys() - integers for s in sides)
+
+    kept = [hypothesis for hypothesis in hypotheses if hypothesis.sorts.keys() & tied and not is_idle(hypothesis)]
+    return kept if len(kept) == len(hypotheses) else informative(claim, kept)
+
+
 def scalar_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> list[Hypothesis]:
     """With norms, expectations and the like as opaque numbers."""
     readable = (fact for fact in facts if around.readings[fact].scalar.text)
@@ -109,8 +131,14 @@ def _conditions(around: Surroundings, fact: Fact, index: str = "") -> list[Fact]
     """Those that a fact needs: the ones no longer in force, and the ones on an index that is to vary."""
     lapsed = [c for c in fact.conditions if (c in around.lapsed(fact) and not _is_index_range(c)) or index in c.names]
     lapsed += [f for f in around.readings if index and f.is_supposed and f.subject == index and f.cue == "let"]
-    needed = (c for c in lapsed if len(c.readings) == 1 and (c.cue in ("if", "suppose") or c.names & fact.names))
+    needed = (c for c in lapsed if len(c.readings) == 1 and (c.cue in ("if", "suppose") or _limits(c, fact)))
     return [c for c in needed if c.readings[0].scalar.text and not (index and IS_INTEGER.fullmatch(c.readings[0].text))]
+
+
+def _limits(condition: Fact, fact: Fact) -> bool:
+    """A range such as k = 1, ..., n limits only what is said of k, and so does a choice such as k = n/2."""
+    is_choice = condition.subject and condition.link and (condition.link.relation == "=" or "dots" in condition.latex)
+    return condition.subject in fact.names if is_choice else not condition.names.isdisjoint(fact.names)
 
 
 def _parts(around: Surroundings, fact: Fact) -> list[Reading]:

@@ -1,14 +1,14 @@
 """Looks for a proof of one reading of a link, from as little as will do."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from checkers.scan import provisos
 from checkers.scan.doubts import sides_of
-from checkers.scan.premises import Surroundings
-from checkers.scan.problems import IS_INTEGER, Hypothesis, full_hypotheses, question, scalar_hypotheses
-from checkers.scan.questions import EFFORT, GLANCE, PERSISTENCE, Answer, Oracle
+from checkers.scan.premises import MOST_PREMISES, Surroundings
+from checkers.scan.problems import IS_INTEGER, Hypothesis, full_hypotheses, informative, question, scalar_hypotheses
+from checkers.scan.questions import EFFORT, GLANCE, PERSISTENCE, SCRUTINY, Answer, Effort, Oracle
 from checkers.status import Status
 from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
@@ -18,7 +18,7 @@ ANYTHING = Reading("0 < 1")  # It holds if the hypotheses can hold together.
 _FEW_PREMISES = 2
 _SHORT_BOUND = 30  # characters
 _MOST_OPEN = 3  # After this many questions that stay open, a line of search is given up.
-_LONG_CLAIM = 180  # characters; a longer claim gets fewer tries
+_LONG_CLAIM, _MANY_HYPOTHESES = 180, 10  # A problem with more characters or hypotheses gets fewer tries.
 _MOST_GUESSES = 5  # at a proviso beyond the usual ones
 
 
@@ -37,6 +37,10 @@ class Problem(NamedTuple):
         return Problem(self.claim, [*self.hypotheses, *provisos.usual(self.claim, self.hypotheses, unranged_only)])
 
 
+def _is_long(problem: Problem) -> bool:
+    return len(problem.claim.text) > _LONG_CLAIM or len(problem.hypotheses) - len(problem.provisos) > _MANY_HYPOTHESES
+
+
 class Prover:
     def __init__(self, around: Surroundings, oracle: Oracle) -> None:
         self.around, self.oracle = around, oracle
@@ -44,17 +48,18 @@ class Prover:
         self.provisional: Problem | None = None  # Proved, but with provisos.
         self.broken: Problem | None = None  # The most that was given and was not enough.
         self.is_plausible = False  # With all that was given, no counterexample was found.
+        self.promising: list[tuple[Problem, bool]] = []  # Small and open, each with whether it is a full reading.
 
-    def known(self, problem: Problem) -> list[tuple[float, Answer]]:
-        keys = ((effort, question(*problem, effort).key) for effort in (PERSISTENCE, EFFORT, GLANCE))
+    def known(self, problem: Problem) -> list[tuple[Effort, Answer]]:
+        keys = ((effort, question(*problem, effort).key) for effort in (SCRUTINY, PERSISTENCE, EFFORT, GLANCE))
         return [(effort, self.oracle.answers[key]) for effort, key in keys if key in self.oracle.answers]
 
-    def ask(self, problem: Problem, effort: float = EFFORT) -> Answer:
+    def ask(self, problem: Problem, effort: Effort = EFFORT) -> Answer:
         for spent, answer in self.known(problem):
-            if answer.is_settled or spent >= effort:
+            if answer.is_settled or spent.covers(effort):
                 return answer
         answer = self.oracle.ask(asked := question(*problem, effort))
-        self.open.update([asked.key] * (effort > GLANCE and not answer.is_settled))
+        self.open.update([asked.key] * (effort != GLANCE and not answer.is_settled))
         return answer
 
     def confirm(self, problem: Problem) -> Answer:
@@ -66,20 +71,18 @@ class Prover:
             return Problem(self.around.reading, full_hypotheses(self.around, facts)[0])
         return Problem(self.around.reading.scalar, scalar_hypotheses(self.around, facts))
 
+    def with_premises(self, is_full: bool, count: int = MOST_PREMISES) -> Problem:
+        claim, hypotheses = self.problem(self.around.with_ranges(self.around.premises(is_full)[:count]), is_full)
+        return Problem(claim, informative(claim, hypotheses))
+
     def search(self, is_full: bool) -> Problem | None:
         """A proof with no proviso. Many formulas can swamp the prover, and a false one can contradict the rest."""
-        around, premises = self.around, self.around.premises()
-        counts = (len(premises), _FEW_PREMISES, 0)
-        least, most, *fewer = (
-            self.problem(f, is_full) for f in (around.bounds, *(around.with_ranges(premises[:n]) for n in counts))
-        )
-        plausible: list[Problem] = []
-        self.open.clear()
-        for problem in (least, most, *fewer):
-            if len(self.open) >= _MOST_OPEN - (len(problem.claim.text) > _LONG_CLAIM):
-                break
+        least, plausible = self.problem(self.around.bounds, is_full), list[Problem]()
+        fuller = (self.with_premises(is_full, count) for count in (MOST_PREMISES, _FEW_PREMISES, 0))
+        for problem in chain([least], fuller):
             asked = problem if self.provisional else problem.with_provisos()
-            status = self.ask(asked).status
+            if (status := self.ask(asked).status) == Status.VACUOUS:
+                status = self.ask(asked := problem).status
             if status.proved and (
                 proved := self.proof(problem) or (self.ask(asked).holds and self.settled(asked, is_full))
             ):
@@ -88,13 +91,22 @@ class Prover:
                 plausible.append(asked)
             elif status in FALSE:
                 self.broken = self.broken if plausible or self.provisional else asked
-                if problem is not least:
-                    break
+            # A claim that stays open may yield to fewer formulas.
+            is_worth_more = not (self.provisional or len(plausible) > 1 or len(problem.claim.text) > _LONG_CLAIM)
+            if problem is not least and (status in FALSE or (status == Status.UNKNOWN and not is_worth_more)):
+                break
         self.is_plausible |= bool(plausible)
         smallest = min(plausible, key=lambda problem: len(problem.hypotheses), default=None)
-        if not smallest or self.provisional or len(smallest.claim.text) > _LONG_CLAIM:
-            return None
-        return self.settled(smallest, is_full) if self.ask(smallest, PERSISTENCE).holds else None
+        if smallest and not _is_long(smallest) and not (is_full and smallest.claim.opaque):
+            self.promising.append((smallest, is_full))
+        return None
+
+    def persist(self) -> Problem | None:
+        """One longer search, on the most promising of the problems that stayed open."""
+        for problem, is_full in [] if self.provisional else self.promising[-1:]:
+            if self.ask(problem, PERSISTENCE).holds:
+                return self.settled(problem, is_full)
+        return None
 
     def proof(self, problem: Problem) -> Problem | None:
         """The part of the problem that proves its claim. Fewer hypotheses are more easily shown to hold together."""
@@ -105,13 +117,9 @@ class Prover:
         """Tries to prove the provisos that the proof needs from the paper. If some remain, the proof is only kept."""
         around, proved = self.around, self.trimmed(proved)
         plain = proved.without(proved.provisos)
-        if (
-            self.ask(plain).status == Status.UNKNOWN
-            and len(plain.claim.text) <= _LONG_CLAIM
-            and self.ask(plain, PERSISTENCE).holds
-        ):
+        if self.ask(plain).status == Status.UNKNOWN and not _is_long(plain) and self.ask(plain, PERSISTENCE).holds:
             proved = plain
-        pool = self.problem(around.with_ranges(around.premises()), is_full).hypotheses
+        pool = self.problem(around.with_ranges(around.premises(is_full)), is_full).hypotheses
         result, lemmas = proved, []
         for proviso in (p for p in proved.provisos if p.sorts and not IS_INTEGER.fullmatch(p.text)):
             near = [h for h in pool if h.fact and (h.fact in around.ranges or h.sorts.keys() & proviso.sorts.keys())]

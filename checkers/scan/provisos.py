@@ -11,7 +11,7 @@ from checkers.language.tokens import NAME
 from checkers.scan.doubts import sides_of
 from checkers.scan.problems import Hypothesis
 from checkers.tex.formula import Reading
-from checkers.tex.termwise import sums_in
+from checkers.tex.termwise import calls_in, sums_in
 
 _COUNT = re.compile(r"[nmkdtijNMKT](_\w+)?'*")
 _SMALL = re.compile(r"(delta|(var)?epsilon|p|q|gamma|alpha|beta|eta|theta|lambda)(_\w+)?'*")
@@ -84,16 +84,23 @@ def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool 
 
 
 def _positive_terms(claim: Reading, hypotheses: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
-    """That a sequence in a sum is positive, unless the paper gives it a range."""
-    stated = " ".join(hypothesis.text for hypothesis in hypotheses)
-    sums = list(sums_in(claim.text))
-    for total in (s for s in sums if not any(other.variable in NAME.findall(f"{s.low} {s.high}") for other in sums)):
-        for entry in (f"{name}({total.variable})" for name, sort in claim.sorts.items() if sort == "int -> real"):
-            is_ranged = re.search(
-                rf"[( ]{re.escape(entry)} [<>=]|[<>]=? {re.escape(entry)}[ ,]|abs\({re.escape(entry)}\)", stated
-            )
-            if re.search(rf"(?<![\w']){re.escape(entry)}", total.body) and not is_ranged:
-                yield Hypothesis(f"forall({entry} > 0, {total.variable}, {total.low}, {total.high})", {})
+    """That the terms of a sum are positive unless they have a range, and so is a value that has to be."""
+    stated, sums = " ".join(hypothesis.text for hypothesis in hypotheses), list(sums_in(claim.text))
+    for name, start, end in calls_in(claim.text):
+        if not (sort := claim.sorts.get(name, "")).endswith("-> real"):
+            continue
+        value = claim.text[start:end]
+        around = [s for s in sums if s.start < start < s.end and s.variable in NAME.findall(value)]
+        is_needed = claim.text.endswith(("/", "log(", "sqrt("), 0, start)
+        is_term = bool(around) and sort.startswith("int") and not any(value in law for law in claim.facts)
+        entry = re.escape(value)
+        is_ranged = re.search(rf"(^|[( ]){entry} [<>=]|[<>]=? {entry}([ ,]|$)|abs\({entry}\)", stated)
+        is_plain = all(other.variable not in NAME.findall(f"{s.low} {s.high}") for s in around for other in sums)
+        if is_plain and (is_needed or (is_term and not is_ranged)):
+            text = f"{value} > 0"
+            for total in around:
+                text = f"forall({text}, {total.variable}, {total.low}, {total.high})"
+            yield Hypothesis(text, {})
 
 
 def against(

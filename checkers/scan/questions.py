@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from checkers.language.errors import InputError
 from checkers.runner.claims import read_claim
@@ -12,8 +12,18 @@ from checkers.runner.pool import extend
 from checkers.runner.store import Record
 from checkers.status import Status
 
-# Shares of the work that `prove` gives to a claim.
-GLANCE, EFFORT, PERSISTENCE = 0.02, 0.12, 0.5
+
+class Effort(NamedTuple):
+    """`share` is of the work that `prove` gives to a claim. Most questions are only after a proof."""
+
+    share: float
+    seeks_witness: bool = False
+
+    def covers(self, other: "Effort") -> bool:
+        return self.share >= other.share and self.seeks_witness >= other.seeks_witness
+
+
+GLANCE, EFFORT, PERSISTENCE, SCRUTINY = Effort(0.02), Effort(0.12), Effort(0.5), Effort(0.3, seeks_witness=True)
 
 
 @dataclass(frozen=True)
@@ -21,7 +31,7 @@ class Question:
     claim: str
     given: tuple[str, ...]
     sorts: tuple[tuple[str, str], ...]
-    effort: float = EFFORT
+    effort: Effort = EFFORT
 
     @property
     def key(self) -> str:
@@ -99,7 +109,8 @@ class Oracle:
 
     def _examine(self, question: Question, records: tuple[Record, ...]) -> Answer:
         extend(with_grace(self._seconds), Asking(question.key, self._unsent))
-        job = Job({}, self._seconds, records, is_shared=True, effort=question.effort)
+        share, seeks_witness = question.effort
+        job = Job({}, self._seconds, records, is_shared=True, effort=share, is_hasty=not seeks_witness)
         try:
             finding = examine(read_claim(question.claim, question.given, dict(question.sorts)), job, {})
         except InputError:

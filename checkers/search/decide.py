@@ -255,6 +255,8 @@ class _Search:
         """Refute a claim about arbitrary objects by particular ones."""
         if self.on_literal or self.obligation.kind == Kind.CONDITION:
             return None
+        if self.hints.is_hasty and units > _DEEP_SEARCH:
+            return None
         from checkers.search.models import refute
 
         with suppress(*_DEAD_ENDS):
@@ -336,6 +338,8 @@ class _Search:
         return self.proved(lean, self.part(units))
 
     def broken(self, finder: Finder, units: float) -> Verdict | None:
+        if self.hints.is_hasty and units >= _DEEP_SEARCH:
+            return None
         stage = finder.glance if units <= _GLANCE else finder.search
         shows = Shows.COUNTEREXAMPLE if finder is self.on_literal else Shows.COUNTERMODEL
         with suppress(*_DEAD_ENDS):

@@ -36,6 +36,7 @@ class Hints:
     is_auto: bool = False  # it may use any earlier step
     is_optional: bool = False  # a condition that need not hold, and so is worth no more than arithmetic
     has_premises: bool = True  # if none could have been named, a claim that does not follow is no gap but unknown
+    is_hasty: bool = False  # a proof is what is wanted, so the longest searches for a counterexample are left out
 
 
 def route_to_arithmetic(goal: Goal, context: Context | None, hints: Hints) -> Route:

@@ -34,7 +34,7 @@ _CUES: dict[Cue, tuple[str, ...]] = {
     "suppose": (r"suppos(e|ing)|assum(e|ing|ption that)|case",),
     "if": (r"if|when(ever)?|provided|as long as|as soon as|unless|on the event",),
     "for": (rf"for (all|any|every|each)|for{_JUST_BEFORE}",),
-    "with": (r"(with|setting|taking|putting|picking|writing|substituting|plugging( in)?)(?= ?:? ?§)",),
+    "with": (r"(with|having|setting|taking|putting|picking|writing|substituting|plugging( in)?)(?= ?:? ?§)",),
     "where": (r"where(?! (we|the (\w+ ){1,2}(in)?equalit|in the|the (\w+ )?(step|line)|\())|here(?= ?,? ?§)",),
 }
 _CUE = re.compile("|".join(rf"(?P<{cue}_>(?<!\w)({'|'.join(words)})(?!\w))" for cue, words in _CUES.items()))

@@ -37,6 +37,16 @@ def sums_in(claim: str) -> Iterator[Sum]:
                 yield Sum(body, variable, low, high, opening.start(), token.end())
 
 
+def calls_in(claim: str) -> Iterator[tuple[str, int, int]]:
+    """Each name that is applied to something, and where that starts and ends in the text."""
+    opened: list[re.Match[str]] = []
+    for token in re.finditer(r"([\w']*)\(|\)", claim):
+        if token[0] != ")":
+            opened.append(token)
+        elif (opening := opened.pop())[1]:
+            yield opening[1], opening.start(), token.end()
+
+
 def heads_in(latex: str) -> dict[str, str]:
     """The LaTeX of a sum over each range that occurs, with its index."""
     heads = {}

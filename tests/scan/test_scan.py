@@ -196,3 +196,38 @@ def test_a_comment_in_the_preamble_holds_throughout():
 def test_words_about_vectors_matter_to_an_identity_only_if_they_could_make_it_true(words, outcome):
     proof = r"\[ \|u - v\|^2 = \|u\|^2 + 2\langle u, v \rangle + \|v\|^2 . \]"
     assert links(lemma(f"Let $u$ be a vector, and let $v$ be {words}.", proof))[0].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (r"\sum_{t=1}^T (h_t(x_t) - h_{t+1}(x_{t+1})) = h_1(x_1) - h_{T+1}(x_{T+1})", ("h_1(x_1)", "h_1(x_2)")),
+        (
+            r"\sum_{i \in A} \sum_{j \in B} c_{i,j} = \sum_{j \in B} \sum_{i \in A} c_{i,j}",
+            ("A} c_{i,j}", "A} c_{j,i}"),
+        ),
+        (r"\sum_{j \in A} c_j = \sum_{k \in A} c_k", (r"k \in A", r"k \in B")),
+        (r"\sum_i c_i = \sum_i (c_i + 1) - \sum_i 1", (r"\sum_i 1", r"\sum_j 1")),
+        (r"\sum_{k : c_k > 1} c_k \le \sum_{k : c_k > 1} c_k^2", ("> 1", "> 0")),
+        (r"\max_{h \in H} (a_h + 1) = \max_{h \in H} a_h + 1", ("max_{h \\in H} a_h", "min_{h \\in H} a_h")),
+        (r"\sum_{t=1}^T \|x_t\|_1 \ge 0", (r"\|x_t\|_1", r"(\|x_t\|_1 - \|x_{t+1}\|_1)")),
+        (r"\mathbb{E}[\mathbb{E}[X \mid Y]] = \mathbb{E}[X]", (r"\mathbb{E}[X \mid Y]", r"\mathbb{E}_Q[X]")),
+    ],
+)
+def test_opaque_terms_of_sums_keep_their_indices_and_their_sets(true, false):
+    first, second = (
+        links(lemma(r"Let $T \ge 1$ and $h_t : U \to V$.", rf"\[ {text} . \]"))[0]
+        for text in (true, true.replace(*false))
+    )
+    assert first.outcome == Outcome.HOLDS != second.outcome
+
+
+def test_an_inner_sum_over_a_primed_index_still_depends_on_the_outer_one():
+    inner = r"\sum_{k' \ne k} c_{k'}"
+    assert links(rf"So \[ \sum_{{k=1}}^n {inner} = n {inner} . \]")[0].outcome != Outcome.HOLDS
+
+
+def test_a_fact_about_one_term_bounds_a_sum_of_opaque_terms():
+    proof = r"\[ \sum_{t=1}^T h_t(x_{t+1}) \le 2T . \]"
+    statement = r"Let $T \ge 1$, and suppose that $h_t(x_{t+1}) \le 2$ for all $t$."
+    assert links(lemma(statement, proof))[0].outcome == Outcome.HOLDS

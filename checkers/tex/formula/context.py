@@ -56,6 +56,7 @@ class Context:
         self.depends: dict[str, tuple[str, ...]] = {}
         self.calls: dict[str, Call] = {}
         self.entries: dict[str, Entry] = {}
+        self.first_terms: dict[str, str] = {}  # For each family of names, the first that had to be asked about.
         self.bound: dict[str, str] = {}
         self.ends: dict[str, tuple[str, str]] = {}
         # Bound names that some opaque quantity hides. Their sum or integral must be opaque too.
@@ -196,13 +197,15 @@ class Context:
     def table(self, nodes: Nodes, setting: Nodes, label: str, sort: str) -> Entry | None:
         """The quantity as a function of its indices, with the text of that entry for an equation."""
         inner = {index for node in walk(nodes) if shapes.is_binder(node) for index in shapes.indices_of(node)}
-        counting = (self.notation.indices | self.integers | self.bound.keys()) - inner - self.ranges.keys()
+        notation = self.notation
+        counting = (notation.indices | notation.lengths | self.bound.keys()) - inner - self.ranges.keys()
         bound = self.bound.keys() & {*self.free_names(nodes), *self.free_names(setting)}
-        blanks = Blanks(() if "real" in self.bound.values() else counting - self.notation.continuous, bound, self.name)
+        blanks = Blanks(() if "real" in self.bound.values() else counting - notation.continuous, bound, self.name)
         pattern = (*blanks.emptied(nodes), Node("sign", sort, args=(blanks.emptied(setting),)))
         sorts = [self.bound.get(argument, "int") for argument in blanks.arguments]
         if not 0 < len(sorts) <= _MOST_INDICES or ("real" in sorts and (sorts[1:] or sort != "real")):
             return None
+        label = "member" if pattern[0].sign == "#0" and len(nodes) == 1 else label
         name = f"{names.opaque_name(pattern[:-1], label)[: -names.DIGEST_LENGTH]}{names.digest(pattern)}"
         text = f"{name}({', '.join(blanks.arguments)})"
         return Entry(name, f"{', '.join(sorts)} -> {sort}", text, frozenset(blanks.letters - self.bound.keys()))

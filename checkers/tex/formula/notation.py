@@ -56,6 +56,7 @@ class Notation:
     integers: frozenset[str] = frozenset()
     continuous: frozenset[str] = frozenset()
     indices: frozenset[str] = frozenset()
+    lengths: frozenset[str] = frozenset()  # Each is the upper end of some sum.
     sequences: frozenset[str] = frozenset()
     iterates: frozenset[str] = frozenset()
     others: frozenset[str] = frozenset()
@@ -121,6 +122,7 @@ def with_formula(notation: Notation, nodes: Nodes) -> tuple[Notation, Notation]:
         vectors=(notation.vectors - reals) | (own.vectors - notation.settled),
         random=notation.random | ((own.random | averaged) - notation.settled),
         indices=notation.indices | own.indices,
+        lengths=notation.lengths | own.lengths,
         sequences=notation.sequences | own.sequences,
         variables=notation.variables | own.variables,
         others=(notation.others - reals) | (own.others - notation.settled),
@@ -180,6 +182,7 @@ class _Evidence:
             random=self.mostly("random", "outside"),
             constants=self.mostly("outside", "averaged") - self.names("random"),
             indices=self.names("indices"),
+            lengths=self.names("lengths"),
             sequences=self.names("sequences"),
             iterates=self.names("iterates") | self.names("raised", _HABIT),
             others=self.mostly("others", "real", _HABIT) | self.names("imaginary"),
@@ -221,6 +224,7 @@ class _Evidence:
                 bound = bound | shapes.indices_of(node)
                 if node.text in ("\\sum", "\\prod") and node.sup:
                     self.seen["indices"] |= shapes.indices_of(node)
+                    self.note("lengths", node.sup[0] if shapes.is_index(node.sup) else None)
             if kind := shapes.statistic(node, after):
                 averages_rest |= kind in ("E", "Var") and not (
                     after and after.is_fence("(", "[", "\\{") and not after.sup
@@ -256,7 +260,7 @@ class _Evidence:
             is_operator = node.font == "op" and after is not None and shapes.starts_factor(after)
             if not is_measure and not is_operator and (beside_factor or not is_listed or not (before or after)):
                 self.seen["numbers"] |= {self.family(node), names.symbol_name(node, self.apart)}
-        is_whole = after is None or after.kind == "sign"
+        is_whole = (after is None or after.kind == "sign") and not (previous == "\\otimes" and node.is_plain(*"dkmn"))
         if (previous in (*_SET_SIGNS, "\\in") and is_whole) or following in _SET_SIGNS:
             self.note("others", node)
         if following in ("\\in", "\\sim") and not (before and before.kind != "sign"):

@@ -95,8 +95,6 @@ def read_links(latex: str, notation: Notation = _NOTHING_KNOWN, before: str = ""
 
 def _links(latex: str, notations: tuple[Notation, Notation], statement: Statement, number: int) -> list[Link]:
     links, sides = [], statement.sides
-    # A bracket with no partner may enclose relations, which are then no links.
-    is_broken = has_sign(tuple(statement.nodes), "(", "[", "\\langle")
     for at, relation in enumerate(statement.relations):
         pair = sides[at : at + 2]
         left, sign, right = (_written(latex, part) for part in (pair[0], (relation,), pair[1]))
@@ -115,7 +113,8 @@ def _links(latex: str, notations: tuple[Notation, Notation], statement: Statemen
             span=(relation.start, relation.end),
         )
         try:
-            if is_broken:
+            # A bracket with no partner may enclose the later relations, which are then no links.
+            if any(has_sign(side, "(", "[", "\\langle") for side in sides[: at + 2]):
                 raise InputError("A bracket here has no partner.")
             build = partial(claims.chain, sides=pair, relations=[relation], is_assumed=True)
             links.append(replace(link, readings=_readings(latex, notations, pair[0] + pair[1], build)))

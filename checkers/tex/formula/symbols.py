@@ -104,7 +104,10 @@ def _is_function(reader: "Reader", node: Node, bracket: Node) -> bool:
     is_lone = len(bracket.inside) == 1 and is_needless
     if not is_lone and (is_number_here or (is_number and not is_function)):
         return False
-    return (node.kind == "word" and is_needless) or reader.choices.ask(reader.name(node), "a function", "a factor")
+    asked = reader.name(node)
+    if names.stem(node, notation.apart) in notation.sequences:  # The terms of a sequence are all of one kind.
+        asked = reader.first_terms.setdefault(names.family(node, notation.apart), asked)
+    return (node.kind == "word" and is_needless) or reader.choices.ask(asked, "a function", "a factor")
 
 
 def _is_root_or_reciprocal(exponent: Nodes) -> bool:

@@ -75,7 +75,8 @@ SYNONYMS = {
         le="leq leqslant leqq", ge="geq geqslant geqq", ne="neq", cdot="times cdotp", gets="leftarrow",
         dots="ldots cdots dotsc dotsb dotsm dotso hdots vdots", to="rightarrow longrightarrow xrightarrow",
         implies="Rightarrow Longrightarrow", iff="Leftrightarrow Longleftrightarrow", quad="qquad hfill",
-        impliedby="Leftarrow Longleftarrow", top="intercal", dagger="dag",
+        impliedby="Leftarrow Longleftarrow", top="intercal", dagger="dag", Omega="varOmega", Theta="varTheta",
+        Phi="varPhi", Psi="varPsi", Lambda="varLambda", Sigma="varSigma", Pi="varPi", Xi="varXi",
     ).items()},
     **dict.fromkeys(_commands("coloneqq coloneq triangleq defeq doteq eqdef"), ":="),
     **dict.fromkeys(_commands("eqqcolon eqcolon"), "=:"),
@@ -106,7 +107,7 @@ SPACES = _commands(", ; : > enspace thinspace medspace thickspace space") | {"\\
 INVISIBLE = _commands(
     "! / [ ] ( ) displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed "
     "xspace relax allowbreak nobreak displaybreak protect mathstrut strut negthinspace negmedspace small footnotesize "
-    "scriptsize tiny normalsize large Large allowdisplaybreaks begingroup endgroup hline centering noindent unskip ignorespaces"
+    "scriptsize tiny normalsize large Large hline centering noindent unskip ignorespaces allowdisplaybreaks"
 ) | {"$"}
 # Commands whose one argument is not part of the formula, and those that only dress their argument.
 DROPPED = _commands("label color phantom hphantom vphantom vspace index noalign")
