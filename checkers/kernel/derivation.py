@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from checkers.kernel import lemmas
@@ -69,6 +70,15 @@ class Derivation:
     obligations: tuple[Obligation, ...]
     context: Context
     trace: Trace  # what the outline relies on
+
+    @cached_property
+    def presumptions(self) -> dict[Term, Obligation]:
+        """For each mean that is finite by hypothesis, that the written hypotheses make it so. None has to be proved."""
+        statement, meanings = self.context.statement, self.context.meanings
+        context = replace(self.context, assumed=statement.stated(meanings), facts=())
+        return {
+            f: Obligation(Kind.FINITE, Goal.of(context.assumed, f), None, context) for f in statement.presumed(meanings)
+        }
 
     def absurdity(self) -> Obligation:
         """That the steps so far contradict each other in its range. A citation counts itself among them."""

@@ -82,12 +82,15 @@ class Statement:
         return tuple(f for f in self.finite(meanings) if any(s.random for s in self.names.arbitrary_in(f)))
 
     def hypotheses(self, meanings: Meanings) -> tuple[Term, ...]:
+        return conjuncts(*self.stated(meanings), *self.presumed(meanings))
+
+    def stated(self, meanings: Meanings) -> tuple[Term, ...]:
         """A hypothesis holds where it is defined and true, and its expectations are finite."""
         finite = (f for h in self.given for f in meanings.finiteness(meanings.valued(h)))
         given = [read(h, GIVEN, None) for h in self.given]
         size = [le(1, GIVEN)] * any(GIVEN in t.free for t in (*given, read(self.claim, HIDDEN)))
         stated = (*size, *given, *self.requires, *differentiability(self.written, self.names))
-        return conjuncts(*meanings.assumptions(stated), *finite, *self.presumed(meanings))
+        return conjuncts(*meanings.assumptions(stated), *finite)
 
 
 def differentiability(terms: Sequence[Term], names: Signature) -> tuple[Term, ...]:

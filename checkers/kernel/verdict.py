@@ -191,12 +191,14 @@ def combine(verdicts: Iterable[Verdict]) -> Status:
 
 
 def conclude(derivation: Derivation, verdicts: Sequence[Verdict]) -> Theorem:
-    """From a verdict on each obligation, in order. Any further ones can only make it fail."""
+    """From a verdict on each obligation, in order. Any further ones can make it fail, or prove its `presumptions`."""
     pairs = list(zip(derivation.obligations, verdicts[: len(derivation.obligations)], strict=True))
     require(all(verdict.obligation is obligation for obligation, verdict in pairs), "a verdict is on something else")
     traces = [derivation.trace, *(v.trace for o, v in pairs if o.kind != Kind.EMPTY and v.status.proved)]
     assumed = (o.goal.claim for o, v in pairs if o.kind == Kind.FINITE and v.evidence is None)
-    presumed = derivation.context.statement.presumed(derivation.context.meanings)
+    shown = {f: v for v in verdicts for f, o in derivation.presumptions.items() if v.obligation is o and v.evidence}
+    presumed = (f for f in derivation.presumptions if f not in shown)
+    traces += (verdict.trace for verdict in shown.values())
     kept, afresh = (tuple(dict.fromkeys(expectation_in(f) or f for f in formulas)) for formulas in (assumed, presumed))
     steps, axioms = frozenset().union(*(t.steps for t in traces)), frozenset().union(*(t.axioms for t in traces))
     replaced = tuple(sorted({name for trace in traces for name in trace.replaced}))

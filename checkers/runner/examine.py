@@ -1,7 +1,7 @@
 """What a worker does with one step: plan it, settle each obligation, and say what came of it."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -147,6 +147,7 @@ class _Examiner:
                 return Finding(Status.UNKNOWN, failure, constants=constants_of(step))
             verdicts = self.settled(checks)
         if combine(verdicts).passes:
+            self.without_presuming(derivation.presumptions.values(), checks, verdicts)
             self.against_each_other(derivation.absurdity(), checks, verdicts)
         self.begin("report", self.job.seconds)
         theorem = conclude(derivation, verdicts)
@@ -180,9 +181,9 @@ class _Examiner:
                 self.loose += [check.bare] * bool(is_unmet)
         return verdicts if len(self.loose) == before else None
 
-    def decided(self, check: Check, later: int = 0) -> Verdict:
+    def decided(self, check: Check, later: int = 0, hints: Hints | None = None) -> Verdict:
         job, obligation, key = self.job, check.obligation, check.obligation.fingerprint
-        hints = self.hints(check)
+        hints = hints or self.hints(check)
         # Only what does not depend on the premises in reach is shared, so the order of the steps cannot matter.
         is_shared = obligation.kind in (Kind.DEFINED, Kind.EMPTY) or not (hints.steps or hints.is_auto)
         verdict = carried(self.known[key], obligation) if is_shared and key in self.known else None
@@ -212,6 +213,18 @@ class _Examiner:
             has_premises=self.step.id in self.step.names.statements,
             is_hasty=self.job.is_hasty,
         )
+
+    def without_presuming(self, means: Iterable[Obligation], checks: list[Check], verdicts: list[Verdict]) -> None:
+        """Add a verdict for each mean that need not be finite by hypothesis, since the written ones make it so."""
+        step = self.step
+        is_wanted = step.kind == "claim" and step.id in step.names.statements and not step.names.is_library
+        for obligation in means if is_wanted else ():
+            check = Check(obligation, "", obligation.goal.claim)
+            if (verdict := self.decided(check, hints=Hints(is_optional=True))).evidence:
+                checks.append(check)
+                verdicts.append(verdict)
+            else:
+                self.records.pop()
 
     def against_each_other(self, obligation: Obligation, checks: list[Check], verdicts: list[Verdict]) -> None:
         """Add a verdict if the citations that meet at this step contradict each other."""

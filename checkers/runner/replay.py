@@ -125,7 +125,11 @@ def _from_statement(
         return []
     derivation = derive(statement, outline, values)
     further = (
-        {o.fingerprint: o for o in (derivation.absurdity(), challenge(statement, values)) if o}
+        {
+            o.fingerprint: o
+            for o in (derivation.absurdity(), challenge(statement, values), *derivation.presumptions.values())
+            if o
+        }
         if len(records) > len(derivation.obligations)
         else {}
     )

@@ -145,8 +145,7 @@ class _Search:
     def run(self, stored: Evidence | None, verdict: Verdict | None) -> Verdict | None:
         verdict = verdict or (self.judged(stored) if stored else None)
         if self.obligation.kind == Kind.FINITE:
-            verdict = verdict or self.proved(strategy.quick, self.part(_QUICK_PROOF)) or self.by_theories(_SECOND_PROOF)
-            return verdict or (self.by_inference(_FINITE_INFERENCE) if self.hints.is_auto else None)
+            return verdict or self.finite()
         if self.obligation.kind == Kind.EMPTY:
             self.trouble = "No point that satisfies the hypotheses was found, and no contradiction"
             return verdict or next(filter(None, self.emptiness()), None)
@@ -162,6 +161,20 @@ class _Search:
             # A false premise must not hide a false claim.
             return self.broken(literal, _CROSS_CHECK) or verdict
         return verdict
+
+    def finite(self) -> Verdict | None:
+        if verdict := self.proved(strategy.quick, self.part(_QUICK_PROOF)):
+            return verdict
+        from checkers.search.theories.probability.finiteness import prove
+
+        def prover(goal: Goal) -> Certificate | None:
+            return prove(goal, self.part(_SECOND_PROOF), self.obligation.context)
+
+        # The facts of the outline can swamp a bound that the hypotheses give.
+        verdict = (self.unabstracted(prover, recalls=False) if self.recalls else None) or self.unabstracted(prover)
+        if verdict or self.hints.is_optional:
+            return verdict
+        return self.by_theories(_SECOND_PROOF) or (self.by_inference(_FINITE_INFERENCE) if self.hints.is_auto else None)
 
     def first_verdict(self, stored: Verdict | None) -> Verdict | None:
         """A countermodel of the scalar goal only shows that arithmetic is not enough."""
@@ -243,9 +256,9 @@ class _Search:
 
         return self.unabstracted(prover)
 
-    def unabstracted(self, prover: Callable[[Goal], Certificate | None]) -> Verdict | None:
-        """Try the goal as it is written, with the facts of the outline."""
-        start = tuple(step for step in self.route if step.rule == "recall")
+    def unabstracted(self, prover: Callable[[Goal], Certificate | None], recalls: bool = True) -> Verdict | None:
+        """Try the goal as it is written, with the facts of the outline if it `recalls` them."""
+        start = tuple(step for step in self.route if recalls and step.rule == "recall")
         with suppress(*_DEAD_ENDS):
             if proof := prover(routed(self.obligation, start)[0]):
                 return _accepted(judge(self.obligation, Evidence(Shows.PROOF, proof, route=start)))

@@ -4,7 +4,7 @@ from checkers.kernel.certificate import require
 from checkers.kernel.lemmas import built, checker
 from checkers.kernel.signature import Meanings, is_finite_range
 from checkers.language.operators import AXIOMS
-from checkers.language.terms import TRUE, Term, body_at, call, conj, fresh, implies, le, lt, times
+from checkers.language.terms import TRUE, Symbol, Term, body_at, call, conj, fresh, implies, le, lt, times
 from checkers.theories.probability import over_outcomes
 
 over_outcomes("bounded", "number|vector -> claim", latex=r"#1\text{ is bounded}")
@@ -18,11 +18,15 @@ _KEEP_BOUNDS = frozenset(["add", "sub", "neg", "mul", "inner", "abs", "min", "ma
 
 @checker
 def bounded_parts(meanings: Meanings, whole: Term, *stops: Term) -> Term:
-    """Sums, products, exp and the like of bounded parts are bounded. The parts end at the stops, and their names."""
+    """Sums, products, exp and the like of bounded parts are bounded. The parts end at the stops, and their names.
+
+    A recurrence is bounded, by induction, if its formula is at each step so far, with its earlier values taken to be.
+    """
+    recurrences: list[Symbol] = []  # those whose formulas are being read
 
     def need(term: Term) -> Term:
         op, args = term.op, term.args
-        if meanings.is_finitary(term) or op in _OF_BOUNDED_RANGE or term.is_formula:
+        if meanings.is_finitary(term) or op in _OF_BOUNDED_RANGE or term.is_formula or term.value in recurrences:
             return TRUE
         if term in stops or (op == "app" and term.value in (stop.value for stop in stops)):
             return call("bounded", term)
@@ -37,6 +41,12 @@ def bounded_parts(meanings: Meanings, whole: Term, *stops: Term) -> Term:
             return TRUE if (each := need(body_at(term, k))) == TRUE else call("forall", each, k, *args[2:])
         if meanings.is_defined(term) and not any(arg.random for arg in args):
             return need(meanings.body(term))
+        if meanings.signature.kind(term) == "recurrence" and not any(arg.random for arg in args):
+            k = fresh("k", "int", [term, *stops, *meanings.signature.terms.values()])
+            recurrences.append(term.value)
+            each = need(meanings.body(term.with_args([k, *args[1:]])))
+            start = meanings.signature.declarations[recurrences.pop()].start
+            return TRUE if each == TRUE else call("forall", each, k, start, args[0])
         return call("bounded", term)
 
     return implies(need(whole), call("bounded", whole))

@@ -12,7 +12,7 @@ proof.let("removed", "loss(replaced(A, j), Z(j))")
 step(
     "ghost",
     "E(removed) == E(tested) == E(average(tested, -1)) == E(R)",
-    "1 <= j <= n",
+    ["1 <= j <= n", "P(Bounded) == 1"],
     [facts.exchangeability.at(Y="removed", W="tested"), facts.total_expectation.at(Y="tested", r=-1)],
     refs="Expected gap",
     title="To the rule trained without it, a removed example is a fresh test point",

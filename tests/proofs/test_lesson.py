@@ -23,6 +23,7 @@ def test_every_step_holds_and_none_is_only_tested(result):
 def test_the_general_bounds_rest_on_textbook_facts_alone(result):
     assert result.step("expected-gap").rests_on == ()
     assert set(result.step("high-probability").rests_on) == {"mcdiarmid"}
+    assert not [step.id for step in result.steps if step.assumes]
     assert result.step("sensitivity").rests_on == ()
     assert all(step.names is not proof.names for step in proof.steps.values() if step.kind == "cited")
 

@@ -24,6 +24,7 @@ _PROOF.define("pair(i)", "s(i) + 2*s(i + 1)", given="i >= 1")
 _PROOF.define("light(i)", "U(i) + 1", given="i >= 1")
 _PROOF.define("heavy(i)", "abs(C(i))", given="i >= 1")
 _PROOF.recurrence("walk(0) == 0", "walk(n + 1) == walk(n) + s(n + 1)")
+_PROOF.recurrence("drift(0) == U(1)", "drift(n + 1) == drift(n)^2 + ite(n >= 1, C(1), U(1))")
 NAMED_LAWS = ("normal", "exponential", "laplace", "geometric", "subgaussian")
 NAMES, LAWS = _PROOF.names, {"C": "cauchy", "U": "flat"}
 
@@ -68,7 +69,8 @@ KINDS = {
     "average(s(1)*B(1), 1); sum(s(i), i, 1, 2); sum(s(i + 1), i, 1, 2); sum(s(1), i, 1, 2); U(1); U(2); C(1); C(2);"
     "s(1)*abs(C(1)); D(1); 1",
     "built up": "exp(C(1)); exp(U(1)) - s(1); sin(C(1))*N(1); 2^U(1); 2^N(1); U(1)^2/3; exp(-N(1)^2)^(-1); 1/exp(N(1));"
-    "sum(U(1)*i, i, 1, 2); average(U(1)*N(2), 1); conditional(U(1), s(1)); light(1)*s(1); heavy(1); heavy(0)",
+    "sum(U(1)*i, i, 1, 2); average(U(1)*N(2), 1); conditional(U(1), s(1)); light(1)*s(1); heavy(1); heavy(0);"
+    "drift(1); drift(2); drift(-1)",
     "mean": "E(s(1)^2); E(D(1)); E(D(1)^2); P(B(1) == 1); E(pair(1)); E(inverse(D(1))); P(s(1) == s(2)); E(coin(1));"
     "sum(inverse(i), i, 0, 2); E(sum(i*B(i), i, 1, 2)); inverse(h2); inverse(h3); E(N(1)^2); E(s(D(1))); E(pair(0)^2)",
     "formula": "x^3; exp(x/8); abs(x); sin(x)*x; sqrt(x^2); 1/(1 + x^2); max(x, 1); h3*x^2; atan(x)",

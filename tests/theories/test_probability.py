@@ -2,7 +2,7 @@
 
 import pytest
 
-from checkers import InputError, Proof
+from checkers import InputError, Proof, check
 from checkers.kernel.certificate import Lemma, Rejected
 from checkers.kernel.lemmas import instance
 from checkers.runner.claims import read_claim
@@ -100,3 +100,28 @@ def test_a_finite_mean_is_proved_or_listed(quantity, given, assumed):
 def test_overlapping_groups_and_random_indices_are_refused(name, terms):
     with pytest.raises((Rejected, InputError)):
         instance(Lemma(name, tuple(map(real_source().names.read, terms))))
+
+
+@pytest.mark.parametrize(
+    ("quantity", "given", "is_finite"),
+    [
+        ("x(n)^2", "forall(forall(abs(g(b, c)) <= 1, b), c)", True),
+        ("x(n)^2", "forall(abs(g(b, 0)) <= 1, b)", False),
+        ("h(G(1))", "lipschitz(h, b)", True),
+        ("h(X(1))", "lipschitz(h, b)", False),
+    ],
+)
+def test_a_mean_is_finite_along_a_recurrence_or_a_slope(quantity, given, is_finite):
+    proof = real_source()
+    proof.variables(c="real", g="real, real -> real", h="real -> real")
+    proof.recurrence("x(0) == 1", "x(n + 1) == x(n)/2 + g(X(n), x(n))")
+    step = proof.step("mean", f"E({quantity}) <= E({quantity}) + 1", ["n >= 0", given])
+    found = finding(step, effort=1 if is_finite else 0.1)
+    assert found.status.proved and is_finite != bool(found.basis.assumed)
+
+
+def test_a_mean_that_the_hypotheses_bound_is_not_listed_as_finite_by_hypothesis():
+    proof = Proof("Presumed")
+    proof.variables(X="random", Y="random")
+    proof.step("means", "E(X^2) <= E(X^2 + Y^2)", ["abs(X) <= 1"])
+    assert check(proof, jobs=1, timeout=60).step("means").assumes == ("E(X^2 + Y^2) is finite",)

@@ -5,17 +5,20 @@ from contextlib import suppress
 from itertools import combinations
 
 from checkers.kernel.canonical import canonical, monomial_term
-from checkers.kernel.certificate import Goal, Rejected
+from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
-from checkers.language.terms import ONE, ZERO, Term, abstracted, call, conjuncts, fresh, le, subterms
+from checkers.kernel.statements import Context as KernelContext
+from checkers.language.terms import ONE, ZERO, Term, abstracted, body_at, call, conjuncts, fresh, le, subterms
 from checkers.numeric.roots import linear_parts
 from checkers.search.atoms import lemma
-from checkers.search.context import Context
+from checkers.search.budget import Budget
+from checkers.search.context import Context, Shared
 from checkers.search.plans import Plan
 from checkers.search.theories.probability import exponential, information, laws
-from checkers.search.theories.probability.facts import Fact, certainly, derived, needed
+from checkers.search.theories.probability.facts import DIRECT, Fact, certainly, derived, needed
 from checkers.search.theories.probability.setting import Outcomes, Setting
+from checkers.search.theories.probability.surely import surely
 from checkers.search.theories.probability.terms import (
     combination,
     exponent_of,
@@ -33,6 +36,11 @@ _FACTORS = (1, 4)  # by which a sum of known terms may be multiplied to dominate
 _MOST_KNOWN = 6
 _DEEPEST = 6
 _STEP_UNITS = 0.5
+
+
+def prove(goal: Goal, budget: Budget, kernel: KernelContext | None) -> Certificate | None:
+    """By this module's tactic alone, which soon gives up where nothing bounds the term."""
+    return Setting(goal, Shared(budget, kernel).at(goal)).proof(goal, DIRECT, budget.left)
 
 
 def prove_finite(goal: Goal, context: Context) -> Iterator[Plan]:
@@ -231,10 +239,27 @@ class Finiteness:
             for a, b in (args, args[::-1]):
                 if (small := bounded(setting, a)) and (inner := self.of(b)):
                     yield setting.axiom("bounded_factor", a, b, known=[small, inner])
+        elif op == "app" and atom.sort == "number":
+            yield from self._by_slope(atom)
         if atom.sort == "vector" and (inner := self.of(call("norm", atom))):
             yield derived(finite(atom), inner, lemma("integrable_norm", atom))
         for stated in setting.of(atom, "subgaussian"):
             yield setting.axiom("subgaussian_mgf", *stated.formula.args, 0, known=[stated.fact])
+
+    def _by_slope(self, value: Term) -> Iterator[Fact | None]:
+        """A Lipschitz function is within a multiple of the point's size of its value at 0."""
+        for stated in self.setting.at_random_points([value], "lipschitz"):
+            body, x, slope = stated.formula.args
+            if x in body.args and not slope.random:
+                point, suffix = value.args[body.args.index(x)], "_real" * (x.op == "real")
+                start, distance = body_at(stated.formula, 0 * point), call("abs" if suffix else "norm", point)
+                if is_alike(body_at(stated.formula, point), value) and (base := self.of(start)):
+                    bound, rise = slope * distance, value - start
+                    rule = lemma("lipschitz_bound" + suffix, abstracted(body, x), slope, point, 0 * point)
+                    below = surely(derived(le(call("abs", rise), call("abs", bound)), stated.fact, rule))
+                    if roof := self.of(bound):
+                        rest = self.setting.axiom("integrable_dominated", rise, bound, known=[roof, below])
+                        yield derived(finite(value), base, rest, lemma("integrable_linear", rise, start, 1, 1))
 
     def _by_squares(self, term: Term, factors: dict[Term, int]) -> Iterator[Fact | None]:
         """|a*b| is at most a^2 + b^2."""

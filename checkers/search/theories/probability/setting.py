@@ -16,7 +16,20 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.signature import Meanings
 from checkers.kernel.statements import Instance
 from checkers.language.errors import InputError
-from checkers.language.terms import TRUE, Operand, Term, body_at, conj, conjuncts, extent, fresh, le, negate, subterms
+from checkers.language.terms import (
+    TRUE,
+    Operand,
+    Term,
+    binds,
+    body_at,
+    conj,
+    conjuncts,
+    extent,
+    fresh,
+    le,
+    negate,
+    subterms,
+)
 from checkers.numeric.samples import Samples
 from checkers.search.atoms import lemma
 from checkers.search.context import Context, Shared
@@ -109,7 +122,24 @@ class Setting:
         )
         supports = ((lemma("support", entry), self.instance("support", entry)) for entry in dict.fromkeys(entries))
         found = [Stated(part, lemmas=(step,)) for step, known in supports if known for part in conjuncts(known.fact)]
-        return [*found, *(s for s in self.about(terms, *_RELATIONS) if s.formula.random)]
+        found += (s for s in self.about(terms, *_RELATIONS) if s.formula.random)
+        return [*found, *self.at_random_points(terms, *_RELATIONS)]
+
+    def at_random_points(self, terms: Iterable[Term], *ops: str) -> Iterator[Stated]:
+        """What holds of a function at all points, at those random ones where these terms read it."""
+        wanted = (s for s in self.statements if s.formula.op in ops and not s.formula.random)
+        general = [s for s in wanted if s.variables or binds(s.formula)]
+        parts = subterms(*terms, enter=lambda t: not binds(t)) if general else ()
+        for call in (t for t in parts if t.op == "app" and t.random and not t.value.random):
+            for stated in general:
+                for own in (t for t in subterms(stated.formula) if t.value == call.value):
+                    pairs = list(zip(own.args, call.args, strict=True))
+                    binding = {a: b for a, b in pairs if a in stated.variables}
+                    is_met = all(a not in stated.formula.free or is_alike(at(a, binding), b) for a, b in pairs)
+                    if is_met and len(binding) == len(stated.variables) and stated.guard == TRUE:
+                        with suppress(InputError):  # a variable inside E(...) cannot be random
+                            yield stated.at(binding)
+                        break
 
     def limits(self, term: Term) -> tuple[list[Term], list[Term]]:
         """The lower and the upper bounds, not random, that single constraints give for the term."""
@@ -171,11 +201,11 @@ class Setting:
                 return found
         if len(self.context.shared.open_tactics) > _DEEPEST:
             return None
-        proof = self._proof(goal, fact.plan, units)
+        proof = self.proof(goal, fact.plan, units)
         tried.append((have, Fact(fact.formula, proof) if proof else None))
         return tried[-1][1]
 
-    def _proof(self, root: Goal, plan: Plan, units: float) -> Certificate | None:
+    def proof(self, root: Goal, plan: Plan, units: float) -> Certificate | None:
         pending = [plan]
 
         def propose(goal: Goal, context: Context) -> Iterable[Plan | None]:
@@ -183,7 +213,7 @@ class Setting:
 
         engine, shared = Engine([propose], self.context.budget.part(units), self.context.kernel), self.context.shared
         engine.shared.drawn, engine.shared.open_tactics = shared.drawn, (*shared.open_tactics, propose)
-        _checked[engine.shared] = _checked[shared]
+        _checked[engine.shared] = _checked.setdefault(shared, {})
         return engine.prove(root, _CHECK_ALLOWANCE)
 
 
