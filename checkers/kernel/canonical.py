@@ -5,7 +5,6 @@ It decides when two occurrences, such as exp(-p/2) and exp(-0.5*p), are one atom
 (1/a)*(1/b) everywhere, but x*(1/x) never cancels.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -43,13 +42,13 @@ def polynomial(term: Term) -> Polynomial:
     """The term as a polynomial in canonical atoms. The result is shared: do not change it."""
     op, args = term.op, term.args
     if op in ("num", "origin"):
-        return _scaled({(): Fraction(1)}, term.value or Fraction(0))
+        return {(): term.value} if term.value else {}
     if op == "inner":
         return _by_bilinearity(*map(polynomial, args))
     if op in ("add", "sub"):
-        return _sum([polynomial(args[0]), _scaled(polynomial(args[1]), Fraction(1 if op == "add" else -1))])
+        return _sum([polynomial(args[0]), polynomial(args[1] if op == "add" else call("neg", args[1]))])
     if op == "neg":
-        return _scaled(polynomial(args[0]), Fraction(-1))
+        return {m: -c for m, c in polynomial(args[0]).items()}
     if op in ("mul", "div"):
         right = polynomial(args[1])
         return _product(polynomial(args[0]), right if op == "mul" else _inverse(right))
@@ -74,6 +73,11 @@ def _written(p: Polynomial, like: Term) -> Term:
 
 
 def monomial_term(monomial: Iterable[tuple[Term, int]]) -> Term:
+    return _monomial_term(tuple(monomial))
+
+
+@lru_cache(maxsize=1 << 14)
+def _monomial_term(monomial: Monomial) -> Term:
     return reduce(Term.__mul__, (atom**power for atom, power in monomial), ONE)
 
 
@@ -91,7 +95,7 @@ def _leading(p: Polynomial) -> Fraction:
 
 
 def _atom(term: Term) -> Polynomial:
-    return {((term, 1),): Fraction(1)}
+    return {((term, 1),): ONE.value}
 
 
 def _scaled(p: Polynomial, factor: Fraction) -> Polynomial:
@@ -115,7 +119,10 @@ def _product(p: Polynomial, q: Polynomial) -> Polynomial:
 def _merged(m: Monomial, n: Monomial) -> Monomial:
     if not m or not n:
         return m or n
-    return tuple(sorted((Counter(dict(m)) + Counter(dict(n))).items(), key=lambda item: encode(item[0])))
+    powers = dict(m)
+    for atom, power in n:
+        powers[atom] = powers.get(atom, 0) + power
+    return tuple(sorted(powers.items(), key=lambda item: encode(item[0])))
 
 
 def _inverse(p: Polynomial) -> Polynomial:

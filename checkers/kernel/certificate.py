@@ -47,7 +47,7 @@ class Goal:
 
     @staticmethod
     def of(hypotheses: Iterable[Term], claim: Term) -> Goal:
-        assumed, claim = [lower(h) for h in hypotheses], lower(claim)
+        assumed, claim = list(map(lower, hypotheses)), lower(claim)
         while claim.op == "implies":
             assumed.append(claim.args[0])
             claim = claim.args[1]

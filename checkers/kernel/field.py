@@ -52,8 +52,9 @@ def _can_raise(p: fmpq_mpoly, k: int) -> bool:
     """FLINT ends the process when it runs out of memory, so sizes are bounded beforehand."""
     if k * max((c.height_bits() for c in p.coeffs()), default=0) > _MAX_BITS or k * p.total_degree() > _MAX_BITS:
         return False
-    dense = prod(k * int(degree) + 1 for degree in p.degrees())
-    return len(p) <= 1 or (k <= 64 and min(dense, comb(len(p) + k - 1, k)) <= _MAX_EXPANSION)
+    if len(p) <= 1 or (k <= 64 and comb(len(p) + k - 1, k) <= _MAX_EXPANSION):
+        return True
+    return k <= 64 and prod(k * int(degree) + 1 for degree in p.degrees()) <= _MAX_EXPANSION
 
 
 class Field:

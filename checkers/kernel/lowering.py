@@ -67,7 +67,7 @@ def lower(term: Term) -> Term:
     """An equal term in core operations, with arithmetic on literals done."""
     if term.op == "num":
         return num(term.value)
-    args = [lower(a) for a in term.args]
+    args = list(map(lower, term.args))
     expansion = None if term.value is not None else _CORE.get(term.op) or OPERATORS[term.op].expansion
     return expansion(*args) if expansion else term.with_args(args)
 

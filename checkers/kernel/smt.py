@@ -6,8 +6,7 @@ becomes a real too: some linear functional keeps apart any finitely many vectors
 """
 
 from collections.abc import Iterable
-from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from typing import Literal
 
@@ -17,7 +16,7 @@ from checkers.kernel.canonical import MAX_DEGREE, canonical, monomial_term, poly
 from checkers.kernel.certificate import Goal, require
 from checkers.kernel.lowering import is_integer, literal_integer
 from checkers.language.numbers import rational_text
-from checkers.language.terms import CONNECTIVES, ONE, Term, negate
+from checkers.language.terms import CONNECTIVES, ONE, ZERO, Term, negate, num
 
 # "linear" also hides each product of atoms; "smt" linearises as it goes; "nlsat" is complete, and can be slow.
 ENGINES = ("linear", "smt", "nlsat")
@@ -44,14 +43,14 @@ class Query:
         return "\n".join([*self.preamble, *(f"(assert {a})" for a in self.assertions)])
 
     def encode(self, term: Term) -> str:
-        if term not in self.encoded:
+        if (text := self.encoded.get(term)) is None:
             text = self._formula(term) if term.is_formula else self._number(term)
             if len(text) > _INLINE_LENGTH:
                 name = f"d{len(self.preamble)}"
                 self.preamble.append(f"(define-fun {name} () {'Bool' if term.is_formula else 'Real'} {text})")
                 text = name
             self.encoded[term] = text
-        return self.encoded[term]
+        return text
 
     def _applied(self, term: Term) -> str:
         return f"({_SIGNS.get(term.op, term.op)} {' '.join(map(self.encode, term.args))})"
@@ -75,7 +74,7 @@ class Query:
     def _number(self, term: Term) -> str:
         op, args = term.op, term.args
         if op in ("num", "origin"):
-            return _literal(term.value or Fraction(0))
+            return _literal(term if op == "num" else ZERO)
         if term in self.hidden or term.is_variable:
             return self._atom(term)
         if op in ("add", "sub", "neg", "ite") or (op == "mul" and self.engine != "linear"):
@@ -98,14 +97,20 @@ class Query:
 
     def _linear(self, term: Term) -> str:
         parts = []
-        for monomial, coefficient in polynomial(term).items():
-            product = monomial_term(monomial)
+        for coefficient, product in _summands(term):
             is_native = product.op in ("num", "abs", "min", "max", "ite")
-            parts.append(f"(* {_literal(coefficient)} {self.encode(product) if is_native else self._atom(product)})")
+            parts.append(f"(* {coefficient} {self.encode(product) if is_native else self._atom(product)})")
         return f"(+ 0.0 {' '.join(parts)})" if parts else "0.0"
 
 
-def _literal(value: Fraction) -> str:
+@lru_cache(maxsize=1 << 12)
+def _summands(term: Term) -> list[tuple[str, Term]]:
+    return [(_literal(num(c)), monomial_term(m)) for m, c in polynomial(term).items()]
+
+
+@lru_cache(maxsize=1 << 10)
+def _literal(number: Term) -> str:
+    value = number.value
     top, bottom = (f"{rational_text(n)}.0" for n in (abs(value.numerator), value.denominator))
     size = top if value.denominator == 1 else f"(/ {top} {bottom})"
     return f"(- {size})" if value < 0 else size
@@ -152,7 +157,8 @@ def ask_lasting(query: Query, effort: int, milliseconds: int = 0) -> str:
         return "unsat"
     check = "(check-sat)"
     if query.engine == "nlsat":
-        check = f"(check-sat-using (try-for qfnra-nlsat {milliseconds or _MAX_EFFORT}))"
+        tactic = f"(try-for qfnra-nlsat {milliseconds})" if milliseconds else "qfnra-nlsat"
+        check = f"(check-sat-using {tactic})"
     limit = "(set-option :reproducible-resource-limit {})"  # :rlimit would be set for the whole process
     script = f"(push){query.text}{limit.format(_limit(effort))}{check}{limit.format(0)}(pop)"
     context = _lasting(query.engine == "linear")

@@ -43,7 +43,10 @@ _recent: dict[tuple[object, ...], Term] = {}
 class Term:
     """A number, a variable (`op` is its sort, `value` its name), or an operation on terms."""
 
-    __slots__ = ("__hash__", "_hash", "args", "depth", "free", "op", "random", "size", "sort", "spelling", "value")
+    __slots__ = (
+        "__hash__", "_hash", "args", "depth", "free", "is_formula", "is_variable", "op", "random", "size", "sort",
+        "spelling", "value",
+    )  # fmt: skip
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), value: Any = None, spelling: str = "") -> Term:
         # A term that is built again is usually the same object, which makes comparing it quick. The table keeps
@@ -67,8 +70,10 @@ class Term:
         self.args = args
         self.value = value
         self.sort: str = _sort(op, args, value)
+        self.is_variable: bool = op in _VARIABLES
+        self.is_formula: bool = self.sort == "claim"
         self.spelling = spelling  # how the author typed a number or an operator; equality ignores it
-        self._hash = hash((op, args, value))
+        self._hash = hash((op, args, value.as_integer_ratio() if op == "num" else value))
         self.__hash__ = self._hash.__index__  # type: ignore[method-assign]  # twice as fast as a method in Python
         depth, size, random, free = 0, 0, False, _CLOSED
         for a in args:
@@ -97,14 +102,6 @@ class Term:
 
         return show(self)
 
-    @property
-    def is_variable(self) -> bool:
-        return self.op in _VARIABLES
-
-    @property
-    def is_formula(self) -> bool:
-        return self.sort == "claim"
-
     def with_args(self, args: Iterable[Term]) -> Term:
         new = tuple(args)
         is_same = len(new) == len(self.args) and all(map(operator.is_, new, self.args))
@@ -120,6 +117,8 @@ class Term:
 
     def __sub__(self, other: Operand) -> Term:
         b = as_term(other)
+        if self.op != "num" != b.op:
+            return Term("sub", (self, b))
         if self.op == b.op == "num":
             return num(self.value - b.value)
         return -b if self == ZERO else self if b == ZERO else Term("sub", (self, b))

@@ -138,4 +138,4 @@ def decide(
 
 def _decide(steps: Sequence[Step], index: int, job: Job) -> tuple[Finding, tuple[tuple[str, ...], ...]]:
     finding = examine(steps[index], job, {})
-    return finding, told(finding)
+    return finding, told(finding) if len(steps) == 1 else ()  # a file's answers have no room for them

@@ -33,7 +33,7 @@ class Budget:
 
     def spend(self, units: float) -> bool:
         """Record work, and say whether there was any budget for it."""
-        if self.seconds_left <= 0:
+        if time.monotonic() >= self.deadline:
             raise OutOfTime
         had_some = self.units > 0
         self.units -= units

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+
+from flint import ctx
 
 from checkers.kernel.canonical import polynomial, polynomial_term
 from checkers.kernel.certificate import Goal, Rejected
 from checkers.kernel.lowering import lower
 from checkers.language.terms import TRUE, ZERO, Term, call, le, lt, variables
 from checkers.numeric.roots import roots
-from checkers.numeric.samples import Samples, difference, relations, sample
+from checkers.numeric.samples import PRECISION, Point, Samples, difference, relations, sample
 from checkers.search import tuned
 from checkers.search.atoms import size, transcendentals
 from checkers.search.budget import Budget
@@ -23,6 +26,13 @@ class Bound(NamedTuple):
 
     def formula(self, x: Term, strict: bool = False) -> Term:
         return (lt if strict else le)(*(self.value, x)[:: self.side])
+
+
+@lru_cache(maxsize=1 << 6)
+def _points(hypotheses: tuple[Term, ...], names: frozenset[Term]) -> Sequence[Point]:
+    """The same few ranges come up in one search after another."""
+    with ctx.workprec(PRECISION):
+        return sample(hypotheses, variables(*names)).points
 
 
 class Shared:
@@ -48,7 +58,7 @@ class Shared:
         if wider and all(all(wider.truths(h)) for h in hypotheses):
             samples = wider
         else:
-            samples = sample(hypotheses, variables(*names))
+            samples = Samples(_points(hypotheses, names))
             self.budget.spend(
                 (1 + len(names) + tuned.PART_UNITS * len(hypotheses)) * (1 if samples else tuned.EMPTY_RANGE_COST)
             )

@@ -6,16 +6,18 @@ from pathlib import Path
 import pytest
 from flint import ctx
 
-from checkers.kernel.certificate import Goal
+from checkers.kernel.certificate import Certificate, Goal
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import assumptions
 from checkers.kernel.rules import check
+from checkers.language.codec import decode
 from checkers.language.parser import Scope, declare, parse, parse_claim
 from checkers.language.terms import eq, var
 from checkers.numeric.roots import roots
 from checkers.numeric.samples import PRECISION, sample
 from checkers.search import strategy
 from checkers.search.budget import Budget
+from checkers.search.real.approximants import stored_proofs
 from checkers.search.real.factoring import factored
 from checkers.search.refine import candidate_points
 from checkers.search.relevance import relevant
@@ -158,3 +160,10 @@ def test_sample_points_satisfy_the_hypotheses():
         assert not sample(goal_of("0 < 1", "exp(x) < x").hypotheses)
     assert len(points) > 10
     assert all(p["k"].is_integer() and 1 <= p["k"] <= p["n"] / 1000 and 0 <= p["t"] <= 1 / p["k"] for p in points)
+
+
+def test_the_kernel_accepts_each_stored_proof_of_an_approximant():
+    stored = stored_proofs()
+    assert "(implies (le 0 $u) (le (sub $u (div (pow $u 3) 6)) (sin $u)))" in stored
+    for formula, proof in stored.items():
+        check(Goal.of((), decode(formula)), Certificate.from_json(proof))

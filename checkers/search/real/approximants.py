@@ -1,24 +1,33 @@
 """Replaces a function by a Taylor or Padé approximant that bounds it. The bound is proved like any other goal."""
 
+import gzip
+import json
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import accumulate, islice
+from itertools import accumulate, combinations, islice, product
+from pathlib import Path
+from typing import Any
+
+from flint import ctx
 
 from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.lowering import lower
+from checkers.language.codec import encode
 from checkers.language.parser import Scope, parse
-from checkers.language.terms import ONE, ZERO, Term, conj, le, lt, substitute, var
+from checkers.language.terms import ONE, ZERO, Term, call, conj, le, lt, substitute, var
 from checkers.numeric.roots import coefficients
-from checkers.numeric.samples import difference
+from checkers.numeric.samples import PRECISION, difference
 from checkers.search import tuned
 from checkers.search.atoms import atoms, free_subterms, function_atoms, is_function, lemma, replaced, transcendentals
 from checkers.search.budget import Budget
-from checkers.search.context import Context
+from checkers.search.context import Context, Shared
 from checkers.search.monotony import weakening
 from checkers.search.plans import MAIN, SIDE, USE, Plan, Ranked, done, generalise, glue, have
 from checkers.search.refine import by_smt
+
+STORE = Path(__file__).with_name("approximants.json.gz")  # written by .ci/approximants.py
 
 _U, _V = var("u"), var("v")
 _APPROXIMANTS = {
@@ -49,31 +58,65 @@ def candidates(atom: Term) -> list[Term]:
     return [lower(substitute(template, arguments)) for template in templates]
 
 
+def _bound(op: str, template: Term, side: int) -> Term:
+    return lower(le(*(template, call(op, *(_U, _V)[: 1 + (op == "pow")]))[::side]))
+
+
 @cache
-def _general_bound(bound: Term, conditions: tuple[Term, ...]) -> tuple[Goal, Certificate | None]:
-    """The bound for all arguments, under as few of the conditions as will do. A process proves each only once."""
+def _general_goal(bound: Term, conditions: tuple[Term, ...]) -> Goal:
+    """The bound for all arguments, under as few of the conditions as seem to do."""
+    with ctx.workprec(PRECISION):
+        context = Shared(Budget(math.inf, math.inf)).at(Goal((), bound))
+        for condition in conditions[::-1]:
+            if context.supports(Goal(fewer := tuple(c for c in conditions if c != condition), bound)):
+                conditions = fewer
+    return Goal(conditions, bound)
+
+
+def general_goals() -> list[Goal]:
+    """Each approximant as a bound from either side, under each choice of conditions. Many are false."""
+    goals = (
+        _general_goal(_bound(op, template, side), chosen)
+        for op, text in _APPROXIMANTS.items()
+        for template, side in product(_terms(text), (1, -1))
+        for size in range(len(_terms(_CONDITIONS[op])) + 1)
+        for chosen in combinations(_terms(_CONDITIONS[op]), size)
+    )
+    return list(dict.fromkeys(goals))
+
+
+@cache
+def searched_proof(goal: Goal) -> Certificate | None:
     from checkers.search import schedule
     from checkers.search.engine import Engine
 
     engine = Engine([schedule.propose], Budget(tuned.APPROXIMANT_UNITS, math.inf))
-    engine.shared.open_tactics = (_general_bound,)
-    context = engine.shared.at(Goal((), bound))
-    for condition in conditions[::-1]:
-        if context.supports(Goal(fewer := tuple(c for c in conditions if c != condition), bound)):
-            conditions = fewer
-    return Goal(conditions, bound), engine.prove(Goal(conditions, bound))
+    engine.shared.open_tactics = (searched_proof,)
+    return engine.prove(goal)
+
+
+@cache
+def stored_proofs() -> dict[str, dict[str, Any]]:
+    """What `searched_proof` finds for the `general_goals`. The kernel checks one at each use, like any other."""
+    return dict(json.loads(gzip.decompress(STORE.read_bytes())))
+
+
+@cache
+def _general_proof(goal: Goal) -> Certificate | None:
+    stored = stored_proofs().get(encode(goal.formula))
+    return Certificate.from_json(stored) if stored else searched_proof(goal)
 
 
 def _with_bound(goal: Goal, context: Context, atom: Term, template: Term, side: int, weaker: Term) -> Plan:
     arguments = dict(zip((_U, _V), atom.args, strict=False))
     moving = {v: arg for v, arg in arguments.items() if arg.free}
     fixed = {v: arg for v, arg in arguments.items() if not arg.free}
-    bound = lower(substitute(le(*(template, atom.with_args(arguments))[::side]), fixed))
     conditions = (c for c in _terms(_CONDITIONS[atom.op]) if c.free <= set(moving))
-    general, proof = _general_bound(
-        bound, tuple(c for c in conditions if context.samples.allows(substitute(c, moving)))
+    general = _general_goal(
+        lower(substitute(_bound(atom.op, template, side), fixed)),
+        tuple(c for c in conditions if context.samples.allows(substitute(c, moving))),
     )
-    if proof is None:
+    if (proof := _general_proof(general)) is None:
         raise Rejected("the bound is not proved")
     finish = _substituted(goal, context, atom, lower(substitute(template, arguments)), -side, weaker)
     return have(weaker, MAIN, generalise(general, moving, finish, proof))
@@ -112,7 +155,7 @@ def _weaker_claims(goal: Goal, context: Context) -> Iterator[tuple[Term, bool, C
     """For each function, the claim with the simplest bound that seems to do; whether that is 0; and the plan."""
     samples = context.samples
     found = [t for t in free_subterms(goal.claim) if is_function(t) and t.free and t.op in _APPROXIMANTS]
-    for atom in () if context.nesting(_general_bound) else found[: tuned.MAX_PARTS]:
+    for atom in () if context.nesting(searched_proof) else found[: tuned.MAX_PARTS]:
         context.budget.spend(tuned.PROBE_UNITS)
         for template, estimate in zip(_terms(_APPROXIMANTS[atom.op]), candidates(atom), strict=True):
             side = samples.sign(atom - estimate)

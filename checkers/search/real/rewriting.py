@@ -60,8 +60,10 @@ def _factorised(key: Keyed) -> tuple[Fraction, Factors]:
     if len(p) > 1 and p.total_degree() > _MAX_FACTORED_DEGREE:
         common = p.term_content()
         return Fraction(1), [*factorised(common)[1], (p / common, 1)]
-    content, factors = p.factor()
-    return from_flint(content), [(f, int(k)) for f, k in factors]
+    # FLINT's time grows with the ring's variables, used or not.
+    is_worth_it = len(p) > 1 and p.total_degree() > 1
+    content, factors = (p.project_to_context(RING.drop_gens(p.unused_gens())) if is_worth_it else p).factor()
+    return from_flint(content), [(f.project_to_context(RING), int(k)) for f, k in factors]
 
 
 @lru_cache(maxsize=1 << 12)
