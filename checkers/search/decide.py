@@ -11,8 +11,9 @@ from checkers.kernel.derivation import expectation_in
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.orders import HIDDEN
+from checkers.kernel.signature import symbols_in
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge, routed
-from checkers.language.terms import Term, binds, subterms
+from checkers.language.terms import Term, binds, conjuncts, subterms
 from checkers.search import strategy, theories
 from checkers.search.atoms import ANALYTIC, atoms, function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
@@ -27,7 +28,7 @@ _QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 5000, 1000
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
 _FIRST_MODELS, _ALL_MODELS = 100, 5000
-_INFERENCE, _SHORT_INFERENCE, _FINITE_INFERENCE = 9000, 300, 200
+_INFERENCE, _SHORT_INFERENCE, _SHORT_AUTO_INFERENCE, _FINITE_INFERENCE = 6000, 300, 1000, 200
 _DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _MEANS = 2500
 _FEW_VARIABLES = 4
@@ -105,6 +106,13 @@ def _is_general(hypothesis: Term) -> bool:
     return not expectation_in(hypothesis) and any(binds(t) and not is_core(t) for t in subterms(hypothesis))
 
 
+def _bounds_a_stranger(goal: Goal) -> bool:
+    """Whether the claim bounds a variable of which the hypotheses say nothing, as a premise's own letters do."""
+    known = frozenset[Term]().union(*(h.free for h in goal.hypotheses))
+    relations = (part.args for part in conjuncts(goal.claim) if part.op in ("lt", "le", "eq"))
+    return any(x.is_variable and x not in known | y.free for sides in relations for x, y in (sides, sides[::-1]))
+
+
 def _accepted(verdict: Verdict) -> Verdict | None:
     return verdict if verdict.evidence else None
 
@@ -136,6 +144,7 @@ class _Search:
         self.on_literal = self.on_goal if literal == goal else Finder(literal, _prove_at_point) if literal else None
         self.so_far: Verdict | None = None  # stands unless the claim itself turns out to be false
         self.has_tried_theories = False
+        self.inference: tuple[Budget, Iterator[Certificate | None]] | None = None
         self.trouble = "Neither a proof nor a counterexample was found"
 
     def part(self, units: float) -> Budget:
@@ -146,6 +155,11 @@ class _Search:
         verdict = verdict or (self.judged(stored) if stored else None)
         if self.obligation.kind == Kind.FINITE:
             return verdict or self.finite()
+        if self.hints.is_optional and not verdict:
+            if _bounds_a_stranger(self.obligation.goal):
+                return None
+            if self.hints.is_auto or self.obligation.goal.claim.random:  # inference will place the premise
+                return self.proved(strategy.linear, self.part(_QUICK_PROOF))
         if self.obligation.kind == Kind.EMPTY:
             self.trouble = "No point that satisfies the hypotheses was found, and no contradiction"
             return verdict or next(filter(None, self.emptiness()), None)
@@ -208,6 +222,11 @@ class _Search:
         return bool(context and hints.has_premises and (hints.steps or hints.is_auto or self.route))
 
     @property
+    def infers_first(self) -> bool:
+        """A claim about names seldom follows by arithmetic alone, and most follow from a few premises."""
+        return self.has_names and not self.hints.is_optional and bool(symbols_in(self.obligation.goal.claim))
+
+    @property
     def recalls(self) -> bool:
         return any(step.rule == "recall" for step in self.route)
 
@@ -221,18 +240,29 @@ class _Search:
         return self.unabstracted(lambda goal: calculus.prove(goal, self.part(_FULL_PROOF), obligation.context))
 
     def by_inference(self, units: float) -> Verdict | None:
-        from checkers.search.premises.inference import infer
+        """Go on from where the last call stopped, until so much work has been done in all."""
+        from checkers.search.premises.inference import rounds
 
-        context = self.obligation.context
-        if context is None:
+        def resumed(goal: Goal) -> Certificate | None:
+            if self.inference is None and (context := self.obligation.context):
+                self.inference = (whole := self.part(_INFERENCE)), rounds(goal, context, self.hints, whole)
+            whole, attempts = self.inference or (self.budget, iter(()))
+            enough = self.part(_INFERENCE).units - self.part(units).units
+            while whole.units > enough and (proof := next(attempts, False)) is not False:
+                if proof:
+                    return proof
             return None
-        return self.unabstracted(lambda goal: infer(goal, context, self.hints, self.part(units)))
+
+        return self.unabstracted(resumed)
+
+    def by_short_inference(self) -> Verdict | None:
+        return self.by_inference(_SHORT_AUTO_INFERENCE if self.hints.is_auto else _SHORT_INFERENCE)
 
     def about_means(self) -> Verdict | None:
         """With each premise used as it is written, what is left is often the mean of an inequality."""
         if not any(t.op in ("E", "conditional", "known") for t in subterms(self.obligation.goal.claim)):
             return None
-        return self.by_inference(_SHORT_INFERENCE) or self.by_theories(_MEANS)
+        return self.by_short_inference() or self.by_theories(_MEANS)
 
     def about_sums(self) -> Verdict | None:
         """A short inference goes first, since it relies on fewer premises."""
@@ -240,9 +270,9 @@ class _Search:
 
         context = self.obligation.context
         is_unaided = self.hints.is_auto and not self.hints.steps  # inference must find the steps first
-        if context is None or is_unaided or not quantified.is_about_sums(self.obligation.goal, context):
+        if context is None or is_unaided or not quantified.is_about_sums(self.obligation.goal, context, self.hints):
             return None
-        return self.by_inference(_SHORT_INFERENCE) or self.unabstracted(
+        return self.by_short_inference() or self.unabstracted(
             lambda goal: quantified.prove(goal, context, self.hints, self.part(_FULL_PROOF))
         )
 
@@ -292,16 +322,20 @@ class _Search:
             yield self.proved(partial(strategy.quick, lean=self.hints.has_premises), self.part(_QUICK_PROOF))
         if (self.has_names or not is_alone) and not self.recalls and not self.hints.is_optional:
             yield self.by_calculus()
+        if self.infers_first:
+            yield self.broken(self.on_literal, _GLANCE) if self.on_literal else None
+            yield self.by_short_inference()
         if self.route and goal.claim.op == "and":
             yield self.proved(strategy.part_by_part, self.part(2 * _QUICK_PROOF))
-        if self.on_literal and not glances_first:
+        if self.on_literal and not glances_first and not self.infers_first:
             yield self.broken(self.on_literal, _GLANCE)
         if not is_alone or not glances_first:
             yield self.broken(self.on_goal, _SHORT_SEARCH)
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
         # An author who names premises has usually left only arithmetic.
-        is_routine = self.has_names and (is_alone or self.obligation.kind == Kind.DEFINED)
+        is_plain = self.obligation.kind == Kind.CONDITION and is_core(self.obligation.goal.claim)
+        is_routine = self.has_names and (is_alone or is_plain or self.obligation.kind == Kind.DEFINED)
         if not is_routine and not self.recalls:
             yield self.beyond_arithmetic()
         budget = _DoubtingBudget(self.part(_FULL_PROOF), lambda units: self.broken(self.on_goal, units))

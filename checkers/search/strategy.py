@@ -23,6 +23,13 @@ def quick(goal: Goal, budget: Budget, extra: Iterable[Lemma] = (), lean: bool = 
     return by_smt(goal, budget, tuned.ON_CALCULUS if _is_calculus(goal) else tuned.QUICK, extra, lean)
 
 
+def linear(goal: Goal, budget: Budget) -> Certificate | None:
+    """One linear query, and the hypotheses that it needs."""
+    from checkers.search.refine import by_linear
+
+    return by_inspection(goal) or by_linear(goal, budget, lean=True)
+
+
 def _is_calculus(goal: Goal) -> bool:
     """A function that no hypothesis mentions, in few variables: z3 seldom finds the lemmas that this needs."""
     is_small = len(goal.variables) <= tuned.FEW_ATOMS and len(goal.hypotheses) <= tuned.FEW_HYPOTHESES

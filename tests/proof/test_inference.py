@@ -62,7 +62,7 @@ def test_a_stored_proof_is_replayed_without_search_but_not_beyond_the_steps_name
 
     step, values = twice(["growth"])
     records = examine(step, Job(values, 100), {}).records
-    monkeypatch.setattr(inference, "infer", lambda *_: None)
+    monkeypatch.setattr(inference, "rounds", lambda *_: iter(()))
     assert not examine(step, Job(values, 100), {}).status.passes
     assert examine(step, Job(values, 100, records), {}).status.proved
     assert not examine(twice(["positive"])[0], Job(values, 100, records), {}).status.passes

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from checkers.kernel.canonical import Monomial, Polynomial, canonical, monomial_term, polynomial, polynomial_term
 from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.lowering import is_integer, literal_integer
-from checkers.language.terms import ONE, Term, binds, call, disj, eq
+from checkers.language.terms import ONE, ZERO, Term, binds, call, disj, eq, le
 from checkers.search import tuned
 from checkers.search.atoms import free_subterms, is_function, lemma
 from checkers.search.instances import constant_bounds, first_lemmas
@@ -17,7 +19,7 @@ from checkers.search.premises.saturation import Saturation
 from checkers.search.premises.shapes import RELATIONS, branches, difference, head, literals, quotient
 from checkers.search.relaxation import facts_about
 
-_PAIR_COST, _PRODUCT_COST, _NEW_MONOMIAL_COST = 0.5, 0.4, 0.5
+_PAIR_COST, _PRODUCT_COST, _NEW_MONOMIAL_COST = 0.3, 0.4, 0.7
 _MOST_DEGREE, _MOST_MONOMIALS, _MOST_PAIRED, _MOST_FACTOR = 6, 12, 10, 3
 _PRODUCT_UNITS = 0.03
 _BY_SOLVER = Certificate("smt", data=("nlsat", tuned.EFFORT))
@@ -55,6 +57,18 @@ def _about_pair(a: Term, b: Term) -> Iterator[Lemma]:
         pairs = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x != y and x.sort == y.sort == "number"]
         if not any(canonical(x - y).op == "num" for x, y in pairs):
             yield lemma("congruent", a, b)
+
+
+def _cancelled(whole: Monomial) -> Iterator[Fact]:
+    """The monomial without a divisor and a factor that equals it, such as the length max(n, 0) of a sum."""
+    for inverse in (atom for atom, _ in whole if atom.op == "div"):
+        divisor = inverse.args[1]
+        for factor, _ in whole:
+            is_length = factor.op == "max" and factor.args == (divisor, ZERO)
+            if (is_length or factor == divisor) and (rest := quotient(whole, ((inverse, 1), (factor, 1)))) is not None:
+                equation = eq(factor * inverse * (others := monomial_term(rest)), others)
+                proof = replace(_BY_SOLVER, terms=(others,) * bool(rest))
+                yield Fact(disj(le(divisor, 0) if is_length else eq(divisor, 0), equation), proof=proof)
 
 
 class Products(Rules):
@@ -117,6 +131,8 @@ class Products(Rules):
             factors = [atom for atom, power in whole for _ in range(power)]
             if not 2 <= len(factors) <= _MOST_DEGREE:
                 continue
+            for fact in _cancelled(whole):
+                self.offer(cost, fact, is_glue=True)
             rest = monomial_term(quotient(whole, ((factors[0], 1),)) or ())
             sign = lemma("square_sign", rest) if rest == factors[0] else lemma("product_sign", factors[0], rest)
             self.offer(cost + _PRODUCT_COST, sign, is_glue=True)
@@ -131,6 +147,9 @@ class Products(Rules):
         self._times(relation, monomial_term(factor), cost)
 
     def _times(self, relation: Term, factor: Term, cost: float) -> None:
+        self.gathered.later(cost + _PRODUCT_COST, partial(self._product, relation, factor, cost), is_glue=True)
+
+    def _product(self, relation: Term, factor: Term, cost: float) -> None:
         self.gathered.budget.spend(_PRODUCT_UNITS)
         gap = polynomial_term(difference(relation))
         new = sum(m not in self.monomials for m in polynomial(gap * factor))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from checkers.kernel.canonical import Monomial, canonical, monomial_term, polynomial, polynomial_term
 from checkers.kernel.certificate import Lemma
@@ -17,6 +18,7 @@ from checkers.language.terms import (
     abstracted,
     binds,
     body_at,
+    call,
     negate,
     num,
     renamed,
@@ -33,7 +35,7 @@ from checkers.search.premises.shapes import RELATIONS, atoms_in, head, lower_bou
 
 _RANGED, _MEANS = ("sum", "prod", "maxof"), ("E", "average")
 _LINEAR = ("add", "sub", "neg", *RELATIONS, *CONNECTIVES)
-_AIMED_COST = 0.15
+_AIMED_COST = 0.1
 _MOST_UNFOLDINGS, _MOST_PAIRED = 4, 8
 
 
@@ -58,17 +60,21 @@ class Inside(Rules):
         for inner in atoms_in(whole.args[0]):
             self.around[inner].append((whole, cost))
             for premise in self.about[inner]:
-                self._lift(whole, inner, premise, cost)
+                self._lift_later(whole, inner, premise, cost)
         gathered.notice(whole.args[0], cost + INSIDE_COST)
 
     def on_premise(self, premise: Premise) -> None:
         for inner in atoms_in(premise.claim) if premise.claim.op in RELATIONS else ():
             self.about[inner].append(premise)
             for whole, cost in list(self.around[inner]):
-                self._lift(whole, inner, premise, cost)
+                self._lift_later(whole, inner, premise, cost)
+
+    def _lift_later(self, whole: Term, inner: Term, premise: Premise, cost: float) -> None:
+        cost = max(cost, premise.cost) + RULE_COST
+        self.gathered.later(cost, partial(self._lift, whole, inner, premise, cost))
 
     def _lift(self, whole: Term, inner: Term, premise: Premise, cost: float) -> None:
-        claim, cost = premise.claim, max(cost, premise.cost) + RULE_COST
+        claim = premise.claim
         if not _varies(whole, inner) and (whole.op != "P" or claim.op != "eq"):
             return
         own = [x for x in self.indices.ranges if x in claim.free and x not in whole.free and x not in whole.args[1:2]]
@@ -147,12 +153,11 @@ class Termwise(Rules):
 
         for form, case in self._unfoldings(relation, is_open):
             for bound in lower_bounds(form):
-                for fact in self._by_terms(bound, (*guard, *case), is_open):
-                    self.offer(
-                        cost + _AIMED_COST + RULE_COST * (within is not None and fact.name != "maxof_bound"),
-                        fact,
-                        guard=(*guard, *case),
-                    )
+                for fact, *glue in self._by_terms(bound, (*guard, *case), is_open):
+                    own = cost + _AIMED_COST + RULE_COST * (within is not None and fact.name != "maxof_bound")
+                    self.offer(own, fact, guard=(*guard, *case))
+                    for product in glue:
+                        self.offer(own, product, is_glue=True)
 
     def _unfoldings(self, relation: Term, is_open: Callable[[Term], bool]) -> Iterator[tuple[Term, Guard]]:
         """With more and more of the names that hide a sum or the like written out, and each choice made."""
@@ -178,12 +183,12 @@ class Termwise(Rules):
         is_shown = any(a.op in (*_RANGED, *_MEANS) or (a.op == "ite" and _has_binder(a)) for a in top)
         return is_shown or (atom.random and any(self._hides_binder(a, depth - 1) for a in top))
 
-    def _by_terms(self, bound: Term, guard: Guard, is_open: Callable[[Term], bool]) -> Iterator[Lemma]:
+    def _by_terms(self, bound: Term, guard: Guard, is_open: Callable[[Term], bool]) -> Iterator[list[Lemma]]:
         p = polynomial(bound)
         groups: dict[tuple[object, ...], list[tuple[Monomial, Term]]] = defaultdict(list)
         for m, c in p.items():
             if len(m) == 1 == m[0][1] and m[0][0].op == "maxof" and c < 0 and is_open(m[0][0]):
-                yield _bounded(m[0][0], canonical(m[0][0] - bound / num(c)))
+                yield [_bounded(m[0][0], canonical(m[0][0] - bound / num(c)))]
             if whole := next((a for a, power in m if a.op in ("sum", *_MEANS) and power == 1 and is_open(a)), None):
                 groups[whole.op, *whole.args[1 + (whole.op == "sum") :]].append((m, whole))
         for group in groups.values():
@@ -195,7 +200,21 @@ class Termwise(Rules):
                 rest = _divided(rest, canonical(like.args[3] - like.args[2] + 1))
             inside = (body_at(whole, index) if like.op == "sum" else whole.args[0] for _, whole in group)
             factors = (num(p[m]) * monomial_term(quotient(m, ((whole, 1),)) or ()) for m, whole in group)
-            yield _nonnegative(like, sum((a * b for a, b in zip(factors, inside, strict=True)), rest))
+            term = sum((a * b for a, b in zip(factors, inside, strict=True)), rest)
+            divisors, reduced = _common_divisors(like, term)
+            if divisors == ONE:
+                yield [_nonnegative(like, term)]
+            else:
+                total = like.with_args([reduced, *like.args[1:]])
+                yield [_nonnegative(like, reduced), lemma("product_sign", divisors, total)]
+
+
+def _common_divisors(whole: Term, term: Term) -> tuple[Term, Term]:
+    """A factor such as 1/n that all of the term has, and the rest."""
+    p = polynomial(term)
+    own = (f for f in next(iter(p), ()) if f[0].op == "div" and not _varies(whole, f[0]) and not f[0].random)
+    common = tuple(f for f in own if all(quotient(m, (f,)) is not None for m in p))
+    return monomial_term(common), polynomial_term({quotient(m, common) or (): c for m, c in p.items()})
 
 
 def _has_binder(*terms: Term) -> bool:
@@ -203,12 +222,14 @@ def _has_binder(*terms: Term) -> bool:
 
 
 def _divided(total: Term, count: Term) -> Term:
-    divisor, p = polynomial(count), polynomial(total)
-    if len(divisor) != 1:
-        return total / count
-    [(by, scale)] = divisor.items()
-    parts = (monomial_term(m) / monomial_term(by) if (q := quotient(m, by)) is None else monomial_term(q) for m in p)
-    return sum((num(c / scale) * part for c, part in zip(p.values(), parts, strict=True)), ZERO)
+    """What each term takes of the total. A part that the normal form took out of a sum goes back as it was."""
+    exact, p = polynomial(lower(call("max", count, 0))), polynomial(total)
+    share = ZERO
+    for m, c in p.items():
+        ways = ((quotient(m, by), scale) for d in (exact, polynomial(count)) if len(d) == 1 for by, scale in d.items())
+        whole = next((num(c / scale) * monomial_term(q) for q, scale in ways if q is not None), None)
+        share += num(c) * monomial_term(m) / count if whole is None else whole
+    return share
 
 
 class Ranges(Rules):

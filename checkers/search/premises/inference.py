@@ -12,7 +12,7 @@ from checkers.kernel.certificate import Certificate, Goal, Trace, is_core
 from checkers.kernel.rules import apply
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import Context
-from checkers.language.terms import FALSE, Term, conjuncts
+from checkers.language.terms import FALSE, Term, binds, conjuncts, subterms
 from checkers.search import strategy
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
@@ -32,10 +32,11 @@ _RULES = (Functions, Products, Inside, Termwise, Ranges, Events)
 _AGE_COST, _UNNAMED_COST, _TESTED_COST, _FUNCTION_COST, _LIBRARY_COST = 0.06, 0.1, 2, 0.8, 0.2
 # How many premises each round admits. After some rounds the best few go to a stronger prover, with so much work.
 _ROUNDS = (3, 5, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60)
-_QUICK_AFTER = {2: (8, 100), 4: (16, 200), 7: (30, 300)}
-_WRITTEN_OUT_BEFORE = {4: 300, 10: 1500}
+_QUICK_AFTER = {3: (8, 40), 5: (16, 150), 8: (30, 300)}
+_WRITTEN_OUT_BEFORE = {3: 100, 6: 300, 10: 1500}
 _THEORIES_AFTER, _THEORIES_STEPS, _THEORIES_UNITS = 8, 5, 1800
-_FULL_AFTER = {6: (5, 400), 9: (12, 800), 12: (24, 1000)}
+_FULL_AFTER = {7: (5, 400), 9: (12, 800), 12: (24, 1000)}
+_BRIEF_UNITS, _SHORT_SIZE = 100, 60
 
 Prover = Callable[[Goal, Budget], Certificate | None]
 
@@ -58,16 +59,31 @@ def available(kernel: Context, hints: Hints) -> Iterator[Pattern]:
 
 def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
     """A certificate, or None when the premises or the budget run out."""
+    return next(filter(None, rounds(goal, kernel, hints, budget)), None)
+
+
+def rounds(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Iterator[Certificate | None]:
+    """As `infer`, with a pause after each attempt that fails."""
     if len(parts := conjuncts(goal.claim)) < 2:
         with closing((search := Inference(goal, kernel, hints, budget)).pool):
-            return search.proof()
+            yield from search.attempts()
+        return
     proofs = []
     for part in apply(goal, Certificate("both"), Trace(kernel)):
         small = Goal(tuple(h for h in part.hypotheses if h not in parts or h in goal.hypotheses), part.claim)
-        if (proof := infer(small, kernel, hints, budget)) is None:
-            return None
-        proofs.append(keeping(part, small.hypotheses, proof))
-    return Certificate("both", children=tuple(proofs))
+        plain = strategy.linear(small, budget)
+        for proof in [plain] if plain else rounds(small, kernel, hints, budget):
+            if proof:
+                proofs.append(keeping(part, small.hypotheses, proof))
+                break
+            yield None
+        else:
+            return
+    yield Certificate("both", children=tuple(proofs))
+
+
+def _is_short(claim: Term) -> bool:
+    return claim.size <= _SHORT_SIZE and not any(map(binds, subterms(claim)))
 
 
 class Inference:
@@ -77,22 +93,20 @@ class Inference:
         self.pool = self.gathered.pool
         self.tried: set[tuple[object, ...]] = set()
 
-    def proof(self) -> Certificate | None:
-        for turn, most in enumerate((0, *_ROUNDS)):
+    def attempts(self) -> Iterator[Certificate | None]:
+        for turn, most in enumerate(_ROUNDS, 1):
             if self.budget.left <= 0:
-                break
-            if turn in _WRITTEN_OUT_BEFORE:
-                self._add_written_out(_WRITTEN_OUT_BEFORE[turn])
-            self.gathered.grow(most)
-            if (core := self.pool.support(FALSE)) is not None:
-                return self._by_contradiction(self.pool.leanest(FALSE, (), core))
-            if turn in _QUICK_AFTER and (proof := self._with_best(self._quick, *_QUICK_AFTER[turn])):
-                return proof
-            if turn == _THEORIES_AFTER and self.hints.is_auto and (proof := self._by_theories()):
-                return proof
-            if turn in _FULL_AFTER and (proof := self._with_best(self._full, *_FULL_AFTER[turn])):
-                return proof
-        return None
+                return
+            if turn not in _WRITTEN_OUT_BEFORE or not self._add_written_out(_WRITTEN_OUT_BEFORE[turn]):
+                self.gathered.grow(most)
+            core = self.pool.support(FALSE)
+            yield None if core is None else self._by_contradiction(self.pool.leanest(FALSE, (), core))
+            if turn in _QUICK_AFTER:
+                yield self._with_best(self._quick, *_QUICK_AFTER[turn])
+            if turn == _THEORIES_AFTER and self.hints.is_auto:
+                yield self._by_theories()
+            if turn in _FULL_AFTER:
+                yield self._with_best(self._full, *_FULL_AFTER[turn])
 
     def gather(self) -> None:
         """As many premises as the budget allows, with no attempt at the goal."""
@@ -101,7 +115,7 @@ class Inference:
 
     def _by_theories(self) -> Certificate | None:
         """Treat the nearest steps as if they had been named."""
-        if not quantified.is_about_sums(self.goal, self.kernel):
+        if not quantified.is_about_sums(self.goal, self.kernel, self.hints):
             return None
         signature = self.kernel.meanings.signature
         found = dict.fromkeys(id for fact in self.pool.facts.values() for id in sorted(fact.steps))
@@ -116,7 +130,7 @@ class Inference:
                 nearest, proof = fewer, leaner
         return proof
 
-    def _add_written_out(self, units: float) -> None:
+    def _add_written_out(self, units: float) -> bool:
         """If the claim is plain arithmetic once its names are written out, the scalar prover may do it unaided."""
         signature = self.kernel.meanings.signature
         names = [s() for s in symbols_in(*signature.beneath(*self.goal.terms)) if signature.kind(s) == "definition"]
@@ -127,10 +141,13 @@ class Inference:
                 if is_core(equal := conjuncts(found.fact)[0].args[1]):
                     plain[term] = equal
                     facts.append(Fact(found.formula, fact))
-            if facts and self.goal.claim in plain:
+            if facts and self.goal.claim in plain and (units > _BRIEF_UNITS or _is_short(plain[self.goal.claim])):
                 goal = Goal.of((plain[h] for h in self.goal.hypotheses if h in plain), plain[self.goal.claim])
                 if proof := strategy.prove(goal, self.budget.part(units)):
-                    self.gathered.offer(0, *facts, Fact(goal.formula, proof=proof))
+                    for fact in (*facts, Fact(goal.formula, proof=proof)):
+                        self.pool.add(fact)
+                    return True
+        return False
 
     def _by_contradiction(self, core: Sequence[Fact]) -> Certificate:
         goal, denial = self.goal, [f for f in self.gathered.denial if f not in self.goal.hypotheses]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from checkers.search.premises.saturation import Saturation
 
 # What each kind of move adds to the cost of the atom that calls for it.
-HYPOTHESIS_COST, INSIDE_COST, DEFINITION_COST, RULE_COST, STEP_COST, GUESS_COST = 0.5, 0.25, 0.4, 0.6, 0.4, 1.5
+HYPOTHESIS_COST, INSIDE_COST, DEFINITION_COST, RULE_COST, STEP_COST, GUESS_COST = 0.6, 0.15, 0.5, 0.6, 0.15, 1.5
 MOST_COST = 12
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
@@ -15,15 +15,16 @@ from checkers.kernel.lowering import lower
 from checkers.kernel.schemas import instantiated
 from checkers.kernel.signature import Meanings
 from checkers.kernel.statements import STEP, Statement, parameters_of
-from checkers.language.operators import OPERATORS
-from checkers.language.terms import Symbol, Term, abstracted, binds, conj, substitute, var
+from checkers.language.terms import Symbol, Term, abstracted, conj, substitute, var
 from checkers.search.atoms import lemma
 from checkers.search.premises.matching import MARK, Binding, Unknown, atom_matches, filled, matches, open_body, unknowns
-from checkers.search.premises.shapes import RELATIONS, atoms_in, head, literals, sure_event
+from checkers.search.premises.shapes import RELATIONS, atoms_in, head, is_named, literals, spans, sure_event
 
 _MOST_OPTIONS, _MOST_COMPLETIONS, _MOST_TRIED = 4, 8, 12
 _MISS_COST, _SECOND_ATOM_SHARE, _GUESS_COST = 1.2, 0.3, 0.6
 _COMMON = ("abs", "min", "max", "ite", "div")
+
+Heads = frozenset[object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,8 @@ class Pattern:
     instance: Callable[[Binding], Lemma]
     cost: float = 0
     is_step: bool = False
+    beside: Mapping[Term, tuple[Heads, ...]] = field(default_factory=dict)  # the names in each part with that trigger
+    assumes: Heads = frozenset()  # the names in its conditions
 
 
 @lru_cache(maxsize=1 << 12)
@@ -59,7 +62,7 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
         return Lemma(STEP + statement.id, tuple(t for name, value in named for t in (var(name[1:]), value)))
 
     triggers = _telling([atom for atom in _atoms_through_quantifiers(fact) if atom.op != "integrable"])
-    triggers = tuple(t for t in triggers if _is_named(t)) or triggers
+    triggers = tuple(t for t in triggers if is_named(t)) or triggers
     if replaces_functions:  # an unknown function is no head that an atom could have
         triggers = tuple(t for t in triggers if t.op != "app" and any(isinstance(u, Symbol) for u in unknowns(t)))
     if statement.names is not meanings.signature:  # a library's bound on a probability is of use only for that
@@ -67,7 +70,17 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
     assumed = [] if functions else _atoms_through_quantifiers(needs)
     triggers += tuple(a for a in assumed if a.op == "app" and not set(unknowns(fact)).issuperset(unknowns(a)))
     clues = (*_telling(assumed), *_relations(needs), *_relations(fact))
-    return Pattern(triggers, clues, defaults, instance, is_step=True)
+    parts = [[atom for term in span for atom in _atoms_through_quantifiers(term)] for span in spans(fact)]
+    beside = {t: tuple(dict.fromkeys(_heads(atoms) for atoms in parts if t in atoms)) for t in triggers}
+    return Pattern(triggers, clues, defaults, instance, 0, True, beside, _heads(assumed))
+
+
+def _heads(atoms: Sequence[Term]) -> Heads:
+    return frozenset(head(atom) for atom in atoms if is_named(atom) and not _fits_anything(atom))
+
+
+def _fits_anything(atom: Term) -> bool:
+    return atom.op in (*QUANTIFIERS, "integrable") or (atom.op == "app" and atom.value.name.startswith(MARK))
 
 
 def of_binder(binder: Term) -> Pattern:
@@ -101,14 +114,10 @@ def _relations(formula: Term) -> Iterator[Term]:
             yield part
 
 
-def _is_named(atom: Term) -> bool:
-    return atom.op == "app" or binds(atom) or not OPERATORS[atom.op].is_scalar
-
-
 def _telling(atoms: Sequence[Term]) -> tuple[Term, ...]:
     """An absolute value or the like says little about what a formula is about, unless it has nothing else."""
-    is_named = any(map(_is_named, atoms))
-    return tuple(dict.fromkeys(atom for atom in atoms if not is_named or atom.op not in _COMMON))
+    has_name = any(map(is_named, atoms))
+    return tuple(dict.fromkeys(atom for atom in atoms if not has_name or atom.op not in _COMMON))
 
 
 Atoms = Callable[[object], Sequence[tuple[Term, float]]]  # those of a head that have occurred, cheapest first
@@ -125,7 +134,7 @@ def instances(pattern: Pattern, trigger: Term, atom: Term, known: Atoms) -> Iter
 def _is_contrived(binding: Binding, atom: Term) -> bool:
     """Any exp(a*x) matches any exp(y) for some x, so it counts only if that x is a term which occurs."""
     values = (t for u, t in binding.items() if isinstance(u, Term) and t.op in ("add", "sub", "mul") and u.op != "int")
-    return not _is_named(atom) and any(canonical(t) not in atom.args for t in values)
+    return not is_named(atom) and any(canonical(t) not in atom.args for t in values)
 
 
 def completions(pattern: Pattern, binding: Binding, known: Atoms, start: int = 0) -> Iterator[tuple[Binding, float]]:

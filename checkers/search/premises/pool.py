@@ -76,7 +76,7 @@ class Pool:
         self._encoder, self._z3, self._sent = _Encoder(), z3.Context(), 0
         self._switches: dict[Term, str] = {}
         self._unsent: list[str] = []
-        self._run("(set-option :produce-unsat-cores true)")
+        self._run("(set-option :produce-unsat-cores true)(set-option :produce-models false)(set-logic QF_LRA)")
         budget.spend(_START_UNITS)
         for hypothesis in hypotheses:
             self.add(Fact(hypothesis))

@@ -23,10 +23,12 @@ _SHARE_WITHOUT_DEFINITIONS = 0.35
 General = tuple[Lemma, Sequence[Term]]  # an instance at new variables, and those
 
 
-def is_about_sums(goal: Goal, kernel: Context) -> bool:
-    """Or about a recurrence."""
+def is_about_sums(goal: Goal, kernel: Context, hints: Hints) -> bool:
+    """Or about a recurrence. With `auto`, earlier steps have said what there is to say of sums deep in definitions."""
     signature = kernel.meanings.signature
-    named = (t for t in subterms(*signature.beneath(goal.claim)) if not is_core(t))
+    bodies = (signature.declarations[symbol].body for symbol in symbols_in(goal.claim))
+    texts = [goal.claim, *filter(None, bodies)] if hints.is_auto else signature.beneath(goal.claim)
+    named = (t for t in subterms(*texts) if not is_core(t))
     return any(t.op in ("sum", "prod", "maxof") or signature.kind(t) == "recurrence" for t in named)
 
 

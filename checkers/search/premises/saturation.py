@@ -43,22 +43,28 @@ from checkers.search.premises.shapes import (
     RELATIONS,
     atoms_in,
     conclusions,
+    depths,
     difference,
     head,
     is_general,
+    is_named,
     literals,
+    spans,
     sure_event,
 )
 
 # Surcharges on an instance of a step
 _NEW_ATOM_COST, _MOST_NEW_ATOMS, _NEW_ARGUMENT_COST, _UNCONNECTED_COST = 0.25, 6, 0.5, 3
 _DOUBT_COSTS = (0.5, 0.8)  # its conditions are tried once before each
-_UNPROMPTED_COST, _SIBLING_COST, _CASE_COST, _COMMON_COST = 2.3, 0.9, 0.1, 0.13
+_UNPROMPTED_COST, _SIBLING_COST, _CASE_COST = 2.3, 0.9, 0.05
 
+_RANGE_COST, _REMOTE_COST, _NEW_CONDITION_COST = 1, 0.8, 0.3
+_GUESS_LEAD, _GLUE_LEAD = 0.3, 0.6  # how far these may run ahead of the premises
+_DEPTH_COST, _ASIDE_COST, _NEAR = 0.25, 0.9, 0.7
 _CLEAR_GAIN = 0.35  # an atom that turns up again, cheaper by this, calls for its premises anew
 _MOST_SIZE, _SIZE_PER_UNIT = 3000, 40
 _MATCH_UNITS, _LEMMA_UNITS = 0.3, 0.5
-_GLUE_PER_PREMISE, _PREMISES_PER_GUESS = 3, 2
+_GLUE_PER_PREMISE, _PREMISES_PER_GUESS = 2, 2
 _FACTS_BEFORE_RETRY, _GROWTH_BEFORE_RETRY = 5, 1.2
 _UNFOLDINGS, _UNFOLDING_SHARE = ("definition", "written_out"), 0.4
 _STATED = ("definition", "specialised")
@@ -77,6 +83,7 @@ class _Conjecture:
     claim: Term
     case: Term
     inside: Guard
+    cost: float
     next_round: int = 0
     failures: int = 0
 
@@ -92,6 +99,7 @@ class Saturation:
         self.premises: list[Premise] = []
         self.doubtful: list[tuple[Lemma, Guard]] = []  # instances of steps, with conditions that were not shown
         self._variables = frozenset(goal.variables)
+        self._aims: dict[frozenset[Term], frozenset[object]] = {}  # the names in each that is near, and their heads
         self._arguments: set[Term] = set()
         self._by_head: dict[object, dict[Term, float]] = defaultdict(dict)
         self._watchers: dict[object, list[tuple[Pattern, Term]]] = defaultdict(list)
@@ -108,9 +116,13 @@ class Saturation:
                 self._push(pattern.cost + _UNPROMPTED_COST, Offer((unchanged,), is_step=True))
         self.aim(goal.claim, (), 0)
         for hypothesis in goal.hypotheses:
-            self._learn(hypothesis, (), HYPOTHESIS_COST)
+            self._learn(hypothesis, (), HYPOTHESIS_COST + _RANGE_COST * self._is_range(hypothesis))
         # The other links of a chain tell what this one is about.
         self.notice(lower(self.meanings.valued(kernel.statement.claim)), _SIBLING_COST)
+
+    def _is_range(self, hypothesis: Term) -> bool:
+        """Whether it only bounds a variable. The names in such a bound are seldom what the claim is about."""
+        return hypothesis.op in ("lt", "le") and not hypothesis.random and any(a.is_variable for a in hypothesis.args)
 
     def is_first(self, *key: object) -> bool:
         size = len(self._seen)
@@ -132,6 +144,10 @@ class Saturation:
     def offer(self, cost: float, *facts: Lemma | Fact, guard: Guard = (), is_glue: bool = False) -> None:
         self._push(cost, Offer(facts, guard, is_glue=is_glue))
 
+    def later(self, cost: float, make_offers: Callable[[], None], is_glue: bool = False) -> None:
+        """Put off the work of making offers, none of which will cost less."""
+        (self._glue if is_glue else self._guesses).push(cost, make_offers)
+
     def _push(self, cost: float, offer: Offer) -> None:
         if cost < self._offered.get(offer, MOST_COST):
             self._offered[offer] = cost
@@ -146,11 +162,24 @@ class Saturation:
                 self._prompt(pattern, trigger, atom, cost)
 
     def _prompt(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
-        if pattern.is_step:  # a name of which many steps speak says little about which of them is wanted
-            cost += STEP_COST + pattern.cost + _COMMON_COST * math.log2(len(self._watchers[head(atom)]))
+        if pattern.is_step:
+            cost += STEP_COST + pattern.cost
         else:
             cost = max(cost, pattern.cost) + DEFINITION_COST
-        self._premises.push(cost, partial(self._match, pattern, trigger, atom, cost))
+        self._premises.push(
+            cost, partial(self._weigh if pattern.is_step else self._match, pattern, trigger, atom, cost)
+        )
+
+    def _weigh(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
+        """Guess at the surcharges from the names alone, so that most steps need never be matched."""
+
+        def guess(heads: frozenset[object]) -> float:
+            new = sum(not self._by_head[name] for name in heads)
+            return _NEW_ATOM_COST * min(new, _MOST_NEW_ATOMS) + _aside(heads, self._aims.values())
+
+        cost += _NEW_CONDITION_COST * any(not self._by_head[name] for name in pattern.assumes)
+        more = min(map(guess, pattern.beside[trigger]), default=_ASIDE_COST)
+        self._premises.push(cost + more, partial(self._match, pattern, trigger, atom, cost))
 
     def _match(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
         self.budget.spend(_MATCH_UNITS)
@@ -159,15 +188,17 @@ class Saturation:
 
     def notice(self, term: Term, cost: float) -> None:
         """Let the term's atoms call for premises."""
-        new = [atom for atom in self._atoms(term) if cost + _CLEAR_GAIN < self.costs.get(atom, math.inf)]
-        for atom in new:
-            self.costs[atom] = self._by_head[head(atom)][atom] = cost
+        depth = depths(term)
+        costs = ((atom, cost + _DEPTH_COST * depth.get(atom, 0)) for atom in self._atoms(term))
+        new = {atom: own for atom, own in costs if own + _CLEAR_GAIN < self.costs.get(atom, math.inf)}
+        for atom, own in new.items():
+            self.costs[atom] = self._by_head[head(atom)][atom] = own
             self._arguments.update(atom.args)
-        for atom in new:
+        for atom, cost in new.items():
             if (kind := self.meanings.signature.kind(atom)) in ("definition", "recurrence"):
                 # Far from the claim, what the earlier steps say of a name is more to the point than its formula.
                 is_remote = cost > HYPOTHESIS_COST and (kind == "recurrence" or bool(self._watchers[head(atom)]))
-                self.offer(cost + DEFINITION_COST + STEP_COST * is_remote, lemma("definition", atom))
+                self.offer(cost + DEFINITION_COST + _REMOTE_COST * is_remote, lemma("definition", atom))
             self._tell(partial(_on_atom, atom, cost))
             for pattern, trigger in self._watchers[head(atom)]:
                 self._prompt(pattern, trigger, atom, cost)
@@ -176,10 +207,15 @@ class Saturation:
         parts = [part for part, _ in literals(term) if not is_general(part)] if term.is_formula else [term]
         return [a for part in parts for a in atoms_in(part) if self._is_ours(a) and a.size <= _MOST_SIZE]
 
+    def _names(self, *terms: Term) -> frozenset[Term]:
+        return frozenset(atom for term in terms for atom in self._atoms(term) if is_named(atom))
+
     def aim(self, claim: Term, guard: Guard, cost: float, within: Term | None = None) -> None:
         """Prepare to show the claim under the guard, perhaps as a case of the general claim `within`."""
         if not self.is_first("aim", claim, guard):
             return
+        if cost < _NEAR and (names := self._names(claim)):
+            self._aims[names] = frozenset(map(head, names))
         self.notice(claim, cost)
         for conditions, part in conclusions(claim):
             for condition in conditions:
@@ -200,19 +236,23 @@ class Saturation:
             self._tell(lambda rules: rules.on_aim(literal, guard, cost, within) if holds else None)
 
     def _learn(self, formula: Term, guard: Guard, cost: float, is_stated: bool = False) -> None:
-        for conditions, part in conclusions(formula):
+        """Of a step with several parts, those that stray further from the known atoms cost more."""
+        parts = list(conclusions(formula))
+        strays = [self._novelty(part) if is_stated and len(parts) > 1 else 0 for _, part in parts]
+        for (conditions, part), stray in sorted(zip(parts, strays, strict=True), key=lambda pair: pair[1]):
+            own = cost + stray - min(strays)
             if self._is_ours(part) and self.is_first("premise", conditions, part):
-                self.notice(part, cost)
-                self.premises.append(Premise(conditions, part, cost, is_stated))
+                self.notice(part, own)
+                self.premises.append(Premise(conditions, part, own, is_stated))
                 self._tell(partial(_on_premise, self.premises[-1]))
-        self.notice(formula, cost + INSIDE_COST)
-        for literal, holds in (pair for pair in literals(formula) if self._is_ours(pair[0])):
-            if is_general(literal) and holds:
-                self._use(literal, cost)
-            elif is_general(literal):
-                self._want(literal, guard, cost)
-            elif holds and literal.op in RELATIONS:
-                self._may_hold(literal, cost)
+            self.notice(whole := implies(conj(*conditions), part), own + INSIDE_COST)
+            for literal, holds in (pair for pair in literals(whole) if self._is_ours(pair[0])):
+                if is_general(literal) and holds:
+                    self._use(literal, own)
+                elif is_general(literal):
+                    self._want(literal, guard, own)
+                elif holds and literal.op in RELATIONS:
+                    self._may_hold(literal, own)
 
     def _may_hold(self, relation: Term, cost: float) -> None:
         if self.is_first("relation", canonical(relation)):
@@ -237,19 +277,21 @@ class Saturation:
             case, inside, guard = sure_event(general) or FALSE, (), tuple(g for g in guard if not g.random)
         if general not in self.goal.hypotheses and self.is_first("want", canonical(general), guard):
             self.aim(case, (*guard, *inside), cost + _CASE_COST, general)
-            self._conjectures.append(_Conjecture(guard, general, case, inside))
+            self._conjectures.append(_Conjecture(guard, general, case, inside, cost))
 
     def grow(self, most: int) -> bool:
         """Admit so many more premises, and try the conjectures. Says whether anything was added."""
         self._round, size = self._round + 1, len(self.pool.facts)
+        self._drain(self._guesses, 2 * most, INSIDE_COST + STEP_COST)
         self._drain(self._premises, most)
-        self._drain(self._guesses, (most + 1) // _PREMISES_PER_GUESS)
-        self._drain(self._glue, _GLUE_PER_PREMISE * most)
+        reached = self._premises.heap[0][0] if self._premises.heap else MOST_COST
+        self._drain(self._guesses, (most + 1) // _PREMISES_PER_GUESS, reached + _GUESS_LEAD)
+        self._drain(self._glue, _GLUE_PER_PREMISE * most, reached + _GLUE_LEAD)
         self._try_conjectures(everything=len(self.pool.facts) == size)
         return len(self.pool.facts) > size
 
-    def _drain(self, queue: Queue, most: int) -> None:
-        while queue.heap and most > 0 and self.budget.left > 0:
+    def _drain(self, queue: Queue, most: int, dearest: float = MOST_COST) -> None:
+        while queue.heap and queue.heap[0][0] <= dearest and most > 0 and self.budget.left > 0:
             cost, offer = queue.pop()
             with suppress(*NO_INSTANCE):
                 if not isinstance(offer, Offer):
@@ -280,7 +322,10 @@ class Saturation:
                 return MOST_COST
             self.budget.spend(found.fact.size / _SIZE_PER_UNIT)
             is_unfolding = offer.name in _UNFOLDINGS
-            return self._novelty(parts) if offer.is_step else self._novelty(parts) * _UNFOLDING_SHARE * is_unfolding
+            if offer.is_step:
+                related = [s for s in spans(found.fact) if any(map(self._atoms, s)) and (len(s) > 1 or s[0] in parts)]
+                return min((self._novelty(*s) + _aside(self._names(*s), self._aims) for s in related), default=0)
+            return self._novelty(conj(*parts)) * _UNFOLDING_SHARE if is_unfolding else 0
         needs = tuple(n for n in needs if not any(is_general(p) or p.op in _FROM_SOURCES for p, _ in literals(n)))
         needs = tuple(n for n in needs if not (n.random and self._is_a_case(n)))
         if False in (verdicts := [self.holds(need) for need in needs]):
@@ -296,8 +341,8 @@ class Saturation:
         """Whether a step's condition may be one side of a case split, or an event whose probability matters."""
         return bool(self._by_head["P"]) or all(atom in self.costs for atom in self._atoms(event))
 
-    def _novelty(self, parts: Sequence[Term]) -> float:
-        atoms = {atom for part in parts for atom in self._atoms(part)}
+    def _novelty(self, *terms: Term) -> float:
+        atoms = {atom for term in terms for atom in self._atoms(term)}
         new = [atom for atom in atoms if atom not in self.costs]
         indices = {a for atom in new if not binds(atom) and atom.op in ("app", "pow") for a in atom.args if a.args}
         strange = {a for a in indices - self._arguments if a not in atoms}
@@ -307,7 +352,7 @@ class Saturation:
 
     def holds(self, need: Term) -> bool | None:
         """Whether it follows, or is contradicted, with each generic index in its range."""
-        if need in self.pool.facts or need == TRUE:
+        if need in self.pool.facts or need == TRUE or need in self.indices.scope(need):
             return True
         found, size = self._applies.get(need, (None, -_FACTS_BEFORE_RETRY))
         if found is None and len(self.pool.facts) >= max(size + _FACTS_BEFORE_RETRY, size * _GROWTH_BEFORE_RETRY):
@@ -332,12 +377,14 @@ class Saturation:
                     self._tell(partial(_on_glue, formula, cost))
                 elif name != "congruent":
                     self._learn(formula, offer.guard, cost, offer.is_step or name in _STATED)
-        return len(self.pool.facts) > size
+        return len(self.pool.facts) > size and offer.name != "support"
 
     def _try_conjectures(self, everything: bool) -> None:
-        """One that fails waits ever longer for its next try. Inner ones come first in the list."""
-        for conjecture in list(self._conjectures):
-            if self.budget.left <= 0 or (conjecture.next_round > self._round and not everything):
+        """One that fails waits ever longer for its next try, unless it is near or a case of it has just been shown."""
+        shown: set[frozenset[Term]] = set()
+        for conjecture in self._conjectures[::-1]:
+            is_due = everything or conjecture.cost < _NEAR or conjecture.next_round <= self._round
+            if self.budget.left <= 0 or not (is_due or frozenset((*conjecture.guard, *conjecture.inside)) in shown):
                 continue
             facts = self.pool.facts.values()
             among = [f for f in facts if not f.is_about_one_outcome] if sure_event(conjecture.claim) else facts
@@ -346,6 +393,7 @@ class Saturation:
                 conjecture.next_round = self._round + (conjecture.failures + 1) // 2
             else:
                 self._conjectures.remove(conjecture)
+                shown.add(frozenset(conjecture.guard))
                 self.pool.derive(conjecture.guard, conjecture.claim, core)
 
     def established(self, premise: Premise) -> Fact | None:
@@ -364,6 +412,11 @@ class Saturation:
             fact, claim = Fact(implies(conj(*scope(wider)), wider), rests_on=core), wider
             core = (fact,)
         return fact
+
+
+def _aside(names: frozenset[object], aims: Iterable[frozenset[object]]) -> float:
+    """Nothing for what speaks of just the names in some aim."""
+    return _ASIDE_COST * (1 - max((len(names & aim) / len(names | aim) for aim in aims), default=0.5))
 
 
 def _is_trivial(claim: Term) -> bool:

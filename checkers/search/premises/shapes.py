@@ -1,10 +1,11 @@
 """Views of formulas: their atoms, the literals that they assert, and the bounds that they come to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from checkers.kernel.canonical import Monomial, Polynomial, canonical, polynomial, polynomial_term
 from checkers.kernel.logic import QUANTIFIERS
+from checkers.language.operators import OPERATORS
 from checkers.language.terms import CONNECTIVES, ONE, Term, binds, conjuncts
 
 RELATIONS = ("lt", "le", "eq")
@@ -30,13 +31,19 @@ def atoms_in(term: Term) -> tuple[Term, ...]:
     """In canonical form, outermost first. None is a variable, or lies under a binder or a probability."""
     if term.op in CONNECTIVES:
         return tuple(dict.fromkeys(atom for part in term.args for atom in atoms_in(part)))
+    top = _outermost(term)
+    beneath = (inner for atom in top for arg in _outer_arguments(atom) for inner in atoms_in(arg))
+    return tuple(dict.fromkeys([*top, *beneath]))
+
+
+def _outermost(term: Term) -> list[Term]:
+    if term.op in CONNECTIVES:
+        return [atom for part in term.args for atom in _outermost(part)]
     if term.op in RELATIONS:
         top = _factors(difference(term))
     else:
         top = _factors(polynomial(term)) if term.sort in ("number", "vector") else [canonical(term)]
-    top = [atom for atom in top if atom.args or atom.op == "app"]
-    beneath = (inner for atom in top for arg in _outer_arguments(atom) for inner in atoms_in(arg))
-    return tuple(dict.fromkeys([*top, *beneath]))
+    return [atom for atom in top if atom.args or atom.op == "app"]
 
 
 def _outer_arguments(atom: Term) -> tuple[Term, ...]:
@@ -59,6 +66,36 @@ def conclusions(formula: Term, conditions: tuple[Term, ...] = ()) -> Iterator[tu
             yield from conclusions(part.args[1], conjuncts(*conditions, part.args[0]))
         else:
             yield conditions, part
+
+
+@lru_cache(maxsize=1 << 13)
+def spans(formula: Term) -> tuple[tuple[Term, ...], ...]:
+    """What the formula relates: the terms of each part, and any two members of a chain."""
+    found: list[tuple[Term, ...]] = []
+    chain: list[Term] = []
+    for _, part in conclusions(formula):
+        found.append((part,))
+        sides = part.args if part.op in RELATIONS else ()
+        if len(new := [side for side in sides if side not in chain[-2:]]) == 1:
+            found += ((earlier, *new) for earlier in chain if earlier not in sides)
+            chain += new
+        else:
+            chain = list(sides)
+    return tuple(found)
+
+
+def is_named(atom: Term) -> bool:
+    return atom.op == "app" or binds(atom) or not OPERATORS[atom.op].is_scalar
+
+
+@lru_cache(maxsize=1 << 15)
+def depths(term: Term) -> Mapping[Term, int]:
+    """How far from the point each atom is: 1 as an argument of a name, and 3 at the end of a range."""
+    found = dict.fromkeys(atoms_in(term), 0)
+    for atom in filter(is_named, atoms_in(term)):
+        for inner in (a for arg in _outer_arguments(atom) for a in atoms_in(arg)):
+            found[inner] = max(found[inner], 3 if binds(atom) else 1)
+    return found | dict.fromkeys(_outermost(term), 0)
 
 
 def sure_event(formula: Term) -> Term | None:
