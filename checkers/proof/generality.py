@@ -25,7 +25,8 @@ def generalised_citations(step: Step, found: Iterable[Lemma]) -> tuple[set[str],
     if any(map(_cited_functions, _steps(names).values())):
         found = list(found)
         below = _beneath(names, [*step.premises, *(lemma.name.removeprefix(STEP) for lemma in found)])
-        written = (use.line.lemma for each in (*below, step) for use in each.uses if use.step)
+        own = (each for each in (*below, step) if each.names is names)
+        written = (use.line.lemma for each in own for use in each.uses if use.step)
         for lemma in (*written, *found):
             premise = _steps(names)[lemma.name.removeprefix(STEP)]
             for symbol, value in _replacements(premise, lemma, names):
