@@ -12,7 +12,8 @@ from typing import NoReturn
 import checkers
 from checkers.cli import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
 from checkers.cli.output import complain, emit, say
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
+from checkers.messages import suggestion
 
 # Each is a module of this package, which is imported only when it is asked for.
 COMMANDS = {

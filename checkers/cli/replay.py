@@ -5,7 +5,8 @@ from pathlib import Path
 
 from checkers.cli import options
 from checkers.cli.output import emit, progress_bar, say
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
+from checkers.messages import suggestion
 from checkers.report.overview import Overview, counted
 from checkers.report.terminal import assumptions
 from checkers.runner.replay import replay

@@ -8,8 +8,9 @@ from checkers.cli import options
 from checkers.cli.output import complain, emit, progress_bar, say
 from checkers.constants.ends import End
 from checkers.constants.slack import FILE_NAME, Range, as_json, slack, store_slack
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.tokens import normal_name
+from checkers.messages import suggestion
 from checkers.report.overview import number
 from checkers.results import ProofResult
 from checkers.runner import settings, store

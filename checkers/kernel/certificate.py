@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from checkers.kernel.lowering import lower
 from checkers.language.codec import decode, encode
 from checkers.language.operators import OPERATORS
-from checkers.language.terms import Symbol, Term, conj, conjuncts, implies, variables
+from checkers.language.terms import Term, conj, conjuncts, implies, variables
 
 if TYPE_CHECKING:
     from checkers.kernel.statements import Context
-
-Symbols = Mapping[str, Symbol] | None
 
 # What Python raises on data of the wrong shape or size.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -86,13 +84,6 @@ class Lemma(NamedTuple):
     name: str
     terms: tuple[Term, ...]
 
-    def to_json(self) -> list[str]:
-        return [self.name, *map(encode, self.terms)]
-
-    @staticmethod
-    def from_json(data: list[str], symbols: Symbols = None) -> Lemma:
-        return Lemma(data[0], tuple(decode(text, symbols) for text in data[1:]))
-
 
 @dataclass(frozen=True)
 class Certificate:
@@ -110,25 +101,6 @@ class Certificate:
         while pending:
             yield (step := pending.pop())
             pending += reversed(step.children)
-
-    def to_json(self) -> dict[str, Any]:
-        fields = {
-            "terms": [encode(t) for t in self.terms],
-            "lemmas": [lemma.to_json() for lemma in self.lemmas],
-            "data": list(self.data),
-            "children": [c.to_json() for c in self.children],
-        }
-        return {"rule": self.rule, **{name: value for name, value in fields.items() if value}}
-
-    @staticmethod
-    def from_json(data: dict[str, Any], symbols: Symbols = None) -> Certificate:
-        return Certificate(
-            data["rule"],
-            tuple(decode(text, symbols) for text in data.get("terms", ())),
-            tuple(Certificate.from_json(child, symbols) for child in data.get("children", ())),
-            tuple(Lemma.from_json(lemma, symbols) for lemma in data.get("lemmas", ())),
-            tuple(data.get("data", ())),
-        )
 
 
 @dataclass

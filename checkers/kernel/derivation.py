@@ -6,17 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from checkers.kernel import lemmas
-from checkers.kernel.certificate import Goal, Lemma, Symbols, Trace, is_core, require
+from checkers.kernel.certificate import Goal, Lemma, Trace, is_core, require
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, sums_in, unsettled
 from checkers.kernel.orders import HIDDEN, orders_in, read, without_orders
 from checkers.kernel.signature import Meanings, for_all, well_defined
 from checkers.kernel.statements import Context, Statement, definition_claim
-from checkers.language.codec import decode, encode
 from checkers.language.parser import MAX_SIZE
 from checkers.language.terms import (
     OVER_OUTCOMES,
@@ -46,21 +45,6 @@ class Outline(NamedTuple):
     lines: tuple[Line, ...] = ()
     induction: tuple[Term, Term] | None = None  # an integer variable, and a lower bound on it
     strong: tuple[Term, ...] | None = None  # assume the step at every smaller value, and all values of these too
-
-    def to_json(self) -> dict[str, Any]:
-        lines = [[line.lemma.to_json(), encode(line.guard), line.is_conditional] for line in self.lines]
-        strong = {} if self.strong is None else {"strong": list(map(encode, self.strong))}
-        return {"lines": lines, "induction": [encode(t) for t in self.induction or ()], **strong}
-
-    @staticmethod
-    def from_json(data: dict[str, Any], symbols: Symbols) -> Outline:
-        lines = (Line(Lemma.from_json(a, symbols), decode(b, symbols), bool(c)) for a, b, c in data["lines"])
-        terms = [decode(text, symbols) for text in data["induction"]]
-        return Outline(
-            tuple(lines),
-            (terms[0], terms[1]) if terms else None,
-            tuple(map(decode, data["strong"])) if "strong" in data else None,
-        )
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq
 
-from checkers.kernel.certificate import Symbols, is_core, require
+from checkers.kernel.certificate import is_core, require
 from checkers.kernel.evaluate import Evaluator
 from checkers.kernel.intervals import Undecided
 from checkers.kernel.lowering import is_integer, literal_integer, lower
 from checkers.kernel.signature import Meanings
-from checkers.language.codec import decode, encode
 from checkers.language.numbers import from_flint
 from checkers.language.operators import OPERATORS
 from checkers.language.terms import BINDERS, FALSE, ONE, TRUE, ZERO, Term, call, conj, conjuncts, num, substitute, var
@@ -46,23 +45,6 @@ class Model:
     values: Mapping[Term, Value] = field(default_factory=dict)
     continued: tuple[Term, ...] = ()  # sequences that are given up to the horizon, and then by their hypotheses
     horizon: int = 0
-
-    def to_json(self) -> list[Any]:
-        values = {encode(name): list(map(encode, value)) for name, value in self.values.items()}
-        return [
-            self.dimension,
-            list(map(encode, self.chances)),
-            values,
-            list(map(encode, self.continued)),
-            self.horizon,
-        ]
-
-    @staticmethod
-    def from_json(data: list[Any], symbols: Symbols) -> Model:
-        dimension, chances, values, continued, horizon = data
-        read = {decode(name, symbols): tuple(map(decode, value)) for name, value in values.items()}
-        sequences = tuple(decode(name, symbols) for name in continued)
-        return Model(int(dimension), tuple(map(decode, chances)), read, sequences, int(horizon))
 
 
 class Place(NamedTuple):

@@ -7,16 +7,10 @@ from typing import TYPE_CHECKING
 from checkers.kernel.canonical import canonical
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.language.errors import InputError
-from checkers.language.terms import BINDERS, Symbol, Term, call, le, num, substitute
+from checkers.language.terms import BINDERS, Symbol, Term, call, le, substitute
 
 if TYPE_CHECKING:
     from checkers.kernel.signature import Declaration
-
-
-def equations(symbol: Symbol, declared: Declaration) -> list[tuple[Term, Term]]:
-    """The sides of x(start) == initial and of x(t + 1) == body."""
-    sides = ((num(declared.start), declared.initial), (symbol.parameters[0] + 1, declared.body))
-    return [(symbol(index), value) for index, value in sides if value]
 
 
 def as_cases(declared: Declaration, initial: Term, rule: Term) -> Term:

@@ -33,7 +33,6 @@ from checkers.language.terms import (
     extent,
     implies,
     num,
-    same,
     substitute,
     variables,
 )
@@ -322,10 +321,6 @@ class Meanings:
         return conj(
             *integers, *(_applied(f, application) for f in self.assumptions(declared.given if declared else ()))
         )
-
-    def equation(self, application: Term) -> Term:
-        """The definition as a fact."""
-        return implies(self.domain(application), same(application, self.body(application)))
 
     def step_alone(self, symbol: Symbol) -> Term:
         """A recurrence's formula, with a stand-in that reads nothing in place of its earlier values."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
 from checkers.kernel.certificate import (
     COUNTABLE,
@@ -13,7 +12,6 @@ from checkers.kernel.certificate import (
     Certificate,
     Goal,
     Rejected,
-    Symbols,
     Trace,
     is_core,
     require,
@@ -26,7 +24,6 @@ from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.orders import GIVEN, HIDDEN
 from checkers.kernel.refutation import is_particular, model_goal
 from checkers.kernel.rules import apply_within, check
-from checkers.language.codec import decode, encode
 from checkers.language.terms import ONE, Term, call, conj, le, negate, substitute, subterms, variables
 from checkers.status import Status
 
@@ -49,24 +46,6 @@ class Evidence:
     witness: Mapping[Term, Term] = field(default_factory=dict)
     route: tuple[Certificate, ...] = ()  # rules that leave one goal each, such as those that lead down to arithmetic
     model: Model | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        witness = {encode(v): encode(value) for v, value in self.witness.items()}
-        route = {"route": [step.to_json() for step in self.route]} if self.route else {}
-        rest = {**route, **({"model": self.model.to_json()} if self.model else {})}
-        return {"shows": self.shows.value, "witness": witness, **rest, "certificate": self.certificate.to_json()}
-
-    @staticmethod
-    def from_json(data: dict[str, Any], symbols: Symbols = None) -> Evidence:
-        """Raises ValueError on damaged data."""
-        try:
-            witness = {decode(v): decode(value) for v, value in data["witness"].items()}
-            route = tuple(Certificate.from_json(step, symbols) for step in data.get("route", ()))
-            model = Model.from_json(data["model"], symbols) if "model" in data else None
-            certificate = Certificate.from_json(data["certificate"], symbols)
-            return Evidence(Shows(data["shows"]), certificate, witness, route, model)
-        except MALFORMED as error:
-            raise ValueError("not stored evidence") from error
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,6 @@
 """The one exception that means "the user's input is wrong"."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
-
 _CONTEXT = 60
-_LISTED = 10
 
 
 class InputError(ValueError):
@@ -24,13 +20,3 @@ def pointing_at(message: str, text: str, position: int) -> InputError:
     start = max(0, position - _CONTEXT)
     shown = "".join(c if c.isprintable() else " " for c in text[start : position + _CONTEXT])
     return InputError(f"{message}\n    {shown}\n    {' ' * (position - start)}^")
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence to append to a message: the nearest of `known`, or all if they are few and none is close."""
-    names = sorted(known)
-    if close := get_close_matches(name, names, n=1, cutoff=0.5):
-        return f" Did you mean '{close[0]}'?"
-    if len(names) > _LISTED:
-        return f" The nearest valid name is '{get_close_matches(name, names, n=1, cutoff=0)[0]}'."
-    return f" Valid here: {', '.join(map(repr, names))}." if names else ""

@@ -13,6 +13,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+from checkers import messages
 from checkers.language.errors import InputError
 
 if TYPE_CHECKING:
@@ -150,18 +151,10 @@ def result_sort(name: str, sorts: tuple[str, ...]) -> str:
     for takes, gives in cases:
         if matches(takes, sorts):
             return gives
-    wanted = " or ".join(dict.fromkeys(_listed(name, takes) for takes, _ in cases))
-    raise SortError(f"'{_SIGNS.get(name, OPERATORS[name].word)}' takes {wanted}, not {_listed(name, [*sorts])}.")
+    takes_function = "#f" in OPERATORS[name].latex
+    raise SortError(messages.wrong_sorts(OPERATORS[name].word, [takes for takes, _ in cases], sorts, takes_function))
 
 
-def _listed(name: str, sorts: list[str]) -> str:
-    if "#f" in OPERATORS[name].latex and len(sorts) > 1:  # the body and its variable are written as one function
-        sorts = [f"{sorts[1]} -> {sorts[0].replace('number', 'real')}", *sorts[2:]]
-    return f"({', '.join(sorts)})".replace("*", ", ...")
-
-
-_SIGNS = {"add": "+", "sub": "-", "neg": "-", "mul": "*", "div": "/", "pow": "^"}
-_SIGNS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _ALIKE = "number number -> {0}; vector vector -> {1}"
 
 # The kernel evaluates and differentiates these itself. Only a quotient and a power can be undefined: see `domain`.

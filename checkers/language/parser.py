@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from fractions import Fraction
 from itertools import count, islice, pairwise, product
 from typing import Any
 
-from checkers.language.errors import InputError, Misplaced, pointing_at, suggestion
+from checkers import messages
+from checkers.language.errors import InputError, Misplaced, pointing_at
 from checkers.language.operators import COMPLETIONS, OPERATORS, PLACEMENTS, SYNTAX, Operator, SortError, load_theories
 from checkers.language.terms import INFINITY, MINUS_INFINITY, ORIGIN, PI, ZERO, Symbol, Term, fresh, var, variables
 from checkers.language.tokens import KEYWORDS, Token, is_name, normal_name, tokenize
@@ -37,15 +37,6 @@ _SYNONYMS = {
         "dot": "inner",
     },
     "minimizer": "minimiser",
-}
-_ADVICE = {
-    "lg": "Authors differ on the base of 'lg'. Write log2(x) or log10(x).",
-    "mod": "Write mod(a, b) for the remainder of a divided by b.",
-    "choose": "Write binomial(n, k).",
-    **dict.fromkeys(["sgn", "sign"], "Write ite(x > 0, 1, ite(x < 0, -1, 0))."),
-    **{"cot": "Write cos(x)/sin(x).", "sec": "Write 1/cos(x).", "csc": "Write 1/sin(x).", "coth": "Write 1/tanh(x)."},
-    **{"log1p": "Write log(1 + x).", "expm1": "Write exp(x) - 1.", "exp2": "Write 2^x.", "pow": "Write x^y."},
-    **{"cbrt": "Write x^(1/3).", "sinc": "Write sin(x)/x.", "logb": "Write log(x)/log(b)."},
 }
 _CONSTANTS = {"pi": PI, "e": Term("e")}
 _SORTS = ("real", "int", "vector")
@@ -97,7 +88,7 @@ def _declared(name: str, sort: str) -> Term | Symbol:
     *takes, gives = (" ".join(word.split()) for word in re.split("->|→|,", str(sort)))
     for word, known in [*((word, _SORTS) for word in takes), (gives, _VALUES)]:
         if word not in known:
-            raise InputError(f"Variable {name!r} has the type {sort!r}.{suggestion(word, known)}")
+            raise InputError(f"Variable {name!r} has the type {sort!r}.{messages.suggestion(word, known)}")
     value: Any = _VALUES[gives]
     if not takes and not value[1]:
         return var(name, gives)
@@ -171,7 +162,7 @@ class _Parser:
             term = self.infix(self.of_kind(term, "f" if power < _NOT else "n", start), power)
             self.check_depth(term.depth)
         if (self.token.kind in ("number", "name") and self.token.text != "iff") or self.token.text in ("(", "not"):
-            raise self.missing_operator()
+            raise self.error(messages.missing_operator([token.text for token in self.tokens[: self.at + 1]]))
         if term.size > MAX_SIZE:
             raise self.error(f"Written out in full, this has more than {MAX_SIZE} operations, the limit.", start)
         self.nesting -= 1
@@ -180,16 +171,6 @@ class _Parser:
     def check_depth(self, depth: int) -> None:
         if depth > MAX_NESTING:
             raise self.error(f"The formula nests more than {MAX_NESTING} brackets or operations deep, the limit.")
-
-    def missing_operator(self) -> InputError:
-        left, right = self.tokens[self.at - 1].text, self.token.text
-        if right in ("mod", "choose"):
-            return self.error(_ADVICE[right])
-        fix = f"Did you mean {left}*{right}?"
-        if self.at >= 3 and self.tokens[self.at - 2].text == "/" and ")" not in left and "(" not in right:
-            top = self.tokens[self.at - 3].text
-            fix = f"Write {top}/({left}*{right}) or {top}/{left}*{right}."
-        return self.error(f"An operator is missing here. {fix}")
 
     def infix(self, left: Term, power: int) -> Term:
         if power == _RELATION:
@@ -266,10 +247,10 @@ class _Parser:
         if known is not None:
             return known
         if called:
-            advice = _ADVICE.get(word) or _nearest_function(word, self.scope)
-            raise self.error(f"Unknown function '{word}'. {advice} For a product, write {word}*(...).", token)
+            known_words = [*self.scope.symbols, *(o.word for name, o in OPERATORS.items() if is_written(name))]
+            raise self.error(messages.unknown_function(word, known_words), token)
         if not self.scope.is_open:
-            nearest = suggestion(word, [*self.scope.names, *self.scope.symbols, *self.bound])
+            nearest = messages.suggestion(word, [*self.scope.names, *self.scope.symbols, *self.bound])
             raise self.error(f"The name '{word}' is not declared.{nearest}", token)
         return var(word)
 
@@ -308,11 +289,8 @@ class _Parser:
             for choice in islice(product(*((ORIGIN, a) if a == ZERO else (a,) for a in args)), 64):
                 with suppress(SortError):
                     return Term(op, choice, symbol)
-            hint = " For another base, write log(x)/log(b)." if op == "log" and len(args) == 2 else ""
-            known = {*self.scope.names, *self.bound}
-            if "vector" in str(error) and (unknown := [v.value for v in variables(*args) if v.value not in known]):
-                hint = f" '{unknown[0]}' is not declared, so it is real."
-            raise self.error(f"{error}{hint}", token) from None
+            undeclared = [v.value for v in variables(*args) if v.value not in {*self.scope.names, *self.bound}]
+            raise self.error(messages.with_sort_hint(str(error), op, len(args), undeclared), token) from None
 
     def function(self, token: Token, operators: list[Operator]) -> Term:
         words = self.argument_words()
@@ -328,13 +306,7 @@ class _Parser:
             x = fresh(symbol.parameters[0].value, symbol.parameters[0].op, rest)
             return self.built(operator.name, self.arguments(first=(symbol(x, *rest), x)), token)
         if len(words) < 2 or not is_name(words[1]):
-            shape = (
-                "(body, k, low, high), with a name for the index k"
-                if sorts == {"int"}
-                else "(body, x, ...), with a name for the variable x"
-            )
-            short = f", or declare a function f and write {token.text}(f, ...)" * ("#f" in operator.latex)
-            raise self.error(f"Write {token.text}{shape}{short}.", token)
+            raise self.error(messages.binder_form(token.text, sorts == {"int"}, "#f" in operator.latex), token)
         declared = self.bound.get(name := checked_name(words[1])) or self.scope.names.get(name)
         if ("vector" in sorts or operator.name == "diff") and not declared and not self.scope.is_open:
             raise self.error(f"The name '{name}' is not declared, so its sort is not known.", token)
@@ -373,12 +345,3 @@ def is_written(operator: str) -> bool:
 def _written(word: str) -> list[Operator]:
     load_theories()
     return [o for name, o in OPERATORS.items() if o.word == word and name not in _UNWRITTEN]
-
-
-def _nearest_function(word: str, scope: Scope) -> str:
-    """Only a near miss is suggested: a function that is merely spelt alike would change the claim unseen."""
-    known = [*scope.symbols, *(o.word for name, o in OPERATORS.items() if name not in _UNWRITTEN)]
-    close = [name for name in known if name.lower() == word.lower() or sorted(name) == sorted(word)]
-    close += [name for name in known if len(name) == len(word) > 2 and sum(map(str.__ne__, name, word)) == 1]
-    close += get_close_matches(word, known, n=1, cutoff=0.8)
-    return f"Did you mean '{close[0]}'?" if close else "Declare it if it is a function of your own."

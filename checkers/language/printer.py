@@ -95,12 +95,3 @@ def _print(term: Term) -> tuple[str, int]:
         return f"{'sum' if op == 'series' else 'prod'}({', '.join(map(show, args))}, oo)", _ATOM
     shown = written_arguments(term) if op == "app" else args
     return f"{word}({', '.join(map(show, shown))})" if shown else word, _ATOM
-
-
-def spoken(term: Term) -> Term:
-    """Undo the lowering of `x > 0` and `x != 0`."""
-    if term.op == "not" and term.args[0].op == "eq":
-        return Term("ne", term.args[0].args)
-    if term.op in ("lt", "le") and term.args[0].op == "num":
-        return Term("gt" if term.op == "lt" else "ge", term.args[::-1])
-    return term.with_args(map(spoken, term.args))

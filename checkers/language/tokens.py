@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
+from checkers import messages
 from checkers.language.errors import InputError, pointing_at
 
 MAX_LENGTH = 20_000
@@ -14,19 +15,6 @@ _SPELLINGS = {
     "∧": "and", "∨": "or", "¬": "not", "⇒": "implies", "⟹": "implies", "⇔": "iff", "⟺": "iff",
     "∞": "oo", "π": "pi", "ln": "log",
 }  # fmt: skip
-_NOT_LATEX = "Write plain text, not LaTeX: theta, sqrt(x), a/b, <=."
-_HINTS = {
-    "|": "Write abs(x) or norm(x) for |x|, 'or' between claims, and P(A and B)/P(B) for P(A | B).",
-    "!": "Write factorial(n) for n!.",
-    "&": "Write 'and' between claims.",
-    "\\": _NOT_LATEX,
-    "√": "Write sqrt(x).",
-    "%": "Write 5/100 for 5%, and mod(a, b) for a remainder.",
-    **dict.fromkeys(["=<", "=>"], "Write <= or >= for a relation, and 'implies' between claims."),
-    **dict.fromkeys(["<>", "/="], "Write != for 'is not equal to'."),
-    "//": "Write floor(a/b).",
-    **dict.fromkeys("[]{}", "Use round brackets, and write a range as 0 <= x <= 1."),
-}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = rf"[^\W{_RAISED}¼-¾\u2070-\u207f\u2150-\u218f\u02b0-\u02ff\u1d2c-\u1d61\u1d9b-\u1dbf]"
 NAME = re.compile(rf"(?=[^\W\d])(?:{_LETTER}|[\u0300-\u036f])+['′]*")
@@ -66,8 +54,7 @@ def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text)} characters; the limit is {MAX_LENGTH}.")
     if escaped := _ESCAPED_LATEX.search(text):
-        cause = "Python reads a backslash here as a control character, since the string is not raw."
-        raise pointing_at(f"{cause} {_NOT_LATEX} If a space is meant, type one.", text, escaped.start())
+        raise pointing_at(messages.UNESCAPED, text, escaped.start())
     tokens: list[Token] = []
     closers: list[str] = []
     position, after_raised = 0, False
@@ -75,8 +62,7 @@ def tokenize(text: str) -> list[Token]:
         match = _TOKEN.match(text, position)
         if match is None or match.lastgroup == "foreign" or (match.lastgroup == "name" and not is_name(match.group())):
             found = match.group() if match else text[position]
-            message = f"Unexpected character{'s' * (len(found) > 1)} {found!r}. {_HINTS.get(found, '')}"
-            raise pointing_at(message.strip(), text, position)
+            raise pointing_at(messages.unexpected(found), text, position)
         word = normal_name(match.group()).replace("−", "-")
         word = _SPELLINGS.get(word, word)
         if after_raised and (word == "^" or match.lastgroup == "raised"):

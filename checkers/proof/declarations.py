@@ -14,10 +14,11 @@ from checkers.kernel.certificate import is_core
 from checkers.kernel.lowering import is_integer, literal_integer, lower
 from checkers.kernel.signature import LAWS, Declaration, described, symbols_in, well_defined
 from checkers.kernel.statements import definition_claim
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.parser import checked_name, declare, parse_expression
 from checkers.language.terms import ORIGIN, ZERO, Sort, Symbol, Term, call, variables
 from checkers.language.tokens import tokenize
+from checkers.messages import suggestion
 from checkers.proof.ledger import Ledger, Using
 from checkers.proof.names import SIGNATURE, Constant, Names
 from checkers.proof.reading import Written, exact_number, several

@@ -1,7 +1,8 @@
 """Rules for probabilities, derived from the axioms. An event is a claim about random quantities."""
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.terms import ZERO, Term, abstracted, body_at, call, disj, eq, le, negate
+from checkers.messages import suggestion
 from checkers.proof.indexed import compare
 from checkers.proof.instances import from_sources
 from checkers.proof.logic import rule

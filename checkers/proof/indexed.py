@@ -3,8 +3,9 @@
 import math
 
 from checkers.kernel.lowering import lower
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.terms import Term, abstracted, body_at, call, renamed
+from checkers.messages import suggestion
 from checkers.proof.logic import rule
 from checkers.proof.reading import Written
 from checkers.proof.steps import Premise

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, cast
 from checkers.kernel.lowering import lower
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import STEP, parameters_of
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.terms import ORIGIN, ZERO, Symbol, Term, abstracted, body_at, conjuncts, subterms, var
 from checkers.language.tokens import normal_name
+from checkers.messages import suggestion
 from checkers.proof.reading import Written
 from checkers.proof.working import Working
 

@@ -6,8 +6,9 @@ from typing import cast
 
 from checkers.kernel.signature import symbols_in, well_defined
 from checkers.kernel.statements import parameters_of
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.terms import ONE, Symbol, Term, subterms
+from checkers.messages import suggestion
 from checkers.proof.instances import adopt
 from checkers.proof.names import Names
 from checkers.proof.reading import several

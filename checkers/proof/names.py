@@ -9,9 +9,10 @@ from fractions import Fraction
 from typing import Literal
 
 from checkers.kernel.signature import Declaration, Signature, symbols_in
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.parser import Scope, checked_name, parse, parse_claim, parse_expression
 from checkers.language.terms import OVER_OUTCOMES, Symbol, Term, subterms, var
+from checkers.messages import suggestion
 from checkers.proof.reading import Written, exact_number, text_of
 from checkers.proof.shorthand import Abbreviation, without_reasons, written_out
 

@@ -13,8 +13,9 @@ from typing import Any, Unpack
 
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import links
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.terms import Term, call
+from checkers.messages import suggestion
 from checkers.proof.declarations import Declarations, Labels
 from checkers.proof.ledger import Using
 from checkers.proof.names import Constant

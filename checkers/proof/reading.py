@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from checkers.kernel.lowering import lower
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.numbers import rational_text
 from checkers.language.parser import RESERVED, Scope, checked_name, parse_expression
+from checkers.messages import suggestion
 from checkers.tex.marks import is_latex
 
 # Text, an integer, a Fraction or a sympy expression.

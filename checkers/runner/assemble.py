@@ -8,16 +8,16 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from checkers.kernel.recurrences import equations
-from checkers.language.errors import InputError, suggestion
-from checkers.language.latex import latex
+from checkers.language.errors import InputError
 from checkers.language.terms import Term, subterms
+from checkers.messages import suggestion
 from checkers.proof.plan import step_links
 from checkers.proof.steps import Definition, Step
 from checkers.results import ConstantResult, DefinitionResult, Formula, LinkResult, ProofResult, StepResult, linked
 from checkers.runner.examine import Finding
 from checkers.runner.files import INSTALLED
 from checkers.runner.formal import (
+    equations,
     integers_of,
     judgement,
     name_data,
@@ -28,6 +28,7 @@ from checkers.runner.formal import (
     step_data,
     with_assumptions,
 )
+from checkers.typesetting import latex
 
 if TYPE_CHECKING:
     from checkers.kernel.signature import Signature

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.parser import declare, parse_claim
 from checkers.language.terms import subterms, variables
+from checkers.messages import suggestion
 from checkers.proof.names import Names
 from checkers.proof.reading import Written, text_of
 from checkers.proof.steps import Step

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import takewhile
 
-from checkers.kernel.certificate import MALFORMED, Certificate, Rejected, is_core
+from checkers.kernel.certificate import MALFORMED, Rejected, is_core
 from checkers.kernel.derivation import challenge
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.signature import symbols_in
@@ -17,6 +17,7 @@ from checkers.proof.generality import generalised_citations
 from checkers.proof.plan import Check, about_hypotheses, constants_of, named_steps, plan, step_links, unneeded, without
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
+from checkers.runner.encoding import read_certificate, read_evidence
 from checkers.runner.failure import failure_of, picture, with_advice, with_open_part
 from checkers.runner.formal import Basis
 from checkers.runner.pool import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, Lost, extend
@@ -370,11 +371,11 @@ def told(finding: Finding) -> tuple[tuple[str, ...], ...]:
 
 
 def _account(record: Record) -> tuple[str, ...]:
-    evidence = Evidence.from_json(record.evidence) if record.evidence and record.goal else None
+    evidence = read_evidence(record.evidence) if record.evidence and record.goal else None
     is_proof = evidence and evidence.shows == Shows.PROOF
     if not (evidence and is_proof):
         return ()
     goal = record.obligation().goal
-    chosen = tuple(Certificate.from_json(step) for step in record.route if step["rule"] == CONSTANT)
+    chosen = tuple(read_certificate(step) for step in record.route if step["rule"] == CONSTANT)
     found = (f"Found: {phrase}." for phrase in findings(goal.claim, replace(evidence, route=chosen)))
     return (*found, *(line.replace("K#", "K") for line in explain(goal, evidence.certificate)))

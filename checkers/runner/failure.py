@@ -15,13 +15,13 @@ from checkers.kernel.models import Model
 from checkers.kernel.obligations import Kind
 from checkers.kernel.orders import GIVEN, HIDDEN, orders_in
 from checkers.kernel.verdict import Evidence, Shows, Verdict, routed
-from checkers.language.printer import spoken
 from checkers.language.terms import RELATIONS, Term, conjuncts, substitute, subterms, variables
 from checkers.numeric.evaluate import PRECISION, Meter, Program
 from checkers.proof.plan import Check, named_steps, step_links
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
 from checkers.search.budget import Budget
+from checkers.search.explain import spoken
 from checkers.search.relaxation import Hints, legend, route_to_arithmetic
 from checkers.search.relevance import relevant
 from checkers.status import Status

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
+from checkers.messages import suggestion
 
 INSTALLED = Path(__file__).parents[2]
 

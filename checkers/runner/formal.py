@@ -6,13 +6,12 @@ from functools import lru_cache
 from typing import Any, Self
 
 from checkers.kernel.certificate import require
-from checkers.kernel.recurrences import equations
 from checkers.kernel.signature import Declaration, Signature, described, symbols_in
 from checkers.kernel.statements import Statement
 from checkers.kernel.verdict import Theorem
 from checkers.language.operators import OPERATORS
 from checkers.language.parser import is_written, parse, parse_claim
-from checkers.language.terms import BINDERS, ORIGIN, Symbol, Term, subterms, var
+from checkers.language.terms import BINDERS, ORIGIN, Symbol, Term, num, subterms, var
 from checkers.results import (
     NOT_BUILT_IN,
     READS_ONLY,
@@ -64,6 +63,12 @@ def with_assumptions(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
         passed_on[step.id] = list(dict.fromkeys([*step.formal.get("assumed", ()), *beneath]))
         done.append(replace(step, assumes=tuple(dict.fromkeys([*presumed, *passed_on[step.id]]))))
     return tuple(done)
+
+
+def equations(symbol: Symbol, declared: Declaration) -> list[tuple[Term, Term]]:
+    """The sides of x(start) == initial and of x(t + 1) == body."""
+    sides = ((num(declared.start), declared.initial), (symbol.parameters[0] + 1, declared.body))
+    return [(symbol(index), value) for index, value in sides if value]
 
 
 def sorts_of(names: Signature) -> dict[str, str]:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
+from checkers.messages import suggestion
 from checkers.proof.proof import Proof
 from checkers.runner.files import INSTALLED as INSTALLED
 from checkers.runner.files import missing

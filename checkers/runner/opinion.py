@@ -8,8 +8,8 @@ from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
-from checkers.kernel.verdict import Evidence
 from checkers.language.errors import InputError
+from checkers.runner.encoding import read_evidence
 from checkers.runner.files import write
 from checkers.runner.pool import Call, Lost, Pool
 from checkers.runner.store import Record
@@ -98,7 +98,7 @@ def _tally(answers: Sequence[tuple[Sequence[str], bool | None]]) -> Opinion:
 def _mpmath(_: None, record: Record) -> list[bool | None]:
     from checkers.runner import resample
 
-    return resample.answers(record.obligation(), Evidence.from_json(record.evidence or {}))
+    return resample.answers(record.obligation(), read_evidence(record.evidence or {}))
 
 
 def _cvc5(_: None, query: str, seconds: float) -> str:

@@ -7,8 +7,9 @@ from fractions import Fraction
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.terms import Term, eq
+from checkers.messages import suggestion
 from checkers.proof.proof import Proof
 from checkers.results import ProofResult, SourceDisplay
 from checkers.runner.agreement import DIFFERS, NOT_COMPARED, Display

@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from checkers.kernel.certificate import MALFORMED, Rejected, Symbols
+from checkers.kernel.certificate import MALFORMED, Rejected
 from checkers.kernel.derivation import Outline, challenge, derive, statement_links
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.signature import Signature
 from checkers.kernel.verdict import Verdict, combine, conclude, judge
 from checkers.results import ProofResult, StepResult, linked
 from checkers.runner import store
+from checkers.runner.encoding import Symbols, read_outline
 from checkers.runner.formal import Basis, read_signature, with_assumptions
 from checkers.runner.pool import Call, Lost, Pool, extend
 from checkers.runner.reports import read_report
@@ -119,7 +120,7 @@ def _from_statement(
 ) -> list[Verdict]:
     statement, values = names.statements[step.id], {c.name: c.value for c in report.constants}
     symbols = statement.names.symbols
-    outline = next((Outline.from_json(r.evidence or {}, symbols) for r in records if r.kind == OUTLINE), Outline())
+    outline = next((read_outline(r.evidence or {}, symbols) for r in records if r.kind == OUTLINE), Outline())
     records = [record for record in records if record.kind != OUTLINE]
     if not records and step.status == Status.UNKNOWN:  # its worker was lost, and it claims nothing
         return []

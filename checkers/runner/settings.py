@@ -6,8 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.tokens import normal_name
+from checkers.messages import suggestion
 from checkers.runner.files import read_text
 
 if TYPE_CHECKING:

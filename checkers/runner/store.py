@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from checkers.kernel.certificate import Goal, Symbols, is_core
+from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.derivation import Outline
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Verdict, routed
 from checkers.results import ProofResult, StepResult
+from checkers.runner.encoding import Symbols, certificate_data, evidence_data, outline_data, read_evidence
 
 FORMAT = 2  # format 1 has no outlines or routes, and its fingerprints are those of the arithmetic goals
 OUTLINE = "outline"  # the kind of the record that holds a step's outline
@@ -40,15 +41,15 @@ class Record:
         goal, literal = routed(obligation, route)[0], obligation.literal
         written = literal.to_json() if literal and literal != goal else literal is not None
         is_arithmetic = all(map(is_core, goal.terms))
-        found = replace(evidence, route=()).to_json() if evidence else None
-        steps = [step.to_json() for step in route]
+        found = evidence_data(replace(evidence, route=())) if evidence else None
+        steps = [certificate_data(step) for step in route]
         return Record(
             obligation.fingerprint, obligation.kind.value, goal.to_json() * is_arithmetic, written, found, steps
         )
 
     @staticmethod
     def of_outline(outline: Outline, loose: Sequence[str] = ()) -> list["Record"]:
-        data = {**outline.to_json(), **({"loose": list(loose)} if loose else {})}
+        data = {**outline_data(outline), **({"loose": list(loose)} if loose else {})}
         return [Record("", OUTLINE, [], False, data)] if loose or outline != Outline() else []
 
     @property
@@ -58,7 +59,7 @@ class Record:
         return list(map(str, found)) if isinstance(found, list) else []
 
     def read(self, symbols: Symbols) -> Evidence:
-        return Evidence.from_json({**(self.evidence or {}), "route": self.route}, symbols)
+        return read_evidence({**(self.evidence or {}), "route": self.route}, symbols)
 
     def obligation(self) -> Obligation:
         goal = Goal.from_json(self.goal)

@@ -51,10 +51,10 @@ def _absurdity(
     found = {fact: lemmas.used(fact, Trace(context)).formula for fact in used}
     for statement in cited:
         known = parameters_of(statement)
-        plain = {name: p for name, p in known.items() if isinstance(p, Term)}
         put = {p.name: value for p, value in functions.items() if known.get(p.name) == p}
-        for varied, rest in [(plain | {name: known[name] for name in put}, {}), *[(plain, put)] * bool(put)]:
-            found |= islice(_instances(statement, varied, rest, list(map(num, numbers)), context), _MOST_INSTANCES)
+        for kept in [{}, put] if put else [put]:
+            varied = {name: p for name, p in known.items() if isinstance(p, Term) or (name in put and not kept)}
+            found |= islice(_instances(statement, varied, kept, list(map(num, numbers)), context), _MOST_INSTANCES)
     # What holds of a random entry holds with probability 1, and so at each of its values.
     sure = {
         fact: eq(call("P", f), 1)

@@ -121,3 +121,12 @@ def _ending(steps: list[Certificate], has_moves: bool) -> list[str]:
     if not has_moves and any(step.lemmas for step in steps):
         return ["The claim is a standard fact."]
     return [] if has_moves else ["The claim is a hypothesis or an identity, after rearranging."]
+
+
+def spoken(term: Term) -> Term:
+    """Undo the lowering of `x > 0` and `x != 0`."""
+    if term.op == "not" and term.args[0].op == "eq":
+        return Term("ne", term.args[0].args)
+    if term.op in ("lt", "le") and term.args[0].op == "num":
+        return Term("gt" if term.op == "lt" else "ge", term.args[::-1])
+    return term.with_args(map(spoken, term.args))

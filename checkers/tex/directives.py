@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
+from checkers.messages import suggestion
 
 VERBS = ("assume", "declare", "use", "dismiss")
 # What a symbol may be declared to be, with the field of `Notation` that lists such symbols.

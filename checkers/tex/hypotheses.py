@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from checkers.language.errors import InputError, suggestion
+from checkers.language.errors import InputError
 from checkers.language.tokens import NAME
+from checkers.messages import suggestion
 from checkers.tex import cues
 from checkers.tex.directives import Instruction, formulas_in, instruction
 from checkers.tex.facts import Fact, ends_of_chains, facts_of, last_side, typed_facts

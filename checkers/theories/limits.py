@@ -113,7 +113,6 @@ AXIOMS.update(
         "tends_order f(x) a b": "tends(f(x), x, a) and eventually(b <= f(x), x) implies b <= a",
         "tends_squeezed f(x) g(x) a": "tends(g(x), x, 0) and eventually(abs(f(x) - a) <= g(x), x) implies "
         "tends(f(x), x, a)",
-        "tends_larger f(x) g(x)": "tends(g(x), x, oo) and eventually(g(x) <= f(x), x) implies tends(f(x), x, oo)",
         "tends_sum f(x) g(x) a": "tends(f(x), x, oo) and (tends(g(x), x, a) or tends(g(x), x, oo)) implies "
         "tends(f(x) + g(x), x, oo)",
         "tends_product f(x) g(x) a": "tends(f(x), x, oo) and (tends(g(x), x, a) and a > 0 or tends(g(x), x, oo)) "

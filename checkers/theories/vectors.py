@@ -32,7 +32,6 @@ AXIOMS.update(
         "triangle a u b v": "norm(a*u + b*v) <= abs(a)*norm(u) + abs(b)*norm(v)",
         "projection A(v) u w": "closed_convex(A) implies "
         "A(proj(A, u)) and (A(w) implies inner(u - proj(A, u), w - proj(A, u)) <= 0)",
-        "set_segment A(v) u w a": "closed_convex(A) and A(u) and A(w) and 0 <= a <= 1 implies A(a*u + (1 - a)*w)",
         "set_ball w a": "a >= 0 implies closed_convex(norm(v - w) <= a, v)",
         "set_half_space w a": "a >= 0 or w != 0 implies closed_convex(inner(w, v) <= a, v)",
     }

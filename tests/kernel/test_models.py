@@ -14,6 +14,7 @@ from checkers.language.parser import parse
 from checkers.language.terms import substitute, var
 from checkers.proof.plan import plan
 from checkers.runner.claims import read_claim
+from checkers.runner.encoding import evidence_data, read_evidence
 from checkers.search.budget import Budget
 from checkers.search.models import certificate_for
 
@@ -46,7 +47,7 @@ def status(step, dimension=1, chances="1", continued="", horizon=0, **values):
     except (Rejected, *MALFORMED):
         certificate = None
     evidence = Evidence(Shows.MODEL, certificate or Certificate("evaluate"), model=model)
-    stored = Evidence.from_json(json.loads(json.dumps(evidence.to_json())), names.symbols)
+    stored = read_evidence(json.loads(json.dumps(evidence_data(evidence))), names.symbols)
     assert stored == evidence
     return judge(obligation, stored).status
 

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import pytest
 
-from checkers.kernel.certificate import Certificate, Rejected
+from checkers.kernel.certificate import Rejected
 from checkers.kernel.rules import RULES, Trace, apply, check
 from checkers.language.codec import decode
+from checkers.runner.encoding import certificate_data, read_certificate
 from tests.kernel.rule_uses import FORGED, HONEST, Z3
 from tests.kernel.test_statements import WITH_CONTEXT
 from tests.kernel.written import goal, step
@@ -25,7 +26,7 @@ def test_no_rule_is_left_out(uses):
 
 @pytest.mark.parametrize(("claim", "certificate"), named(HONEST))
 def test_an_honest_use_is_accepted_after_a_trip_through_json(claim, certificate):
-    stored = Certificate.from_json(json.loads(json.dumps(certificate.to_json())))
+    stored = read_certificate(json.loads(json.dumps(certificate_data(certificate))))
     assert certificate.rule in check(claim, stored).rules
 
 

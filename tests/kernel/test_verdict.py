@@ -10,6 +10,7 @@ from checkers.kernel.smt import Query, is_unsatisfiable
 from checkers.kernel.verdict import Evidence, Shows, Verdict, combine, judge
 from checkers.language.parser import parse
 from checkers.language.terms import FALSE, call, eq, implies, le, lt, negate, var
+from checkers.runner.encoding import read_evidence
 from checkers.status import Status
 from tests.kernel.written import SCOPE, goal, read, step, z3
 
@@ -117,7 +118,7 @@ def test_one_failure_decides_a_claim():
 )
 def test_data_that_is_not_evidence_is_a_value_error(data):
     with pytest.raises(ValueError, match="not stored evidence"):
-        Evidence.from_json(data)
+        read_evidence(data)
 
 
 def test_linear_queries_that_share_a_solver_leave_nothing_behind():

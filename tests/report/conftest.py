@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import pytest
 
-from checkers.language.latex import latex
 from checkers.language.parser import Scope, parse
 from checkers.results import (
     ConstantResult,
@@ -21,6 +20,7 @@ from checkers.results import (
     Table,
 )
 from checkers.status import Status
+from checkers.typesetting import latex
 
 HOSTILE = "<script>document.title = 'run'</script> <img src=x> | *a* _b_ [c](d) `e` $f$ &amp; \x1b[2J\n# g"
 

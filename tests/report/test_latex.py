@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from math_core import LatexToMathML
 
 from checkers.kernel.lowering import lower
-from checkers.language.latex import latex, latex_name
 from checkers.language.parser import Scope, parse
 from checkers.language.terms import Symbol, var
 from checkers.language.tokens import NAME, normal_name
 from checkers.report.mathml import typeset
 from checkers.results import Formula
+from checkers.typesetting import latex, latex_name
 
 N, R = var("n", "int"), var("r")
 SCOPE = Scope({"n": N}, {"q": Symbol("q", "real", (R, N), implicit=1)})

@@ -6,14 +6,15 @@ import pytest
 
 from checkers import InputError, Proof, Status, check, prove
 from checkers.cli.main import main
-from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected
+from checkers.kernel.certificate import Goal, Lemma, Rejected
 from checkers.kernel.lemmas import instance
 from checkers.kernel.rules import check as check_certificate
-from checkers.language.latex import latex
 from checkers.language.parser import Scope, declare, parse
 from checkers.language.terms import Symbol
+from checkers.runner.encoding import certificate_data, read_certificate
 from checkers.search.budget import Budget
 from checkers.search.theories import descent
+from checkers.typesetting import latex
 
 SORTS = {
     **dict.fromkeys("uvwxy", "vector"),
@@ -30,7 +31,7 @@ def proof_of(text, units):
     *given, claim = (parse(part, SCOPE) for part in text.split(";"))
     goal = Goal.of(given, claim)
     if found := descent.prove(goal, Budget.of(600, units)):
-        check_certificate(goal, Certificate.from_json(json.loads(json.dumps(found.to_json())), SCOPE.symbols))
+        check_certificate(goal, read_certificate(json.loads(json.dumps(certificate_data(found))), SCOPE.symbols))
     return found
 
 

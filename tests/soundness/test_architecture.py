@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "search": {"language", "kernel", "theories", "numeric", "status", "results"},
     "tex": {"language"},
     "proof": {"by", "facts", "language", "kernel", "tex", "status", "results"},
-    "runner": {"language", "kernel", "numeric", "search", "tex", "proof", "report", "status", "results"},
+    "runner": {"language", "kernel", "numeric", "search", "tex", "proof", "report", "typesetting", "status", "results"},
     "constants": {"language", "kernel", "numeric", "search", "proof", "runner", "report", "status", "results"},
     "scan": {"language", "search", "tex", "runner", "report", "status"},
     "report": {"status", "results"},
@@ -50,9 +50,15 @@ def calls(folder, name):
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_a_layer_imports_only_those_beneath_it(layer):
-    allowed = {layer, *MAY_IMPORT[layer]}
+    allowed = {layer, "messages", *MAY_IMPORT[layer]}
     ours = [(file, path) for file, path in imports(f"checkers/{layer}") if path[0] in ("checkers", "proofsteps")]
     assert not [(file, path) for file, path in ours if path[0] != "checkers" or path[1] not in allowed]
+
+
+def test_the_messages_that_trusted_code_shows_are_text_alone():
+    assert not [path for file, path in imports("checkers") if file == "checkers/messages.py" and path[0] == "checkers"]
+    found = (node for file, node in nodes("checkers", "The wording of refusals") if isinstance(node, ast.FunctionDef))
+    assert {ast.unparse(function.returns) for function in found} == {"str"}
 
 
 def test_results_import_nothing_of_ours_but_status():

@@ -14,6 +14,7 @@ from checkers.kernel.obligations import Kind, Obligation, link_goals
 from checkers.kernel.rules import RULES
 from checkers.kernel.verdict import Evidence, Shows, judge
 from checkers.language.terms import call, conj, le, num
+from checkers.runner.encoding import evidence_data, read_evidence
 from checkers.search import strategy
 from checkers.search.budget import Budget, OutOfTime
 from checkers.search.decide import decide
@@ -103,7 +104,7 @@ def proofs():
     """Goals and the evidence on them, as JSON text."""
     found = [(goal(text), Evidence(Shows.PROOF, certificate)) for text, certificate in HONEST]
     found += [(goal(text), decide(link(goal(text)), 10).evidence) for text in TIGHT]
-    return [json.dumps([g.to_json(), e.to_json()]) for g, e in found if e]
+    return [json.dumps([g.to_json(), evidence_data(e)]) for g, e in found if e]
 
 
 def reworded(rng, text):
@@ -135,7 +136,7 @@ def test_damaged_evidence_never_proves_a_false_claim():
         for _ in range(rng.choice([0, 0, 1, 2])):
             damage(rng, data)
         try:
-            claim, evidence = Goal.from_json(written), Evidence.from_json(data)
+            claim, evidence = Goal.from_json(written), read_evidence(data)
         except ValueError:
             return False
         claim = Goal.of(claim.hypotheses, claim.claim)

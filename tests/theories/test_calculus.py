@@ -10,13 +10,13 @@ from checkers.kernel.derivation import derive
 from checkers.kernel.obligations import Kind
 from checkers.kernel.orders import GIVEN, HIDDEN
 from checkers.kernel.verdict import CONSTANT, Evidence, Shows, combine, judge, point_goal, with_constant
-from checkers.language.latex import latex
 from checkers.language.parser import parse
 from checkers.language.terms import ONE, num, var
 from checkers.runner.claims import read_claim
 from checkers.search.decide import decide
 from checkers.search.findings import findings
 from checkers.status import Status
+from checkers.typesetting import latex
 
 SORTS = {"n": "int", "f": "real -> real"}
 

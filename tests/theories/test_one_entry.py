@@ -25,7 +25,7 @@ function(
 
 from checkers.kernel.certificate import Goal
 from checkers.kernel.obligations import Kind, Obligation
-from checkers.language.latex import latex
+from checkers.typesetting import latex
 from checkers.language.parser import parse
 from checkers.search.decide import decide
 

@@ -7,9 +7,9 @@ from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.obligations import Obligation
 from checkers.kernel.statements import STEP
 from checkers.kernel.verdict import Evidence, Shows, judge, routed
-from checkers.language.printer import spoken
 from checkers.language.terms import TRUE, Term, conj, substitute, var
 from checkers.search.budget import Budget, OutOfTime
+from checkers.search.explain import spoken
 from checkers.search.premises.inference import Inference, infer
 from checkers.search.premises.saturation import NO_INSTANCE
 from checkers.search.relaxation import Hints, step_instances

@@ -96,11 +96,14 @@ def _named_means(setting: Setting) -> Iterator[Fact]:
             yield setting.axiom("definition", name)
 
 
+def _outside_binders(setting: Setting) -> Iterator[Term]:
+    plain = (canonical(t) for t in setting.goal.terms if t.op in ("lt", "le", "eq") and not certain_event(t))
+    return subterms(*plain, enter=lambda t: t.op not in BINDERS)
+
+
 def _sums_of_means(setting: Setting) -> Iterator[Fact]:
     """Add up what a hypothesis says of each mean in a sum."""
-    plain = (canonical(t) for t in setting.goal.terms if t.op in ("lt", "le", "eq") and not certain_event(t))
-    found = subterms(*plain, enter=lambda t: t.op not in BINDERS)
-    totals = [t for t in found if t.op == "sum" and not t.random and moments([eq(t.args[0], 0)])]
+    totals = [t for t in _outside_binders(setting) if t.op == "sum" and not t.random and moments([eq(t.args[0], 0)])]
     for total in totals:
         (inside, k, term), ends = setting.inside(total), total.args[2:]
         for stated in (s for s in inside.about([term], "eq", "le") if not s.formula.random and k in s.formula.free):
@@ -115,8 +118,7 @@ def _sums_of_means(setting: Setting) -> Iterator[Fact]:
 
 def _totals_of_chances(setting: Setting) -> Iterator[Fact]:
     """A sum or product of chances that a uniform law gives."""
-    plain = (canonical(t) for t in setting.goal.terms if t.op in ("lt", "le", "eq") and not certain_event(t))
-    for total in subterms(*plain, enter=lambda t: t.op not in BINDERS):
+    for total in _outside_binders(setting):
         if total.op in ("sum", "prod") and total.args[0].op in ("E", "P"):
             (inside, k, term), ends = setting.inside(total), total.args[2:]
             for fact in laws.of_uniform(inside, term):
