@@ -8,6 +8,7 @@ import json
 
 from flint import ctx
 
+from checkers.encoding import certificate_data
 from checkers.kernel.certificate import Goal
 from checkers.language.codec import encode
 from checkers.numeric.samples import PRECISION, sample
@@ -22,6 +23,6 @@ def looks_true(goal: Goal) -> bool:
 
 if __name__ == "__main__":
     proofs = {goal: searched_proof(goal) for goal in filter(looks_true, general_goals())}
-    data = {encode(goal.formula): proof.to_json() for goal, proof in proofs.items() if proof}
+    data = {encode(goal.formula): certificate_data(proof) for goal, proof in proofs.items() if proof}
     STORE.write_bytes(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0))
     print(f"Stored the proofs of {len(data)} of {len(proofs)} bounds that look true.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import takewhile
 
+from checkers.encoding import read_certificate, read_evidence
 from checkers.kernel.certificate import MALFORMED, Rejected, is_core
 from checkers.kernel.derivation import challenge
 from checkers.kernel.obligations import Kind, Obligation
@@ -17,7 +18,6 @@ from checkers.proof.generality import generalised_citations
 from checkers.proof.plan import Check, about_hypotheses, constants_of, named_steps, plan, step_links, unneeded, without
 from checkers.proof.steps import Step
 from checkers.results import Failure, Figure
-from checkers.runner.encoding import read_certificate, read_evidence
 from checkers.runner.failure import failure_of, picture, with_advice, with_open_part
 from checkers.runner.formal import Basis
 from checkers.runner.pool import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, Lost, extend

@@ -8,8 +8,8 @@ from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
+from checkers.encoding import read_evidence
 from checkers.language.errors import InputError
-from checkers.runner.encoding import read_evidence
 from checkers.runner.files import write
 from checkers.runner.pool import Call, Lost, Pool
 from checkers.runner.store import Record

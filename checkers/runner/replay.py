@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from checkers.encoding import Symbols, read_outline
 from checkers.kernel.certificate import MALFORMED, Rejected
 from checkers.kernel.derivation import Outline, challenge, derive, statement_links
 from checkers.kernel.obligations import Kind, Obligation
@@ -16,7 +17,6 @@ from checkers.kernel.signature import Signature
 from checkers.kernel.verdict import Verdict, combine, conclude, judge
 from checkers.results import ProofResult, StepResult, linked
 from checkers.runner import store
-from checkers.runner.encoding import Symbols, read_outline
 from checkers.runner.formal import Basis, read_signature, with_assumptions
 from checkers.runner.pool import Call, Lost, Pool, extend
 from checkers.runner.reports import read_report

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from checkers.encoding import Symbols, certificate_data, evidence_data, outline_data, read_evidence
 from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.derivation import Outline
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.verdict import Evidence, Verdict, routed
 from checkers.results import ProofResult, StepResult
-from checkers.runner.encoding import Symbols, certificate_data, evidence_data, outline_data, read_evidence
 
 FORMAT = 2  # format 1 has no outlines or routes, and its fingerprints are those of the arithmetic goals
 OUTLINE = "outline"  # the kind of the record that holds a step's outline

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from checkers import Proof, Status
+from checkers.encoding import evidence_data, read_evidence
 from checkers.kernel.certificate import MALFORMED, Certificate, Rejected
 from checkers.kernel.models import Model, argument
 from checkers.kernel.obligations import Kind
@@ -14,7 +15,6 @@ from checkers.language.parser import parse
 from checkers.language.terms import substitute, var
 from checkers.proof.plan import plan
 from checkers.runner.claims import read_claim
-from checkers.runner.encoding import evidence_data, read_evidence
 from checkers.search.budget import Budget
 from checkers.search.models import certificate_for
 

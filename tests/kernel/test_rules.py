@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import pytest
 
+from checkers.encoding import certificate_data, read_certificate
 from checkers.kernel.certificate import Rejected
 from checkers.kernel.rules import RULES, Trace, apply, check
 from checkers.language.codec import decode
-from checkers.runner.encoding import certificate_data, read_certificate
 from tests.kernel.rule_uses import FORGED, HONEST, Z3
 from tests.kernel.test_statements import WITH_CONTEXT
 from tests.kernel.written import goal, step

@@ -3,6 +3,7 @@
 import pytest
 from flint import fmpq
 
+from checkers.encoding import read_evidence
 from checkers.kernel.certificate import Goal
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.obligations import Kind, Obligation, assumptions, link_goals, unsettled
@@ -10,7 +11,6 @@ from checkers.kernel.smt import Query, is_unsatisfiable
 from checkers.kernel.verdict import Evidence, Shows, Verdict, combine, judge
 from checkers.language.parser import parse
 from checkers.language.terms import FALSE, call, eq, implies, le, lt, negate, var
-from checkers.runner.encoding import read_evidence
 from checkers.status import Status
 from tests.kernel.written import SCOPE, goal, read, step, z3
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from flint import ctx
 
-from checkers.kernel.certificate import Certificate, Goal
+from checkers.encoding import read_certificate
+from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import assumptions
 from checkers.kernel.rules import check
@@ -166,4 +167,4 @@ def test_the_kernel_accepts_each_stored_proof_of_an_approximant():
     stored = stored_proofs()
     assert "(implies (le 0 $u) (le (sub $u (div (pow $u 3) 6)) (sin $u)))" in stored
     for formula, proof in stored.items():
-        check(Goal.of((), decode(formula)), Certificate.from_json(proof))
+        check(Goal.of((), decode(formula)), read_certificate(proof))

@@ -6,12 +6,12 @@ import pytest
 
 from checkers import InputError, Proof, Status, check, prove
 from checkers.cli.main import main
+from checkers.encoding import certificate_data, read_certificate
 from checkers.kernel.certificate import Goal, Lemma, Rejected
 from checkers.kernel.lemmas import instance
 from checkers.kernel.rules import check as check_certificate
 from checkers.language.parser import Scope, declare, parse
 from checkers.language.terms import Symbol
-from checkers.runner.encoding import certificate_data, read_certificate
 from checkers.search.budget import Budget
 from checkers.search.theories import descent
 from checkers.typesetting import latex

@@ -8,13 +8,13 @@ from functools import cache
 
 from gmpy2 import mpq
 
+from checkers.encoding import evidence_data, read_evidence
 from checkers.kernel.certificate import Goal
 from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind, Obligation, link_goals
 from checkers.kernel.rules import RULES
 from checkers.kernel.verdict import Evidence, Shows, judge
 from checkers.language.terms import call, conj, le, num
-from checkers.runner.encoding import evidence_data, read_evidence
 from checkers.search import strategy
 from checkers.search.budget import Budget, OutOfTime
 from checkers.search.decide import decide

@@ -11,6 +11,7 @@ from typing import Any
 
 from flint import ctx
 
+from checkers.encoding import read_certificate
 from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Certificate, Goal, Rejected
 from checkers.kernel.lowering import lower
@@ -104,7 +105,7 @@ def stored_proofs() -> dict[str, dict[str, Any]]:
 @cache
 def _general_proof(goal: Goal) -> Certificate | None:
     stored = stored_proofs().get(encode(goal.formula))
-    return Certificate.from_json(stored) if stored else searched_proof(goal)
+    return read_certificate(stored) if stored else searched_proof(goal)
 
 
 def _with_bound(goal: Goal, context: Context, atom: Term, template: Term, side: int, weaker: Term) -> Plan:
