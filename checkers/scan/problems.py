@@ -13,7 +13,7 @@ from checkers.tex.descriptions import FUNCTION
 from checkers.tex.facts import Fact
 from checkers.tex.formula import Reading
 from checkers.tex.formula.tables import Entry
-from checkers.tex.termwise import for_every_term, heads_in
+from checkers.tex.termwise import at_every_outcome, for_every_term, heads_in, laws_in
 
 IS_INTEGER = re.compile(r"([\w']+) == floor\(\1\)")
 BINDER = re.compile(r"\b(sum|prod|maxof|minof|integral|limit|sup|inf|diff)\(")
@@ -113,11 +113,12 @@ def scalar_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> list[Hypot
 def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[Hypothesis], list[Fact]]:
     """With vectors, sequences and expectations as such; and the facts that give a name another sort than the link."""
     sorts, found, left_out = dict(around.reading.sorts), [], []
-    heads = heads_in(around.target.fact.latex)
+    heads, laws = heads_in(around.target.fact.latex), laws_in(around.target.fact.latex)
     for fact in sorted(facts, key=lambda fact: FUNCTION in around.readings[fact].sorts.values()):
         plain = _with_function(_hypothesis(fact, _parts(around, fact)), sorts)
         termwise = [_termwise(around, fact, head, index) for head, index in heads.items() if index in fact.names]
-        for hypothesis in [*filter(None, termwise)] or [plain]:
+        averaged = [*filter(None, (_averaged(around, fact, law) for law in laws))]
+        for hypothesis in [*filter(None, termwise)] or averaged or [plain]:
             pairs = [{sort, sorts.get(name, sort)} for name, sort in hypothesis.sorts.items()]
             if all((len(pair) == 1 or pair == _NUMBERS) and FUNCTION not in pair for pair in pairs):
                 sorts = dict(hypothesis.sorts) | sorts
@@ -172,6 +173,23 @@ def _with_function(hypothesis: Hypothesis, sorts: Mapping[str, str]) -> Hypothes
             text = hypothesis.text.replace(f"({name}", f"({used}", 1)
             return replace(hypothesis, text=text, sorts=others | {used: sorts[used]})
     return hypothesis
+
+
+def _averaged(around: Surroundings, fact: Fact, law: tuple[str, str]) -> Hypothesis | None:
+    """A fact with no mean in it, about quantities that the link takes a mean of."""
+    reading, target = around.readings[fact], around.target
+    if not reading.scalar.text or re.search(r"\b(E|P|Var)[(_]", reading.text) or _conditions(around, fact):
+        return None
+    choices = {**reading.choices, **around.reading.choices}
+    surely = at_every_outcome(fact.latex, law, target.fact.formula.latex, target.notation, choices)
+    if not (surely and any("random" in around.reading.sorts.get(name, "") for name in surely.sorts)):
+        return None
+    if not fact.is_supposed and len(sides := RELATION.split(surely.text)) == 2 and " != " not in surely.text:
+        # "Taking expectations" of a derived formula. The prover gets there sooner if it is given the means.
+        are_random = (any("random" in surely.sorts.get(name, "") for name in NAME.findall(side)) for side in sides)
+        means = (f"E({side})" if is_random else side for side, is_random in zip(sides, are_random, strict=True))
+        surely = replace(surely, text=RELATION.findall(surely.text)[0].join(means))
+    return _hypothesis(fact, [surely])
 
 
 def _termwise(around: Surroundings, fact: Fact, head: str, index: str) -> Hypothesis | None:

@@ -79,8 +79,11 @@ def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool 
             strong.append(_proviso(f"{name} >= 1", name))
         elif _SMALL.fullmatch(name) and is_free and name not in opaque and name in scalable:
             strong.append(_proviso(f"{name} < 1", name))
+        for room in re.findall(rf"\((\d+) - (?:(\d+)\*)?{re.escape(name)}\)", claim.text) if is_free else ():
+            if not is_count and name not in opaque:  # The bracket in (1 - 3*x) is meant to be positive.
+                strong.append(_proviso(f"{name} < {Fraction(int(room[0]), int(room[1] or 1) or 1)}", name))
         weak.append(_proviso(f"{name} > 0", name))
-    return strong + weak + list(dict.fromkeys(_positive_terms(claim, hypotheses)))
+    return list(dict.fromkeys([*strong, *weak, *_positive_terms(claim, hypotheses)]))
 
 
 def _positive_terms(claim: Reading, hypotheses: Sequence[Hypothesis]) -> Iterator[Hypothesis]:
@@ -119,7 +122,9 @@ def against(
             yield _proviso(f"{name} <= 1", name)
         if f"1 - {name}" in claim.text and not ranges.is_stated(name):
             yield from (_proviso(f"{name} {relation} 1/2", name) for relation in ("<=", ">="))
-    for small, large in permutations(values, 2) if len(values) <= _MOST_ORDERED else ():
+    for small, large in permutations(values, 2):
+        if len(values) > _MOST_ORDERED and f"({large} - {small})" not in claim.text:
+            continue
         are_opposed = {small, large} <= left ^ right and (small in left) != (large in left)
         is_suggested = (
             are_opposed and not is_plain and bool(left & right or len(values) == 2)

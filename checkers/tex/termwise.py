@@ -1,14 +1,15 @@
-"""States a fact about one term for every index of a sum, in the names that the sum's reading gives its terms."""
+"""States a fact for every index of a sum, or at every outcome of a mean, in the names that those give their terms."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from checkers.language.errors import InputError
-from checkers.tex.formula import Notation, Reading, read_links, shapes
+from checkers.tex.formula import Link, Notation, Reading, read_links, shapes
 from checkers.tex.formula.layout import layout
-from checkers.tex.formula.nodes import source_of, walk
+from checkers.tex.formula.nodes import lists, source_of, walk
 
 
 class Sum(NamedTuple):
@@ -58,6 +59,34 @@ def heads_in(latex: str) -> dict[str, str]:
     return heads
 
 
+def laws_in(latex: str) -> list[tuple[str, str]]:
+    """The LaTeX of the scripts and of the condition of each kind of expectation that occurs."""
+    laws = []
+    with suppress(InputError):
+        for head, after in (pair for part in lists(layout(latex)) for pair in shapes.followed(part)):
+            if shapes.statistic(head, after) == "E":
+                scripts = (f"{mark}{{{source_of(s, latex)}}}" for mark, s in (("_", head.sub), ("^", head.sup)) if s)
+                inside = after.inside if after and after.kind == "fence" else ()
+                bar = next((at for at, node in enumerate(inside) if node.sign in ("|", "\\mid")), len(inside))
+                laws.append(("".join(scripts), source_of(inside[bar:], latex)))
+    return list(dict.fromkeys(laws))
+
+
+def at_every_outcome(
+    relation: str, law: tuple[str, str], beside: str, notation: Notation, choices: Mapping[str, str]
+) -> Reading | None:
+    """The relation between the random quantities that the formula `beside` averages under this law, if it has any."""
+    links = read_links(rf"\Pr{law[0]}\left[{relation} {law[1]}\right] = 1", notation, beside=beside)
+    reading = _only_reading(links, choices)
+    found = reading and re.fullmatch(r"P\((?!event_)(.*)\) == 1", reading.text)
+    return replace(reading, text=found[1], as_scalar=None) if reading and found else None
+
+
+def _only_reading(links: Sequence[Link], choices: Mapping[str, str]) -> Reading | None:
+    readings = [r for link in links for r in link.readings if all(choices.get(k, v) == v for k, v in r.choices.items())]
+    return readings[0] if len(readings) == 1 else None
+
+
 def for_every_term(
     relations: Sequence[str], head: str, notation: Notation, choices: Mapping[str, str]
 ) -> Reading | None:
@@ -86,14 +115,13 @@ def _under(latex: str, head: str, notation: Notation, choices: Mapping[str, str]
     is_member = relation == r"\in"
     summed = rf"{head} \left({left}\right) {relation} {head} \left({right}\right)"
     links = read_links(rf"{head} \mathbb{{1}}\{{{latex}\}} = 0" if is_member else summed, notation)
-    readings = [r for link in links for r in link.readings if all(choices.get(k, v) == v for k, v in r.choices.items())]
-    if len(readings) != 1:
+    if not (reading := _only_reading(links, choices)):
         return None
-    text = readings[0].text
+    text = reading.text
     sums = list(sums_in(text))
     first, last = next((s for s in sums if s.start == 0), None), next((s for s in sums if s.end == len(text)), None)
     if first and is_member and (member := re.fullmatch(r"ite\((.*), 1, 0\)|indicator\((.*)\)", first.body)):
-        return member[1] or member[2], first, readings[0]
+        return member[1] or member[2], first, reading
     if first and last and re.fullmatch(r" [<>=!]=? ", between := text[first.end : last.start]):
-        return f"{first.body}{between}{last.body}", first, readings[0]
+        return f"{first.body}{between}{last.body}", first, reading
     return None

@@ -211,10 +211,14 @@ def test_words_about_vectors_matter_to_an_identity_only_if_they_could_make_it_tr
         (r"\sum_{k : c_k > 1} c_k \le \sum_{k : c_k > 1} c_k^2", ("> 1", "> 0")),
         (r"\max_{h \in H} (a_h + 1) = \max_{h \in H} a_h + 1", ("max_{h \\in H} a_h", "min_{h \\in H} a_h")),
         (r"\sum_{t=1}^T \|x_t\|_1 \ge 0", (r"\|x_t\|_1", r"(\|x_t\|_1 - \|x_{t+1}\|_1)")),
+        (r"\Pr[\exists i \in [n] : X_i > 1] \le \sum_{i=1}^n \Pr[X_i > 1]", (r"\sum_{i=1}", r"\sum_{i=2}")),
+        (r"\Pr[X > 1, k \notin S] \le \Pr[k \notin S \cup S'] + \Pr[k \notin S]", (r" + \Pr[k \notin S]", "")),
+        (r"\Pr[A^c \cap B] \le 1 - \Pr[A]", (r"\cap", r"\cup")),
+        (r"\mathbb{E}\|x + y\|^2 \le 2\mathbb{E}\|x\|^2 + 2\mathbb{E}\|y\|^2", (r"2\mathbb{E}\|x", r"\mathbb{E}\|x")),
         (r"\mathbb{E}[\mathbb{E}[X \mid Y]] = \mathbb{E}[X]", (r"\mathbb{E}[X \mid Y]", r"\mathbb{E}_Q[X]")),
     ],
 )
-def test_opaque_terms_of_sums_keep_their_indices_and_their_sets(true, false):
+def test_laws_of_sums_and_means_apply_to_opaque_terms(true, false):
     first, second = (
         links(lemma(r"Let $T \ge 1$ and $h_t : U \to V$.", rf"\[ {text} . \]"))[0]
         for text in (true, true.replace(*false))
@@ -231,3 +235,16 @@ def test_a_fact_about_one_term_bounds_a_sum_of_opaque_terms():
     proof = r"\[ \sum_{t=1}^T h_t(x_{t+1}) \le 2T . \]"
     statement = r"Let $T \ge 1$, and suppose that $h_t(x_{t+1}) \le 2$ for all $t$."
     assert links(lemma(statement, proof))[0].outcome == Outcome.HOLDS
+
+
+def test_a_mean_is_taken_of_an_earlier_formula():
+    earlier = r"\[ \|v_{k+1}\|^2 \le \|v_k\|^2 - h(v_k, z_k) . \]"
+    mean = r"So \[ \mathbb{E}_z\|v_{k+1}\|^2 \le \|v_k\|^2 - \mathbb{E}_z[h(v_k, z_k)] . \]"
+    assert links(lemma("", earlier + mean))[1].outcome == Outcome.HOLDS
+    assert links(lemma("", earlier + mean.replace(r"\mathbb{E}_z[h", r"\mathbb{E}_y[h")))[1].outcome != Outcome.HOLDS
+
+
+def test_a_term_is_not_constant_because_another_of_its_sequence_is():
+    assert (
+        links(r"So \[ a_k + \mathbb{E}[a_{k+1} X] = a_k + \mathbb{E}[a_{k+1}] \mathbb{E}[X] . \]")[0].outcome != "holds"
+    )

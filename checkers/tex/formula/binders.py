@@ -26,12 +26,12 @@ def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     if not body:
         raise reader.unknown(head)
     word = _WORDS.get(head.text, "")
-    limits = _limits(reader, head) if word else None
-    if not limits and (index := _member(reader, head)):
+    found = limits(reader, head) if word else None
+    if not found and (index := _member(reader, head)):
         return _over_set(reader, word, whole, index), end
-    if not limits:
+    if not found:
         return reader.quantity(whole, like=None if head.text.startswith("arg") else reader.attempt(body)), end
-    index, low, high = limits
+    index, low, high = found
     is_known = word in ("sum", "prod") or not (reader.is_scalar or high == "oo")
     return _bound(reader, word if is_known else "", whole, body, (index, "int"), (low, high)), end
 
@@ -43,7 +43,7 @@ def _member(reader: "Reader", head: Node) -> str:
     unless the maximum depends on an outcome or an outer index.
     """
     subject = lone(split(head.sub, lambda node: node.is_relation or node.sign == ":")[0])
-    is_fixed = not (reader.is_random(head.sub[1:]) or set(reader.free_names((head,))) & set(reader.bound))
+    is_fixed = not reader.is_random(head.sub[1:])
     is_extremum = head.text in ("max", "min") and not reader.bound and reader.law is None
     if not (head.text == "\\sum" or is_extremum) or head.sup or reader.is_scalar or not is_fixed:
         return ""
@@ -56,13 +56,12 @@ def _over_set(reader: "Reader", word: str, whole: Nodes, index: str) -> Value:
     described = Blanks((), (index,), reader.name).emptied(over)
     with reader.averaging(None):
         size = reader.quantity((replace(head, kind="sign", text="#", sub=described),), "size", _ONE)
-    reader.counts(size)
-    ends = ("1", size.text)
+    ends = ("1", reader.counts(size).text if "(" not in size.text else f"floor({size.text})")
     if word != "sum":
         reader.add_law(size.text, f"{size.text} >= 1")
     for condition in split_at(head.sub, ":")[1:2]:
         with reader.binding(index, "int", ends, over), reader.averaging(None), suppress(Unreadable):
-            reader.add_law(size.text, claims.condition(reader, condition))
+            reader.add_law(size.text.partition("(")[0], claims.condition(reader, condition))
     return _bound(reader, word, whole, whole[1:], (index, "int"), ends, over)
 
 
@@ -111,7 +110,7 @@ def _end(reader: "Reader", nodes: Nodes) -> Value:
     return Value(_INFINITIES[spelling(nodes)]) if spelling(nodes) in _INFINITIES else reader.expression(nodes)
 
 
-def _limits(reader: "Reader", head: Node) -> tuple[str, str, str] | None:
+def limits(reader: "Reader", head: Node) -> tuple[str, str, str] | None:
     """The index and its ends, from i = 1 with n above, 1 <= i <= n, i >= 0 or i in [n]."""
     sides = split(head.sub, lambda node: node.is_relation)
     relations = " ".join(node.text for node in head.sub if node.is_relation)

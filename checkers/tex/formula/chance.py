@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from checkers.language.tokens import NAME
-from checkers.tex.formula import claims, shapes
-from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_relation, lone, spelling
+from checkers.tex.formula import binders, claims, shapes
+from checkers.tex.formula import vocabulary as v
+from checkers.tex.formula.nodes import Node, Nodes, Unreadable, has_relation, has_sign, lone, spelling, split_at
 from checkers.tex.formula.values import Value
 
 if TYPE_CHECKING:
@@ -56,9 +57,7 @@ def _operand_end(nodes: Nodes, at: int) -> int:
 
 
 def _has_random(reader: "Reader", text: str) -> bool:
-    return reader.notation.is_declared or any(
-        reader.sorts.get(name, "").endswith("random") for name in NAME.findall(text)
-    )
+    return reader.notation.is_declared or any("random" in reader.sorts.get(name, "") for name in NAME.findall(text))
 
 
 def _mean(reader: "Reader", kind: str, whole: Nodes, body: Nodes, law: Nodes) -> Value:
@@ -79,7 +78,11 @@ def _mean(reader: "Reader", kind: str, whole: Nodes, body: Nodes, law: Nodes) ->
 def _add_tower_law(reader: "Reader", mean: Value, body: Nodes) -> None:
     """The mean of a conditional mean is the plain one."""
     plain = reader.attempt(body)
-    if plain and not (plain.is_vector or mean.is_vector) and all(_has_random(reader, v.text) for v in (mean, plain)):
+    if (
+        plain
+        and not (plain.is_vector or mean.is_vector)
+        and all(_has_random(reader, value.text) for value in (mean, plain))
+    ):
         reader.add_law(mean.text.partition("(")[0], f"E({mean.text}) == E({plain.text})")
 
 
@@ -92,7 +95,43 @@ def _event(reader: "Reader", nodes: Nodes) -> Value | None:
         return reader.expression(nodes) if is_named else Value(claims.condition(reader, nodes))
     if reader.is_scalar or reader.law is None or not nodes:
         return None
-    return Value(f"{reader.quantity(nodes, 'event').text} > 0")
+    return _compound_event(reader, nodes) or Value(f"{reader.quantity(nodes, 'event').text} > 0")
+
+
+def _compound_event(reader: "Reader", nodes: Nodes) -> Value | None:
+    """A list, a union, an intersection or a complement of events, some of which cannot be read."""
+    head = nodes[0]
+    if head.sign in ("\\bigcup", "\\cup") and head.sub and len(nodes) == 2:
+        return _somewhere(reader, head, nodes[1:])
+    if head.sign == "\\exists":
+        at = next((at for at, node in enumerate(nodes) if node.sign in (":", ",")), 0)
+        return _somewhere(reader, replace(head, sub=nodes[1:at]), nodes[at + 1 :]) if at else None
+    if any(node.sign in (*v.CONNECTIVES, "\\dots", "\\setminus") or node.sign.startswith("\\big") for node in nodes):
+        return None
+    listed, has_sets = split_at(nodes, ","), has_sign(nodes, "\\cup") != has_sign(nodes, "\\cap")
+    if len(listed) > 1 and all(map(has_relation, listed)) and all(node.kind != "text" for node in nodes):
+        return _joined(reader, listed, "and")
+    if has_sets and all(len(part) == 1 for part in split_at(nodes, "\\cup", "\\cap")):
+        return _joined(reader, split_at(nodes, "\\cup", "\\cap"), "or" if has_sign(nodes, "\\cup") else "and")
+    if len(nodes) == 1 and spelling(head.sup) in ("c", "\\complement", "sf:c"):
+        event = _event(reader, (replace(head, sup=()),))
+        return event and Value(f"not ({event.text})")
+    return None
+
+
+def _joined(reader: "Reader", parts: list[Nodes], word: str) -> Value | None:
+    events = [event for part in parts if (event := _event(reader, part))]
+    return Value(f" {word} ".join(f"({event.text})" for event in events)) if len(events) == len(parts) else None
+
+
+def _somewhere(reader: "Reader", head: Node, body: Nodes) -> Value | None:
+    """That the event happens at some index of a range."""
+    if not (found := binders.limits(reader, replace(head, text="\\sum"))):
+        return None
+    index, low, high = found
+    with reader.binding(index, "int", (low, high)):
+        event = _event(reader, body)
+    return Value(f"exists({event.text}, {index}, {low}, {high})") if event and index not in reader.hidden else None
 
 
 def _indicator(reader: "Reader", whole: Nodes, event: Nodes) -> Value:

@@ -131,8 +131,22 @@ class Context:
         return (
             self.law is not None
             and not self.notation.is_declared
-            and not all(self.notation.has(fixed, node) for node in free)
+            and not all(self.notation.has(fixed, node) and not self.is_other_term(node) for node in free)
         )
+
+    def is_doubtful(self, symbol: Node) -> bool:
+        """Whether a symbol that is not known to be random has to be taken as such here."""
+        if self.is_random((symbol,)):
+            return False
+        return self.is_other_term(symbol) or (self.is_vector(symbol) and self.may_be_random((symbol,)))
+
+    def is_other_term(self, node: Node) -> bool:
+        """Whether it is averaged, and only other terms of its sequence are not: x_{k+1} in E[x_{k+1}] <= x_k."""
+        notation = self.notation
+        is_term = bool(node.sub) and names.stem(node, notation.apart) in notation.sequences
+        is_inferred = not (notation.is_declared or notation.has(notation.settled, node))
+        is_averaged = self.law is not None and notation.name(node) not in self.own.unaveraged
+        return is_term and is_inferred and is_averaged and not notation.has(notation.random, node)
 
     def needs_own_name(self, nodes: Nodes) -> bool:
         """Whether this is another quantity here than elsewhere: under a named law, or in a sum over a set."""
@@ -143,7 +157,8 @@ class Context:
         return (is_bold and node.text[0].islower()) or self.notation.has(self.notation.vectors, node)
 
     def sort_of(self, is_vector: bool, is_random: bool) -> str:
-        return "real" if self.is_scalar else "vector" if is_vector else "random" if is_random else "real"
+        words = ["random"] * is_random + ["vector"] * is_vector
+        return " ".join(words) if words and not self.is_scalar else "real"
 
     def free_names(self, nodes: Nodes) -> tuple[str, ...]:
         indices = (index for node in walk(nodes) if shapes.is_binder(node) for index in shapes.index_symbols(node))
@@ -166,7 +181,8 @@ class Context:
         is_opaque, name = not name, name or names.opaque_name(nodes, label)
         is_mean = kind in ("E", "P", "Var") or (label in ("E", "P", "Var") and self.law is None)
         is_random = not is_mean and self.is_random(nodes)
-        is_doubtful = not (is_mean or is_random) and (kind == "event" or (is_opaque and self.may_be_random(nodes)))
+        may_vary = self.may_be_random(nodes) if is_opaque else self.is_doubtful(nodes[0])
+        is_doubtful = not (is_mean or is_random) and (kind == "event" or may_vary)
         setting = (self.law or ()) if is_random or is_doubtful else ()
         indexing = (*nodes, *setting)
         setting = (*(node for index in self.free_names(indexing) for node in self.ranges.get(index, ())), *setting)

@@ -34,11 +34,6 @@ def fence(reader: "Reader", node: Node) -> Value:
     return reader.scripted(reader.expression(node.inside), node)
 
 
-def _is_transparent(reader: "Reader", nodes: Nodes) -> bool:
-    """The claim language has no random vectors, so what is made from one is opaque."""
-    return not (reader.is_scalar or reader.is_random(nodes) or reader.may_be_random(nodes))
-
-
 def _size(reader: "Reader", node: Node) -> Value:
     kind = spelling(node.sub)
     if node.text == "|":
@@ -49,7 +44,7 @@ def _size(reader: "Reader", node: Node) -> Value:
         is_matrix = kind == "F"
         is_euclidean = is_matrix or (kind in ("", "2") and not _has_matrix(node.inside))
         value = _vector(reader, node.inside, is_matrix) if is_euclidean else None
-    if value and _is_transparent(reader, (node,)):
+    if value and not reader.is_scalar:
         return replace(_NONNEGATIVE, text=f"norm({value.text})")
     return reader.quantity((node,), "abs" if node.text == "|" else "norm", _NONNEGATIVE)
 
@@ -99,7 +94,7 @@ def _inner(reader: "Reader", node: Node) -> Value:
 def _inner_of(reader: "Reader", parts: list[Nodes], whole: Nodes) -> Value:
     is_matrix = any(map(_has_matrix, parts))
     values = [value for part in parts if (value := _vector(reader, part, is_matrix))]
-    if len(values) == len(parts) == 2 and _is_transparent(reader, whole):
+    if len(values) == len(parts) == 2 and not reader.is_scalar:
         return Value(f"inner({values[0].text}, {values[1].text})")
     return reader.quantity(whole, "inner")
 

@@ -112,7 +112,9 @@ def derivative(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     end = at + 2 + is_call
     if shapes.is_transposed(nodes[end - 1]):
         return enclosures.transposed(reader, nodes, at, end - 1)
-    if is_call and not (reader.is_scalar or head.sub or rest[0].sup or reader.is_random(rest)):
+    if is_call and not (
+        reader.is_scalar or head.sub or rest[0].sup or reader.is_random(rest) or reader.may_be_random(rest)
+    ):
         point, name = reader.attempt(rest[1].inside), symbols.function_name(reader, rest[0])
         if point and point.is_vector and not set(reader.free_names(rest[:1])) & set(reader.bound):
             text = f"grad({reader.declare(name, 'vector -> real')}, {point.text})"

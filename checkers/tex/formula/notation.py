@@ -53,6 +53,9 @@ class Notation:
     vectors: frozenset[str] = frozenset()
     random: frozenset[str] = frozenset()
     constants: frozenset[str] = frozenset()
+    unaveraged: frozenset[str] = (
+        frozenset()
+    )  # Each stands outside every expectation somewhere, with this very subscript.
     integers: frozenset[str] = frozenset()
     continuous: frozenset[str] = frozenset()
     indices: frozenset[str] = frozenset()
@@ -181,6 +184,7 @@ class _Evidence:
             vectors=self.mostly("vectors", "real"),
             random=self.mostly("random", "outside"),
             constants=self.mostly("outside", "averaged") - self.names("random"),
+            unaveraged=self.names("unaveraged"),
             indices=self.names("indices"),
             lengths=self.names("lengths"),
             sequences=self.names("sequences"),
@@ -233,6 +237,7 @@ class _Evidence:
                 continue
             if node.is_symbol:
                 self.note("averaged" if inner else "outside", node)
+                self.seen["unaveraged"].update([names.symbol_name(node, self.apart)] * (not inner))
                 self.symbol(before, node, after, is_term or len(nodes) > 1)
                 self.scripts(node, bound)
             self.typed(nodes[max(0, at - 2) : at], node, nodes[at + 1 : at + 4])

@@ -75,15 +75,18 @@ class Link:
     continues: bool = False
 
 
-def read_links(latex: str, notation: Notation = _NOTHING_KNOWN, before: str = "") -> list[Link]:
-    """The relations of an expanded display, from left to right. `before` is the side that it may continue."""
+def read_links(latex: str, notation: Notation = _NOTHING_KNOWN, before: str = "", beside: str = "") -> list[Link]:
+    """The relations of an expanded display, from left to right.
+
+    `before` is the side that it may continue. Its symbols mean what they do in the formula `beside`.
+    """
     shift = 0
     try:
         found = statements(layout(latex))
         if before and found and found[0].nodes[0].is_relation:
             latex, shift = f"{before} {latex}", len(before) + 1
             found = statements(layout(latex))
-        extended = with_formula(notation, layout(latex))
+        extended = with_formula(notation, layout(latex) + ((Node("sign", "\\\\"), *layout(beside)) if beside else ()))
     except InputError as error:
         return [Link(latex, "", "", "", error=str(error))]
     links = [link for number, statement in enumerate(found) for link in _links(latex, extended, statement, number)]

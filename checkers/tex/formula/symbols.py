@@ -184,7 +184,7 @@ def _variable(reader: "Reader", node: Node) -> Value:
     elif node.sub:
         is_entry = names.stem(node, notation.apart) in notation.sequences and not node.primes
         value = _entry(reader, base, node.sub, replace(base, sub=()) if is_entry else None)
-    elif reader.needs_own_name((base,)):
+    elif reader.needs_own_name((base,)) or reader.is_doubtful(base):
         value = reader.quantity((base,), like=Value("", is_vector=reader.is_vector(node)), name=name)
     else:
         is_vector = reader.is_vector(node)
@@ -235,7 +235,7 @@ def _entry(reader: "Reader", node: Node, index: Nodes, sequence: Node | None) ->
         stem = stem.replace("'", "_prime") + ("_at" if is_upper else "_seq")
     position = tables.position(index)
     reader.integers |= letters
-    if reader.is_scalar or reader.needs_own_name((node,)):
+    if reader.is_scalar or reader.needs_own_name((node,)) or reader.is_doubtful(node):
         reader.calls[name] = Call(stem, (position,))
         return reader.quantity((node,), like=like, name=name)
     for letter in letters - set(reader.bound):
