@@ -212,7 +212,7 @@ def test_words_about_vectors_matter_to_an_identity_only_if_they_could_make_it_tr
         (r"\max_{h \in H} (a_h + 1) = \max_{h \in H} a_h + 1", ("max_{h \\in H} a_h", "min_{h \\in H} a_h")),
         (r"\sum_{t=1}^T \|x_t\|_1 \ge 0", (r"\|x_t\|_1", r"(\|x_t\|_1 - \|x_{t+1}\|_1)")),
         (r"\Pr[\exists i \in [n] : X_i > 1] \le \sum_{i=1}^n \Pr[X_i > 1]", (r"\sum_{i=1}", r"\sum_{i=2}")),
-        (r"\Pr[X > 1, k \notin S] \le \Pr[k \notin S \cup S'] + \Pr[k \notin S]", (r" + \Pr[k \notin S]", "")),
+        (r"\Pr[X > 1, k \notin S] \le \Pr[k \notin S]", (r"\Pr[k", r"\Pr[j")),
         (r"\Pr[A^c \cap B] \le 1 - \Pr[A]", (r"\cap", r"\cup")),
         (r"\mathbb{E}\|x + y\|^2 \le 2\mathbb{E}\|x\|^2 + 2\mathbb{E}\|y\|^2", (r"2\mathbb{E}\|x", r"\mathbb{E}\|x")),
         (r"\mathbb{E}[\mathbb{E}[X \mid Y]] = \mathbb{E}[X]", (r"\mathbb{E}[X \mid Y]", r"\mathbb{E}_Q[X]")),

@@ -171,7 +171,7 @@ def test_what_stands_only_under_an_expectation_is_random():
     assert only(r"\mathbb{E}[cU + V] = c").sorts == {"c": "real", "U": "random", "V": "random"}
     left, right = only(r"\mathbb{E}_\mu[U] = \mathbb{E}_\nu[U]").text.split(" == ")
     assert left != right
-    assert "norm(" not in only(r"\mathbb{E}\|w\|^2 \le 1").text
+    assert only(r"\mathbb{E}\|w\|^2 \le 1").sorts == {"w": "random vector"}
 
 
 def test_a_capital_before_a_vector_may_be_a_matrix():

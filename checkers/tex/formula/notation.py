@@ -233,7 +233,8 @@ class _Evidence:
                 averages_rest |= kind in ("E", "Var") and not (
                     after and after.is_fence("(", "[", "\\{") and not after.sup
                 )
-                self.note("random", lone(after.inside) if kind in ("E", "Var") and after and after.args else None)
+                if kind in ("E", "Var") and after and after.args and not after.is_fence("\\|"):
+                    self.note("random", lone(after.inside))
                 continue
             if node.is_symbol:
                 self.note("averaged" if inner else "outside", node)
