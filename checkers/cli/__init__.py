@@ -22,8 +22,10 @@ def start(program: str = "proofsteps", *command: str) -> None:
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     from checkers.cli.main import main
 
-    status = main([*command, *sys.argv[1:]], program)
+    status = main(argv := [*command, *sys.argv[1:]], program)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if argv[:1] == ["prove"]:  # it runs no code of the user's and flushes each line, so there is nothing to tidy up
+        os._exit(status)
     gc.freeze()  # or Python would go through them all again as it exits
     sys.exit(status)
 

@@ -1,15 +1,19 @@
 """Options that several commands share."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from checkers.cli.output import progress_bar, say
-from checkers.runner import opinion
 from checkers.runner.settings import TIMEOUT
 from checkers.runner.store import Record
+
+if TYPE_CHECKING:
+    from checkers.runner import opinion
 
 
 def add_limits(parser: ArgumentParser, timeout: float = TIMEOUT, of: str = "one obligation") -> None:
@@ -33,7 +37,9 @@ def add_queries(parser: ArgumentParser) -> None:
 
 def wants_queries(arguments: Namespace) -> bool:
     if arguments.second_opinion:
-        opinion.require_cvc5()
+        from checkers.runner.opinion import require_cvc5
+
+        require_cvc5()
     return bool(arguments.second_opinion or arguments.smtlib)
 
 
@@ -41,6 +47,10 @@ def use_queries(
     arguments: Namespace, queries: Iterable[tuple[str, str]], records: Iterable[tuple[str, Record]], folder: str = ""
 ) -> opinion.Opinions | None:
     """Export the queries, and get a second opinion on them and on the records, as asked. Each comes with its step."""
+    if not (arguments.smtlib or arguments.second_opinion):
+        return None
+    from checkers.runner import opinion
+
     owners = opinion.by_query(queries)
     if arguments.smtlib:
         opinion.export(owners, arguments.smtlib / folder)

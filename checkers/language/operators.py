@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -55,7 +55,7 @@ class Operator:
     derivative: Derivative | None
     axioms: Mapping[str, str]  # see `kernel.lemmas`
 
-    @property
+    @cached_property
     def word(self) -> str:
         return self.name.partition("/")[0]
 

@@ -4,6 +4,7 @@ Until then it speaks of that one function, and `f(x) <= 1` is no contradiction.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import cast
 
@@ -22,7 +23,7 @@ def generalised_citations(step: Step, found: Iterable[Lemma]) -> tuple[set[str],
     `found` are the instances of earlier steps that search has added.
     """
     names, ids, functions = step.names, set[str](), dict[Symbol, Term]()
-    if any(map(_cited_functions, _steps(names).values())):
+    if any(_cited_functions(each) for each in _steps(names).values() if each.kind == "cited"):
         found = list(found)
         below = _beneath(names, [*step.premises, *(lemma.name.removeprefix(STEP) for lemma in found)])
         own = (each for each in (*below, step) if each.names is names)
@@ -40,6 +41,7 @@ def _steps(names: Names) -> dict[str, Step]:
     return cast(dict[str, Step], names.statements)
 
 
+@lru_cache(maxsize=1 << 10)
 def _cited_functions(step: Step) -> list[Symbol]:
     return step.names.arbitrary_in(*step.written) if step.kind == "cited" and not step.names.is_library else []
 

@@ -126,7 +126,7 @@ def decide(
             if not isinstance(value, Lost):
                 ended[index] = value
             elif again := retried(job, value):
-                queue.appendleft(replace(call, args=(index, again)))
+                queue.appendleft(call._replace(args=(index, again)))
             else:
                 ended[index] = replace(lost_finding(steps[index], value), seconds=job.spent + value.seconds), ()
             while given_out in ended:

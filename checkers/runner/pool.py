@@ -1,36 +1,31 @@
 """Worker processes that are killed when a call overruns, since z3 and FLINT cannot be interrupted."""
 
-import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from multiprocessing.connection import Connection, wait
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 from checkers.language.errors import InputError
+from checkers.runner import forking
 from checkers.runner import worker as inside
 from checkers.runner.worker import OUT_OF_MEMORY as OUT_OF_MEMORY
 from checkers.runner.worker import extend as extend
 
 # Forking is many times quicker, but is unsafe on macOS.
-START_METHOD = "fork" if sys.platform == "linux" and "fork" in multiprocessing.get_all_start_methods() else "spawn"
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 OUT_OF_TIME = "The time limit was reached"
 CRASHED = "The worker crashed, or ran out of memory"
 PULSE_SECONDS = 0.05
 _START_UP_SECONDS = 120
 _MAX_DEPTH = 2  # a proof file that a worker loads may itself call `check`
 
-_starting = threading.Lock()
 
-
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """`function(context, *args)`, to end within `seconds`. The function and arguments must pickle; `key` need not."""
 
     function: Callable[..., Any]
@@ -55,8 +50,10 @@ def default_jobs() -> int:
 
 def start_method() -> str:
     """Never fork a process with threads, such as a Jupyter kernel, or one whose program chose another method."""
-    may_fork = threading.active_count() == 1 and multiprocessing.get_start_method(allow_none=True) in (None, "fork")
-    return START_METHOD if may_fork else "spawn"
+    threading, multiprocessing = map(sys.modules.get, ("threading", "multiprocessing"))
+    has_threads = threading and threading.active_count() > 1
+    chosen = multiprocessing and multiprocessing.get_start_method(allow_none=True)
+    return START_METHOD if not has_threads and chosen in (None, "fork") else "spawn"
 
 
 class Pool:
@@ -69,6 +66,7 @@ class Pool:
         self.context, self.jobs = context, jobs or default_jobs()
         self.pulse: Callable[[], None] = lambda: None
         self._workers: list[_Worker] = []
+        self._wait: Callable[[Any, float], list[Any]] = forking.wait
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +91,7 @@ class Pool:
         while queue or self._busy():
             self._hand_out(queue)
             busy = self._busy()
-            ready = wait([w.pipe for w in busy], PULSE_SECONDS)
+            ready = self._wait([w.pipe for w in busy], PULSE_SECONDS)
             self.pulse()
             for worker in busy:
                 call = worker.call
@@ -115,20 +113,18 @@ class Pool:
     def _start(self) -> "_Worker":
         if inside.depth >= _MAX_DEPTH:
             raise InputError('Workers keep starting workers. Call check and prove under: if __name__ == "__main__":')
-        processes: Any = multiprocessing.get_context(method := start_method())
-        ours, theirs = processes.Pipe()
-        if method == "fork":
-            inherited = [ours, *(w.pipe for w in self._workers)]
-            process = processes.Process(target=inside.serve_forked, args=(theirs, self.context, inherited), daemon=True)
+        if start_method() == "fork":
+            with _interrupts_held():
+                others = [w.pipe for w in self._workers]
+                forked = forking.Forked(lambda pipe: inside.serve_forked(pipe, self.context), others)
+                self._workers.append(worker := _Worker(forked, forked.pipe))
         else:
-            from checkers.runner.spawning import spawned  # most runs never need it
+            from checkers.runner import spawning  # most runs never need it
 
-            with _starting:
-                process = spawned(inside.serve_spawned, theirs, self.context, inside.depth)
-        with _starting, _interrupts_held(), _children_allowed():
-            process.start()
-            self._workers.append(worker := _Worker(process, ours))
-        theirs.close()
+            self._wait = spawning.wait
+            with spawning.prepared(self.context, inside.depth) as ready, _interrupts_held():
+                ready.start()
+                self._workers.append(worker := _Worker(ready, ready.pipe))
         return worker
 
     def _hear(self, worker: "_Worker") -> tuple[Any] | None:
@@ -160,14 +156,12 @@ class Pool:
             self._workers.remove(worker)
 
 
-@dataclass(eq=False)
 class _Worker:
-    process: multiprocessing.Process
-    pipe: Connection
-    call: Call | None = None
-    start: float = 0
-    deadline: float = 0
-    notes: list[Any] = field(default_factory=list)
+    def __init__(self, process: Any, pipe: Any) -> None:
+        self.process, self.pipe = process, pipe
+        self.call: Call | None = None
+        self.start = self.deadline = 0.0
+        self.notes: list[Any] = []
 
     def lost(self, reason: str) -> Lost:
         return Lost(reason, tuple(self.notes), time.monotonic() - self.start)
@@ -184,14 +178,3 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-@contextmanager
-def _children_allowed() -> Iterator[None]:
-    """Python forbids the workers of its own pools to have children, lest those outlive them. Ours do not."""
-    process = multiprocessing.current_process()
-    was_daemon, process.daemon = process.daemon, False
-    try:
-        yield
-    finally:
-        process.daemon = was_daemon

@@ -1,13 +1,16 @@
 """Starts a worker as a new interpreter, without running the user's script again."""
 
+import multiprocessing
 import os
+import pickle
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from io import BytesIO
 from multiprocessing import resource_tracker
-from multiprocessing.connection import Connection
+from multiprocessing.connection import wait as wait
 from multiprocessing.context import SpawnProcess
 from types import ModuleType
 from typing import Any
@@ -15,23 +18,64 @@ from typing import Any
 import cloudpickle
 
 from checkers.language.errors import InputError
+from checkers.runner import worker
 from checkers.runner.sources import is_authors
 
 _CACHED_FUNCTION = type(cache(len))
-
-
-def spawned(serve: Callable[..., None], pipe: Connection, context: object, depth: int) -> SpawnProcess:
-    if sys.platform != "win32":
-        # Left to start with the first worker, it would unblock Ctrl-C for that worker.
-        with _script_hidden():
-            resource_tracker.ensure_running()
-    return _Process(target=serve, args=(pipe, _packed(context), depth), daemon=True)
+_starting = threading.Lock()
 
 
 class _Process(SpawnProcess):
+    pipe: Any
+
     def start(self) -> None:
-        with _script_hidden():
+        with _script_hidden(), _children_allowed():
             super().start()
+
+
+@contextmanager
+def prepared(context: object, depth: int) -> Iterator[_Process]:
+    """A worker, to be started within the block."""
+    with _starting:
+        if sys.platform != "win32":
+            # Left to start with the first worker, it would unblock Ctrl-C for that worker.
+            with _script_hidden():
+                resource_tracker.ensure_running()
+        ours, theirs = multiprocessing.Pipe()
+        with theirs:
+            process = _Process(target=_serve, args=(theirs, _packed(context), depth), daemon=True)
+            process.pipe = ours
+            yield process
+
+
+def _serve(pipe: Any, packed: bytes, parents_depth: int) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    worker.detach(parents_depth)
+    try:
+        context = pickle.loads(packed)
+    except BaseException as error:
+        with suppress(EOFError, OSError):
+            pipe.recv_bytes()
+            pipe.send(("raised", f"A worker could not load its work. {worker.described(error)}", None))
+    else:
+        worker.serve(pipe, context)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@contextmanager
+def _children_allowed() -> Iterator[None]:
+    """Python forbids the workers of its own pools to have children, lest those outlive them. Ours do not."""
+    process = multiprocessing.current_process()
+    was_daemon, process.daemon = process.daemon, False
+    try:
+        yield
+    finally:
+        process.daemon = was_daemon
 
 
 @contextmanager

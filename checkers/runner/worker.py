@@ -2,15 +2,12 @@
 
 import ctypes
 import gc
-import multiprocessing
 import os
-import pickle
 import signal
 import sys
-import threading
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from checkers.language.errors import InputError
 
@@ -24,7 +21,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _PR_SET_PDEATHSIG = 1
 
 depth = 0  # how many workers this process is, or was started by
-_parent: Connection | None = None
+_parent: Any = None  # the pipe to it
 
 
 def extend(seconds: float, note: object = None) -> None:
@@ -34,40 +31,15 @@ def extend(seconds: float, note: object = None) -> None:
         _end_after(seconds + _ORPHAN_SECONDS)
 
 
-def serve_forked(pipe: Connection, context: object, inherited: list[Connection]) -> None:
-    global depth
-    depth += 1
-    for other in inherited:
-        other.close()
+def serve_forked(pipe: Any, context: object) -> None:
     if sys.platform == "linux":
         # The system ends this worker with its parent, even in the midst of a long call into C.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    _detach()
-    _serve(pipe, context)
+    detach(depth)
+    serve(pipe, context)
 
 
-def serve_spawned(pipe: Connection, packed: bytes, parents_depth: int) -> None:
-    global depth
-    depth = parents_depth + 1
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    _detach()
-    try:
-        context = pickle.loads(packed)
-    except BaseException as error:
-        with suppress(EOFError, OSError):
-            pipe.recv_bytes()
-            pipe.send(("raised", f"A worker could not load its work. {_described(error)}", None))
-    else:
-        _serve(pipe, context)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _serve(pipe: Connection, context: object) -> None:
+def serve(pipe: Any, context: object) -> None:
     global _parent
     _parent = pipe
     _confine()
@@ -79,11 +51,13 @@ def _serve(pipe: Connection, context: object) -> None:
             try:
                 pipe.send(("done", function(context, *args), None))
             except BaseException as error:
-                pipe.send(("raised", _described(error), None))
+                pipe.send(("raised", described(error), None))
             _end_after(0)
 
 
-def _detach() -> None:
+def detach(parents_depth: int) -> None:
+    global depth
+    depth = parents_depth + 1
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform != "win32":
@@ -125,7 +99,7 @@ def _end_after(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_REAL, min(seconds, _MAX_ALARM_SECONDS))
 
 
-def _described(error: BaseException) -> str:
+def described(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
     if isinstance(error, InputError):

@@ -42,7 +42,7 @@ def scan_document(
                 found[index], used = value
                 answers |= {key: answer for key, answer in used.items() if answer.records or key not in answers}
             elif (known := _after_loss(known, value)) and call.key < _LOST_QUESTIONS:
-                queue.appendleft(replace(call, args=(index, known), key=call.key + 1))
+                queue.appendleft(call._replace(args=(index, known), key=call.key + 1))
             else:
                 fact, answers = targets[index].fact, answers | known
                 found[index] = LinkFinding(fact.latex, fact.readings[0].text, Outcome.UNCHECKED, f"{value.reason}.")

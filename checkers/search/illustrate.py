@@ -1,12 +1,11 @@
 """A picture of one inequality along one variable. It is an illustration: nothing is concluded from it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
 from fractions import Fraction
 from functools import lru_cache
-from itertools import islice, tee
+from itertools import islice
 from operator import itemgetter, sub, truediv
 from typing import NamedTuple
 
@@ -40,16 +39,21 @@ class _NoPicture(Exception):
 
 
 class _Slice:
-    """The hypotheses and the two sides as functions of one variable, with the others held at a point."""
+    """The hypotheses and the sides as functions of one variable, with the others held at a point."""
 
-    def __init__(self, goal: Goal, sides: tuple[Term, Term], variable: Term, point: Witness, meter: Meter) -> None:
+    def __init__(
+        self, hypotheses: Sequence[Term], sides: Sequence[Term], variable: Term, point: Witness, meter: Meter
+    ) -> None:
         self.variable, self.point, self.meter = variable, point, meter
-        others = [v for v in point if v != variable]
-        self.start, *self.held = Program([lower(point[v]) for v in (variable, *others)], [], meter)([])
-        due = [h for h in goal.hypotheses if variable in h.free]
-        self.hypotheses, self.sides = (Program(terms, [variable, *others], meter) for terms in ([conj(*due)], sides))
-        ends = Program([root.value for h in due for root in solve(h, variable)], others, meter)(self.held)
-        self.bounds = [x for x in map(_float, ends) if abs(x) < _LARGEST_END]
+        self.others = [v for v in point if v != variable]
+        self.start, *self.held = Program([lower(point[v]) for v in (variable, *self.others)], [], meter)([])
+        self.due = [h for h in hypotheses if variable in h.free]
+        inputs = [variable, *self.others]
+        self.hypotheses, self.sides = (Program(terms, inputs, meter) for terms in ([conj(*self.due)], sides))
+
+    def bounds(self) -> list[float]:
+        ends = [root.value for h in self.due for root in solve(h, self.variable)]
+        return [x for x in map(_float, Program(ends, self.others, self.meter)(self.held)) if abs(x) < _LARGEST_END]
 
     def value(self, x: float) -> arb:
         return ball(round(x) if self.variable.op == "int" else Fraction(f"{x:.9g}"))
@@ -81,20 +85,19 @@ def figure(goal: Goal, sides: tuple[Term, Term], witness: Mapping[Term, Term] | 
     """Both sides of the goal's claim, with the counterexample or the tightest point; None if that says nothing."""
     left, right = map(lower, sides)
     bends = {v: _bends(v, left, right) for v in variables(left, right)}
-    everything = variables(*goal.terms, left, right)
+    everything = tuple(variables(*goal.terms, left, right))
     if len(everything) > _MAX_VARIABLES or (not witness and (goal.claim.op == "eq" or _is_sign(left, right))):
         return None
     meter, drawn = Meter(_WORK, _WORK / _POINTS), []
     for variable in sorted(filter(bends.get, bends), key=lambda v: -bends[v])[:2]:
         with suppress(_NoPicture), ctx.workprec(PRECISION):
-            points = [dict(witness)] if witness else copy(_remembered_points(goal.hypotheses, tuple(everything)))
-            slices = (_Slice(goal, (left, right), variable, p, meter) for p in points if p.keys() >= set(everything))
-            ranges = ((along, *_range(along, bool(witness))) for along in slices)
-            room = (_FEWEST_POINTS - 1) * (variable.op == "int")
-            if not (found := next(((along, low, high) for along, low, high in ranges if high - low > room), None)):
+            found = _stretch(goal.hypotheses, everything, variable, tuple(witness.items()) if witness else ())
+            if not found:
                 continue
-            samples, mark = _sweep(*found, _has_steps(variable, left, right), bool(witness))
-            held = ", ".join(f"{v} = {found[0].point[v]}" for v in everything if v != variable)
+            point, low, high = found
+            along = _Slice(goal.hypotheses, (left, right), variable, point, meter)
+            samples, mark = _sweep(along, low, high, _has_steps(variable, left, right), bool(witness))
+            held = ", ".join(f"{v} = {point[v]}" for v in everything if v != variable)
             if picture := _draw(sides, goal.claim.args == (right, left), variable.value, samples, mark, held):
                 drawn.append((0 if witness else round(min(s.relative_gap for s in samples), 2), picture))
     # The variable along which the sides come closest tells most.
@@ -129,15 +132,23 @@ def _float(value: arb) -> float:
     return x if is_known else math.nan
 
 
-@lru_cache(maxsize=1 << 6)
-def _remembered_points(hypotheses: tuple[Term, ...], unknowns: tuple[Term, ...]) -> Iterator[Witness]:
-    """Many steps share their hypotheses. Each copy of this iterator starts from the first point."""
-    return tee(_plain_points(hypotheses, unknowns), 1)[0]
+@lru_cache(maxsize=1 << 8)  # many steps share their hypotheses
+def _stretch(
+    hypotheses: tuple[Term, ...], unknowns: tuple[Term, ...], variable: Term, witness: tuple[tuple[Term, Term], ...]
+) -> tuple[Witness, float, float] | None:
+    """The witness or else a plain point, and an interval around it along which there is room to draw."""
+    meter, room = Meter(_WORK, _WORK / _POINTS), (_FEWEST_POINTS - 1) * (variable.op == "int")
+    with suppress(_NoPicture):
+        for point in [dict(witness)] if witness else _plain_points(hypotheses, unknowns, meter):
+            if point.keys() >= set(unknowns):
+                low, high = _range(_Slice(hypotheses, (), variable, point, meter), bool(witness))
+                if high - low > room:
+                    return point, low, high
+    return None
 
 
-def _plain_points(hypotheses: tuple[Term, ...], unknowns: tuple[Term, ...]) -> Iterator[Witness]:
+def _plain_points(hypotheses: tuple[Term, ...], unknowns: tuple[Term, ...], meter: Meter) -> Iterator[Witness]:
     """Simple points that satisfy the hypotheses. Those with a zero come last, since it tends to hide a term."""
-    meter = Meter(_WORK, _WORK / _POINTS)
     space = Space(unknowns, hypotheses, meter)
     margin = Program([conj(*hypotheses)], space.order, meter)
     tried = islice(simple_points(space, list), _TRIES_PER_VARIABLE * len(unknowns))
@@ -152,7 +163,7 @@ def _plain_points(hypotheses: tuple[Term, ...], unknowns: tuple[Term, ...]) -> I
 
 def _range(along: _Slice, is_witness: bool) -> tuple[float, float]:
     """The admissible interval around the variable's value, with an unbounded end cut off."""
-    start, bounds = _float(along.start), along.bounds
+    start, bounds = _float(along.start), along.bounds()
     if not abs(start) < _LARGEST_END:
         raise _NoPicture
 

@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 import signal
 import sys
@@ -12,6 +11,10 @@ from checkers.runner.pool import Call, Lost, Pool, extend
 
 def add(context, x):
     return context + x
+
+
+def own_id(_):
+    return os.getpid()
 
 
 def hang(_, note=None):
@@ -34,7 +37,18 @@ def divide(_):
 def test_values_come_back_in_order():
     with Pool(10, jobs=2) as workers:
         assert workers.map([Call(add, (x,), 60) for x in range(5)]) == [10, 11, 12, 13, 14]
-    assert not multiprocessing.active_children()
+
+
+def test_closing_leaves_no_process_behind():
+    with Pool() as workers:
+        [id] = workers.map([Call(own_id, (), 60)])
+    with pytest.raises(ProcessLookupError):
+        os.kill(id, 0)
+
+
+def test_a_message_may_be_larger_than_a_pipe_holds():
+    with Pool(b"a") as workers:
+        assert workers.map([Call(add, (bytes(1 << 20),), 60)]) == [b"a" + bytes(1 << 20)]
 
 
 @pytest.mark.parametrize(
