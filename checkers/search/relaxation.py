@@ -155,6 +155,10 @@ def needed_lines(obligation: Obligation, evidence: Evidence) -> set[int]:
     if not route or not recalled or root.rule != "keep" or context is None:
         return recalled
     kept = {routed(obligation, route)[0].hypotheses[int(i)] for i in root.data}
-    made = abstraction(routed(obligation, route[:-1])[0])[1] if route[-1].rule == "abstract" else Abstraction()
-    own = {part for h in obligation.goal.hypotheses for part in conjuncts(lower(made.of(h)))}
-    return {i for i in recalled if (kept - own).intersection(conjuncts(lower(made.of(context.facts[i]))))}
+    made = abstraction(routed(obligation, route[:-1])[0])[1] if route[-1].rule == "abstract" else None
+
+    def parts(formula: Term) -> tuple[Term, ...]:
+        return conjuncts(lower(made.of(formula) if made else formula))
+
+    own = {part for h in obligation.goal.hypotheses for part in parts(h)}
+    return {i for i in recalled if (kept - own).intersection(parts(context.facts[i]))}

@@ -24,6 +24,16 @@ def test_a_bare_premise_is_used_where_and_as_it_applies():
     assert (step.uses, step.unneeded) == (("growth",), ("positive",))
 
 
+def test_a_named_instance_that_serves_beside_a_found_one_is_not_called_unneeded():
+    proof = sequence(auto=True)
+    proof.step("twice", "a(n + 2) <= 4*a(n)", given=["n >= 1"], using=[proof.steps["growth"].at(k="n")])
+    step = check(proof, jobs=1).step("twice")
+    assert (step.status.proved, step.unneeded) == (True, ())
+    proof.step("sign", "a(n + 1) <= 3*a(n)", given=["n >= 1"], using=[proof.steps["growth"].at(k="n")])
+    step = check(proof, jobs=1).step("sign")
+    assert (set(step.uses), step.unneeded) == ({"growth", "positive"}, ())
+
+
 def test_a_premise_is_not_used_outside_its_range():
     proof = sequence()
     proof.step("early", "a(n + 1) <= 2*a(n)", given=["n >= 0"], using=["growth"])
