@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import partial, reduce
 from typing import NamedTuple
 
 from checkers.kernel.canonical import canonical, polynomial, polynomial_term
 from checkers.kernel.certificate import Lemma
 from checkers.kernel.lowering import is_integer, literal_integer, lower
-from checkers.language.terms import BINDERS, ONE, ZERO, Term, body_at, call, num
+from checkers.language.terms import BINDERS, ONE, ZERO, Term, call, num
 from checkers.search import tuned
 from checkers.search.atoms import at, atoms, factors, lemma, quotient, replaced
+from checkers.search.discrete.stepping import joined, peel
 from checkers.search.instances import constant_bounds
 
 
@@ -55,12 +57,12 @@ def ratio(term: Term, k: Term, step: int = 0) -> tuple[Term, list[Lemma]]:
 
 def _peeled(total: Term, count: int, lemmas: list[Lemma]) -> tuple[Term, Term]:
     """The sum or product without its last few terms, and those terms."""
-    high, rest = total.args[3], ONE if total.op == "prod" else ZERO
-    for back in reversed(range(count)):
-        lemmas.append(lemma("sum_last", total.with_args([*total.args[:3], high - back])))
-        last = lower(body_at(total, canonical(high - back)))
-        rest = rest * last if total.op == "prod" else rest + last
-    return total.with_args([*total.args[:3], high - count]), rest
+    steps = []
+    for _ in range(count):
+        steps.append(step := peel(total))
+        total = step.rest
+    lemmas += (step.lemma for step in reversed(steps))
+    return total, reduce(partial(joined, total), (s.term for s in reversed(steps)), ONE if total.op == "prod" else ZERO)
 
 
 def short_sums(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:
@@ -97,7 +99,7 @@ def neighbouring_sums(terms: Sequence[Term], lemmas: list[Lemma]) -> list[Term]:
     table = {}
     for total, height in _heights(atoms(["sum", "prod"], *terms)).items():
         base, rest = _peeled(total, height, lemmas)
-        table[total] = base * rest if total.op == "prod" else base + rest
+        table[total] = joined(total, base, rest)
     return [replaced(t, table) for t in terms]
 
 

@@ -12,9 +12,9 @@ from checkers.search import tuned
 from checkers.search.atoms import at, atoms, index_for, lemma, product
 from checkers.search.context import Context
 from checkers.search.discrete.bounding import by_bound, by_value, signed_terms, unless_empty
-from checkers.search.discrete.enumeration import cut
 from checkers.search.discrete.guesses import direction, suffices
-from checkers.search.plans import MAIN, SIDE, USE, Apply, Plan, first, generalise, having, identity, linear, smt
+from checkers.search.discrete.stepping import induct
+from checkers.search.plans import MAIN, SIDE, USE, Plan, first, generalise, having, identity, linear, smt
 
 
 def _for_each_end(goal: Goal, whole: Term, statement: Callable[[Term], Term], step: Callable[[Term], Plan]) -> Plan:
@@ -22,9 +22,8 @@ def _for_each_end(goal: Goal, whole: Term, statement: Callable[[Term], Term], st
     (low, high), end = whole.args[2:], fresh("_end", "int", goal.terms)
     general = Goal.of([*goal.hypotheses, le(low - 1, end), le(end, high)], statement(end))
     empty = [lemma("sum_empty", t) for t in atoms(["sum", "prod"], statement(low - 1))]
-    base = Apply("substitution", (end, low - 1), (linear(), first(smt(*empty, lemma("exp_zero")), MAIN)))
-    later = having([(statement(end - 1), linear())], step(end))
-    proof = Apply("induction", (end, low - 1), (linear(), cut(end, low - 1, base, later)))
+    later = having([(le(low, end), linear()), (statement(end - 1), linear())], step(end))
+    proof = induct(end, low - 1, linear(), first(smt(*empty, lemma("exp_zero")), MAIN), later)
     return generalise(general, {end: high}, USE, proof)
 
 

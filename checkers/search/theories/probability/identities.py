@@ -28,6 +28,7 @@ from checkers.language.terms import (
 )
 from checkers.numeric.roots import atoms_of
 from checkers.search.atoms import lemma
+from checkers.search.discrete.stepping import peel
 from checkers.search.plans import MAIN, Apply, Only, linear
 from checkers.search.theories.probability import information, laws
 from checkers.search.theories.probability.facts import Fact, at_an_index, certain_event, derived, knowing
@@ -137,10 +138,10 @@ def _last_term_apart(whole: Term, parts: Term) -> list[Lemma] | None:
     if whole.op != "exp" or len(both) != 2:
         return None
     for total in (m for m in combination(whole.args[0])[1] if m.op == "sum"):
-        peeled = total.with_args([*total.args[:3], total.args[3] - 1]) + body_at(total, total.args[3])
-        if is_alike(swapped(whole.args[0], {total: peeled}), both[0] + both[1]):
+        rest, last, rule = peel(total)
+        if is_alike(swapped(whole.args[0], {total: rest + last}), both[0] + both[1]):
             joined = call("exp", both[0] + both[1])
-            return [lemma("sum_last", total), lemma("exp_add", *both), lemma("congruent", whole, joined)]
+            return [rule, lemma("exp_add", *both), lemma("congruent", whole, joined)]
     return None
 
 

@@ -10,6 +10,7 @@ from checkers.kernel.certificate import Goal, Rejected
 from checkers.language.terms import BINDERS, FALSE, Term, body_at, call, conj, conjuncts, eq, fresh, lt, same, subterms
 from checkers.search.atoms import lemma
 from checkers.search.context import Context
+from checkers.search.discrete.stepping import peel
 from checkers.search.plans import Plan, nested_at_most, split
 from checkers.search.theories.probability.facts import Fact, derived, needed
 from checkers.search.theories.probability.setting import Setting
@@ -73,9 +74,9 @@ def _is_later(a: Term, b: Term) -> bool:
 def _by_last_term(setting: Setting) -> Iterator[Fact]:
     """For a sum whose earlier terms a hypothesis covers, as in an induction."""
     total, given = setting.goal.claim.args
-    if total.op == "sum" and setting.of(before := total.with_args([*total.args[:3], total.args[3] - 1]), "known"):
-        cases = [(0 * total, "sum_empty"), (before + body_at(total, total.args[3]), "sum_last")]
-        sure = ((equal, surely(derived(eq(total, equal), lemma(rule, total)))) for equal, rule in cases)
+    if total.op == "sum" and setting.of((peeled := peel(total)).rest, "known"):
+        cases = [(0 * total, lemma("sum_empty", total)), (peeled.rest + peeled.term, peeled.lemma)]
+        sure = ((equal, surely(derived(eq(total, equal), rule))) for equal, rule in cases)
         plans = (setting.axiom("known_equal", total, equal, given, known=[fact]).plan for equal, fact in sure)
         yield Fact(setting.goal.claim, split(lt(total.args[3], total.args[2]), *plans))
 

@@ -9,6 +9,7 @@ from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.lowering import is_integer, literal_integer, lower
 from checkers.language.terms import BINDERS, ONE, OVER_OUTCOMES, ZERO, Term, body_at, call, le, lt, subterms
 from checkers.search.atoms import lemma
+from checkers.search.discrete.stepping import joined, peel
 from checkers.search.theories.quantifiers.deductions import Deductions, is_quantified
 
 _MOST_PEELED = 4
@@ -45,10 +46,6 @@ def gap(a: Term, b: Term) -> int | None:
     return size if size is not None and abs(size) <= _MOST_PEELED else None
 
 
-def _joined(total: Term, a: Term, b: Term) -> Term:
-    return a * b if total.op == "prod" else a + b
-
-
 def trimmed(known: Deductions, total: Term, low: Term, high: Term) -> Term:
     """The sum or product as its part over a range within its own, with the rest. Learns that they are equal."""
     rest = ONE if total.op == "prod" else ZERO
@@ -57,14 +54,15 @@ def trimmed(known: Deductions, total: Term, low: Term, high: Term) -> Term:
         while canonical(own := total.args[2 + side]) != canonical(end):
             a, b = total.args[2:]
             if (gap(own, end) or 0) * step > 0:
-                known.use(lemma("sum_last" if side else "sum_first", total), lemma("sum_empty", total))
-                part, total = lower(body_at(total, canonical(own))), over(total, a + (1 - side), b - side)
+                shorter, part, rule = peel(total, last=bool(side))
+                known.use(rule, lemma("sum_empty", total))
+                total = over(shorter, *shorter.args[2:])
             else:
                 known.use(lemma("sum_split", total, end if side else end - 1))
                 part = over(total, end + 1, b) if side else over(total, a, end - 1)
                 total = over(total, a, end) if side else over(total, end, b)
-            rest = part if rest == ZERO else _joined(total, rest, part)
-    return total if rest == ZERO else _joined(total, total, rest)
+            rest = part if rest == ZERO else joined(total, rest, part)
+    return total if rest == ZERO else joined(total, total, rest)
 
 
 def shifted(total: Term, by: Term) -> Term:

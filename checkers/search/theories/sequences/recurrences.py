@@ -11,7 +11,8 @@ from checkers.kernel.lowering import is_integer, lower
 from checkers.kernel.signature import symbols_in
 from checkers.language.terms import BINDERS, ZERO, Term, body_at, call, conj, fresh, le, lt, num, subterms
 from checkers.search.atoms import RELATIONS, at, is_inequality, lemma, replaced
-from checkers.search.plans import Apply, Only, Plan, having, only, split
+from checkers.search.discrete.stepping import induct
+from checkers.search.plans import Only, Plan, having, only
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each, is_quantified
 from checkers.search.theories.quantifiers.matching import places
 from checkers.search.theories.sequences.ranges import exposed, gap, totals_in
@@ -156,11 +157,10 @@ def inductions(known: Deductions, each: Plan, finish: Plan, growth: Plan | None 
 
 def _induction(goal: Goal, claim: Term, m: Term, n: Term, start: Term, each: Plan, growth: Plan | None) -> Plan:
     previous = at(claim, m, m - 1)
-    first = only(goal.hypotheses, each)
-    base = Apply("substitution", (m, start), (by_lemmas(), Only(lambda h: h in goal.hypotheses, first)))
+    base = Only(lambda h: h in goal.hypotheses, only(goal.hypotheses, each))
     step = having([(previous, by_lemmas())], only([*goal.hypotheses, lt(start, m), le(m, n), previous], each))
     if growth and claim.op in RELATIONS:
         slacks = [relation.args[1] - relation.args[0] for relation in (previous, claim)]
         grows = call("eq" if claim.op == "eq" else "le", *slacks)
         step = having([(grows, only([*goal.hypotheses, lt(start, m), le(m, n)], growth))], by_lemmas())
-    return Apply("induction", (m, start), (by_lemmas(), split(le(m, start), base, step)))
+    return induct(m, start, by_lemmas(), base, step)
