@@ -1,5 +1,6 @@
 """Checks one reading of a link: first for a proof, then for a counterexample, then for a proof with provisos."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from checkers.scan.premises import Surroundings
 from checkers.scan.problems import Hypothesis, entries_in_use, full_hypotheses, question, scalar_hypotheses
 from checkers.scan.proving import ANYTHING, FALSE, Problem, Prover
 from checkers.scan.provisos import Ranges
-from checkers.scan.questions import GLANCE, SCRUTINY, Oracle
+from checkers.scan.questions import EFFORT, GLANCE, SCRUTINY, Oracle
 from checkers.scan.repairs import repair
 from checkers.status import Status
 from checkers.tex.facts import Fact
@@ -18,6 +19,7 @@ from checkers.tex.formula import Reading
 from checkers.tex.hypotheses import Target
 
 _MOST_CONDITIONS = 6
+_ANALYTIC = re.compile(r"\b(integral\(|oo\b)")  # A long search for a witness against these takes very long.
 
 
 def finding_of(fact: Fact, reading: Reading | None, outcome: Outcome, used: Sequence[Hypothesis] = ()) -> LinkFinding:
@@ -136,7 +138,10 @@ class Attempts:
         """A point must meet all that binds the link. Quantities that depend on each other must have real values."""
         around, prover, is_full = self.around, self.prover, not are_independent(self.reading)
         nearest = prover.problem(around.ranges, is_full).with_provisos(unranged_only=True)
-        if prover.ask(nearest, SCRUTINY).status != Status.REFUTED:
+        if prover.provisional and {*prover.provisional.hypotheses} <= {*nearest.hypotheses}:
+            return None
+        is_open = prover.ask(nearest).status == Status.UNKNOWN and not _ANALYTIC.search(self.reading.text)
+        if prover.ask(nearest, SCRUTINY if is_open else EFFORT).status != Status.REFUTED:
             return None
         facts = around.binding(around.connected(), is_full)
         facts = around.binding([fact for fact in facts if not self.follows(fact, facts)], is_full)

@@ -97,7 +97,9 @@ class Prover:
                 break
         self.is_plausible |= bool(plausible)
         smallest = min(plausible, key=lambda problem: len(problem.hypotheses), default=None)
-        if smallest and not _is_long(smallest) and not (is_full and smallest.claim.opaque):
+        # Laws and functions that words describe may be all that is missing, and no search makes up for that.
+        is_described = is_full and any("random" in sort or "real ->" in sort for sort in least.claim.sorts.values())
+        if smallest and not (_is_long(smallest) or is_described or (is_full and smallest.claim.opaque)):
             self.promising.append((smallest, is_full))
         return None
 

@@ -76,6 +76,7 @@ class Expander:
             "csname": self._csname,
             "expandafter": self._expand_after,
             "IfBooleanTF IfNoValueTF IfValueTF": self._choose,
+            "ifthenelse ifstrempty ifblank ifstrequal": self._compare,
             "@ifstar": self._if_star,
             "input include subfile usepackage RequirePackage import subimport": self._input,
         }
@@ -205,6 +206,23 @@ class Expander:
         tests = {r"\IfBooleanTF": bool(value), r"\IfNoValueTF": value == r"\NoValue"}
         self._stream.push(yes if tests.get(token.text, value != r"\NoValue") else no)
 
+    def _compare(self, token: Token) -> None:
+        """Decides whether two texts are equal, which is how macros test for an empty argument."""
+        stream, test = self._stream, token.text
+        if test == r"\ifthenelse":
+            stream = Stream(written := self._stream.argument())
+            if (test := stream.peek()) not in (r"\equal", r"\isempty"):
+                self._stream.push([token._replace(text=r"\undecided"), Token("{"), *written, Token("}")])
+                return
+            stream.next()
+        first = self._spelt(stream.argument()).strip()
+        second = self._spelt(stream.argument()).strip() if test.endswith("equal") else ""
+        yes, no = self._stream.argument(), self._stream.argument()
+        self._stream.push(yes if first == second else no)
+
+    def _spelt(self, tokens: Sequence[Token]) -> str:
+        return source(part for t in tokens for part in (self.macros[t.text].body if t.text in self.macros else [t]))
+
     def _if_star(self, _: Token) -> None:
         starred, plain = self._stream.argument(), self._stream.argument()
         self._stream.push(starred if self._stream.take("*") else plain)
@@ -262,11 +280,15 @@ class Expander:
         self._switches[self._stream.next().text] = False
 
     def _test(self, text: str) -> None:
-        """Decides the tests on definitions. Any other takes its first branch."""
+        """Decides the tests on definitions and on empty arguments. Any other takes its first branch."""
         if text == r"\ifdefined":
             holds = self._stream.next().text in self.macros
         elif text == r"\ifx":
-            holds = self.macros.get(self._stream.next().text) == self.macros.get(self._stream.next().text)
+            pair = self._stream.next(), self._stream.next()
+            first, second = (self.macros.get(t.text) if t.is_word else t.text for t in pair)
+            holds = first == second
+        elif text == r"\if" and self._stream.take(r"\relax") and self._stream.take(r"\detokenize"):
+            holds = not self._stream.argument()
         else:
             return
         if not holds:
@@ -299,8 +321,7 @@ class Expander:
             written = [self._stream.next()]
             while self._stream.waiting and self._stream.waiting[-1].text[0] not in " \\}":
                 written.append(self._stream.next())
-        names = source(part for t in written for part in (self.macros[t.text].body if t.text in self.macros else [t]))
-        for name in reversed(names.split(",")):
+        for name in reversed(self._spelt(written).split(",")):
             self._stream.push(self._load(token.text, folder + name.strip(), token))
 
 

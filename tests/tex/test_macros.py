@@ -20,6 +20,9 @@ from checkers.tex.tokens import TexError, source, tokenize
         (r"\newif\iflong\longtrue\iflong\def\c{2}\else\def\c{3}\fi", r"\c\iffalse 1\fi", "2"),
         (r"\def\mk#1{\expandafter\def\csname c#1\endcsname{\mathcal{#1}}}\mk F", r"\cF", r"\mathcal{F}"),
         (r"\def\e{\ensuremath{\eta}}", r"\e x", r"\eta x"),
+        (r"\def\m#1{\ifthenelse{\equal{#1}{}}{a}{a_#1}}", r"\m{}+\m{k}", "a+a_k"),
+        (r"\def\m#1{\ifx&#1&a\else(#1)\fi}", r"\m{}+\m{k}", "a+(k)"),
+        (r"\def\m#1{\if\relax\detokenize{#1}\relax a\else(#1)\fi}", r"\m{}+\m{k}", "a+(k)"),
         ("", "a % \\gone\n+ 5\\%", r"a + 5\%"),
     ],
 )

@@ -115,8 +115,11 @@ def _compound_event(reader: "Reader", nodes: Nodes) -> Value | None:
         return _joined(reader, split_at(nodes, "\\cup", "\\cap"), "or" if has_sign(nodes, "\\cup") else "and")
     if len(nodes) == 1 and spelling(head.sup) in ("c", "\\complement", "sf:c"):
         event = _event(reader, (replace(head, sup=()),))
-        return event and Value(f"not ({event.text})")
-    return None
+    elif len(nodes) == 1 and head.accents[-1:] == ("bar",):
+        event = _event(reader, (replace(head, accents=head.accents[:-1]),))
+    else:
+        return None
+    return event and Value(f"not ({event.text})")
 
 
 def _joined(reader: "Reader", parts: list[Nodes], word: str) -> Value | None:
