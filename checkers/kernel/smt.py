@@ -6,7 +6,7 @@ becomes a real too: some linear functional keeps apart any finitely many vectors
 """
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 from hashlib import sha256
 from typing import Literal
 
@@ -24,6 +24,7 @@ ENGINES = ("linear", "smt", "nlsat")
 _SIGNS = {"add": "+", "sub": "-", "mul": "*", "neg": "-", "lt": "<", "le": "<=", "eq": "=", "implies": "=>"}
 _INLINE_LENGTH = 160
 _MAX_EFFORT = 2**32 - 1  # z3 wraps a larger limit around, and takes 0 for no limit
+_lasting: dict[bool, z3.Context] = {}  # one for linear queries, and one for the rest
 _refuted: dict[bytes, int] = {}  # with an effort that was enough
 
 
@@ -146,11 +147,6 @@ def is_unsatisfiable(query: Query, effort: int) -> bool:
     return (answer if answer in ("sat", "unsat") else solve(query, effort)[0]) == "unsat"
 
 
-@cache
-def _lasting(is_linear: bool) -> z3.Context:
-    return z3.Context()
-
-
 def ask_lasting(query: Query, effort: int, milliseconds: int = 0) -> str:
     """Setting up a solver costs more than most queries do, so these share one, each in a scope of its own."""
     if _refuted.get(digest := _digest(query), effort + 1) <= effort:
@@ -161,16 +157,14 @@ def ask_lasting(query: Query, effort: int, milliseconds: int = 0) -> str:
         check = f"(check-sat-using {tactic})"
     limit = "(set-option :reproducible-resource-limit {})"  # :rlimit would be set for the whole process
     script = f"(push){query.text}{limit.format(_limit(effort))}{check}{limit.format(0)}(pop)"
-    context = _lasting(query.engine == "linear")
-    answer = "unknown"
+    # After anything but a clean answer the scope may not have been closed, so the context is not put back.
+    context = _lasting.pop(is_linear := query.engine == "linear", None) or z3.Context()
     try:
         answer = str(z3.Z3_eval_smtlib2_string(context.ref(), script)).strip()
     except z3.Z3Exception:
-        return answer
-    finally:
-        # After anything but a clean answer, the scope may not have been closed.
-        if answer not in ("sat", "unsat"):
-            _lasting.cache_clear()
+        return "unknown"
+    if answer in ("sat", "unsat"):
+        _lasting[is_linear] = context
     if answer == "unsat":
         _refuted[digest] = effort
     return answer

@@ -36,7 +36,7 @@ _VARIABLES = frozenset({"real", "int", "vector"})
 TERM_SORTS = {"num": "number", "real": "number", "int": "number", "vector": "vector", "bool": "claim"}
 
 _CLOSED: frozenset[Term] = frozenset()
-_MAX_RECENT = 1 << 16
+_MAX_RECENT, _KEPT = 1 << 17, 1 << 15  # the oldest stay: small numbers, axioms and the proof's own statements
 _recent: dict[tuple[object, ...], Term] = {}
 
 
@@ -59,7 +59,8 @@ class Term:
             key = (op, content, spelling, *map(id, args))
         if (term := _recent.get(key)) is None:
             if len(_recent) >= _MAX_RECENT:
-                _recent.clear()
+                while len(_recent) > _KEPT:
+                    _recent.popitem()
             term = object.__new__(cls)
             term._fill(op, args, value, spelling)
             _recent[key] = term

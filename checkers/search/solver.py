@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import z3
@@ -29,23 +29,25 @@ class _Session:
 
     def __init__(self) -> None:
         self.answers: dict[tuple[str, str, int, bool], SolverAnswer] = {}
-        self._start()
+        self._spent = 0
 
-    def _start(self) -> None:
-        self._context, self._spent = z3.Context(), 0
-        self._incremental = z3.SimpleSolver(ctx=self._context)
+    @cached_property
+    def _incremental(self) -> z3.Solver:
+        """Made only when it is needed, since a context costs more than most queries."""
+        return z3.SimpleSolver(ctx=z3.Context())
 
     def run(
         self, query: Query, effort: int, budget: Budget, for_core: bool = False, wants_model: bool = True
     ) -> SolverAnswer:
         switches = [f"h{i}" for i in range(len(query.assertions) - 1) if for_core]
         text = _switched(query) if for_core else query.text
-        solver = z3.Tactic("qfnra-nlsat", self._context).solver() if query.engine == "nlsat" else self._incremental
+        context = self._incremental.ctx
+        solver = z3.Tactic("qfnra-nlsat", context).solver() if query.engine == "nlsat" else self._incremental
         solver.set("rlimit", effort, "timeout", _milliseconds(budget))
         solver.push()
         try:
-            solver.add(z3.parse_smt2_string(text, ctx=self._context))
-            status = str(solver.check(*(z3.Bool(switch, self._context) for switch in switches)))
+            solver.add(z3.parse_smt2_string(text, ctx=context))
+            status = str(solver.check(*(z3.Bool(switch, context) for switch in switches)))
             core = [int(switch.decl().name()[1:]) for switch in solver.unsat_core()] if status == "unsat" else []
             answer = SolverAnswer(
                 status, _values(solver.model()) if status == "sat" and wants_model else {}, sorted(core)
@@ -55,7 +57,8 @@ class _Session:
         before, self._spent = self._spent, _effort(solver)
         used = effort if answer.status == "unknown" else self._spent - before
         if answer.status == "unknown":
-            self._start()  # z3 has crashed in a context where it was once cut short
+            del self._incremental  # z3 has crashed in a context where it was once cut short
+            self._spent = 0
         else:
             solver.pop()
         used *= wants_model  # a shared solver's effort depends on its history

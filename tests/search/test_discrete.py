@@ -1,12 +1,18 @@
 """Each discrete move proves its kind of claim, the kernel agrees, and a false twin gets no proof."""
 
 import pytest
+from flint import fmpq
 
 from checkers.kernel.certificate import Rejected
+from checkers.kernel.evaluate import Evaluator
+from checkers.kernel.lowering import lower
 from checkers.kernel.obligations import Kind
 from checkers.kernel.rules import check
+from checkers.language.parser import Scope, parse
+from checkers.language.terms import var
 from checkers.search import strategy
 from checkers.search.budget import Budget
+from checkers.search.discrete.antidifference import tail_of
 from tests.search.claims import AMPLE, goal
 
 # The claim with {} for a constant; a value that makes it true and one that makes it false; a rule that its proof uses.
@@ -58,3 +64,21 @@ def test_its_false_twin_is_not(text, false):
 def test_convergence_is_proved_for_all_values(text):
     task = goal(text, Kind.DEFINED)
     assert "majorant" in check(task, discrete_proof(task, 3000)).rules
+
+
+@pytest.mark.parametrize(
+    "text", ["k^5", "k^2*q^k", "1/(k*(k + 3))", "k*factorial(k)", "1/((k + q)*(k + q + 1))", "binomial(2*k, k)/4^k"]
+)
+def test_gospers_algorithm_gives_a_term_with_these_differences(text):
+    k, q = var("k", "int"), var("q")
+    term = lower(parse(text, Scope({"k": k, "q": q})))
+    tail = tail_of(term, k)
+    for n in range(1, 9):
+        here, there = (Evaluator({k: fmpq(at), q: fmpq(2, 7)}) for at in (n, n + 1))
+        assert here.value(tail) - there.value(tail) == here.value(term)
+
+
+@pytest.mark.parametrize("text", ["1/k", "1/k^2", "1/factorial(k)"])
+def test_gospers_algorithm_finds_nothing_where_there_is_no_closed_form(text):
+    k = var("k", "int")
+    assert tail_of(lower(parse(text, Scope({"k": k}))), k) is None

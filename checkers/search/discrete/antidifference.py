@@ -1,16 +1,19 @@
 """Terms whose differences are, or are close to, a given term. Each is only a proposal."""
 
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
+from checkers.kernel.certificate import Rejected
+from checkers.kernel.field import MAX_ATOMS, Field
 from checkers.kernel.lowering import literal_integer
 from checkers.language.terms import ONE, Term, call, num, subterms
 from checkers.search.atoms import coefficient, factors, product
+from checkers.search.discrete.gosper import multiplier
 from checkers.search.discrete.neighbours import ratio
+from checkers.search.real.rewriting import factorised, written
 
 _MAX_PARTS = 40
 _MAX_EXPONENT = 12
-_SPARE_DEGREES = 5
 _ARITHMETIC = frozenset({"add", "sub", "mul", "div", "neg", "pow"})
 
 
@@ -48,34 +51,16 @@ def tail_of(term: Term, k: Term) -> Term | None:
     parts = [t for t in subterms(growth) if k in t.free and t != k]
     if len(parts) > _MAX_PARTS or not all(map(_is_rational_step, parts)):
         return None
-    import sympy
-
-    from checkers.numeric.symbolic import Converter
-
-    converter = Converter(lambda t: not _is_rational_step(t))
-    multiple = _gosper(sympy, converter.expression(growth), converter.expression(k))
-    found = None if multiple is None else converter.term(sympy.factor(-multiple))
-    return found and product(factors(found, 1, factors(term)))
+    field = Field()
+    with suppress(Rejected):
+        field.atom(k)  # the first atom is the ring's last generator
+        if (y := multiplier(field.ratio(growth), MAX_ATOMS - 1)) is not None:
+            (a, above), (b, below) = map(factorised, y)
+            powers = [*above, *((p, -n) for p, n in below)]
+            found = product({num(-a / b): 1, **{written(p, field.atoms): n for p, n in powers}})
+            return product(factors(found, 1, factors(term)))
+    return None
 
 
 def _is_rational_step(t: Term) -> bool:
     return t.op in _ARITHMETIC and (t.op != "pow" or 0 < abs(literal_integer(t.args[1]) or 0) <= _MAX_EXPONENT)
-
-
-def _gosper(sympy: Any, growth: Any, k: Any) -> Any:
-    """The rational y with y(k + 1)*growth - y(k) = 1. sympy's own entry point takes the term, not its ratio."""
-    from sympy.concrete.gosper import gosper_normal
-
-    a, b, c = gosper_normal(*sympy.fraction(sympy.cancel(growth)), k, polys=False)
-    b = b.subs(k, k - 1)
-    unknowns = sympy.symbols(f"u:{sympy.degree(c, k) + _SPARE_DEGREES}")
-    x = sympy.Add(*(u * k**i for i, u in enumerate(unknowns)))
-    solutions = sympy.linsolve(sympy.Poly(a * x.subs(k, k + 1) - b * x - c, k).coeffs(), unknowns)
-    for solution in solutions:
-        y = (b * x / c).subs(dict(zip(unknowns, solution, strict=True)), simultaneous=True)
-        free = [u for u in unknowns if y.has(u)]
-        # A rational term leaves a constant of summation open; take the one that has no constant part at infinity.
-        top = sympy.Poly(x.subs(dict(zip(unknowns, solution, strict=True)), simultaneous=True), k)
-        choice = sympy.solve(top.LC(), free, dict=True) if free else []
-        return y.subs(choice[0] if choice else {}).subs(dict.fromkeys(free, 0))
-    return None

@@ -205,6 +205,7 @@ def by_tangents(goal: Goal, context: Context) -> Iterator[Plan]:
         if (
             samples.sign(atom - estimate)
             and samples.allows(weaker)
+            and samples.sign(difference(goal.claim) - difference(weaker)) != -1  # or it bounds from the wrong side
             and not any(t.free for t in atoms(["log"], canonical(weaker)))
         ):
             lemmas = [lemma(f"{atom.op}_tangent", *points), lemma("congruent", atom, other)]

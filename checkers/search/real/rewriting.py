@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from flint import fmpq_mpoly, fmpz
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from checkers.kernel.canonical import canonical, polynomial
 from checkers.kernel.certificate import Goal, Lemma, require
@@ -60,10 +60,18 @@ def _factorised(key: Keyed) -> tuple[Fraction, Factors]:
     if len(p) > 1 and p.total_degree() > _MAX_FACTORED_DEGREE:
         common = p.term_content()
         return Fraction(1), [*factorised(common)[1], (p / common, 1)]
-    # FLINT's time grows with the ring's variables, used or not.
-    is_worth_it = len(p) > 1 and p.total_degree() > 1
-    content, factors = (p.project_to_context(RING.drop_gens(p.unused_gens())) if is_worth_it else p).factor()
-    return from_flint(content), [(f.project_to_context(RING), int(k)) for f, k in factors]
+    if len(p) <= 1:
+        content, factors = p.factor()
+    else:  # FLINT's time grows with the ring's variables, used or not
+        used = [i for i, degree in enumerate(p.degrees()) if degree]
+        content, factors = fmpq_mpoly(key.text, fmpq_mpoly_ctx.get([f"x{i}" for i in used], "lex")).factor()
+        factors = [(f.compose(*map(RING.gen, used)), k) for f, k in factors]
+    return from_flint(content), [(f, int(k)) for f, k in factors]
+
+
+def written(p: fmpq_mpoly, atoms: Sequence[Term]) -> Term:
+    """The polynomial as a term in a field's atoms."""
+    return _written(Keyed(str(p), p), tuple(atoms))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -154,14 +162,14 @@ class Rewriter(Field):
         key = self.key(term)
         if key not in self.values and key not in self.rewriting and (term.op in _REWRITES or term.op == "floor"):
             self.rewriting.add(key)
-            written = term
+            original = term
             if term.op != "ite":
                 term = term.with_args(self.term(self.ratio(a)) for a in term.args)
             if term.op == "pow" and is_field_operation(term):
-                self._rewrite("pow_equal", *written.args, term.args[1])
+                self._rewrite("pow_equal", *original.args, term.args[1])
             elif term.op == "floor":
                 if (whole := lower(term)).op == "num":
-                    self._rewrite("floor_value", *written.args, whole)
+                    self._rewrite("floor_value", *original.args, whole)
             else:
                 _REWRITES[term.op](self, term)
         return self.values[key] if key in self.values else super().atom(term)
