@@ -167,6 +167,7 @@ def tends_continuous(f: Term, x: Term, *values: Term) -> Term:
 @built
 def lhopital(top: Term, bottom: Term, x: Term, value: Term) -> Term:
     """A quotient of the form 0/0, or anything/oo, has the limit of the quotient of the derivatives."""
+    require(x.op == "real", "slopes at the integers say nothing of what lies between them")
     slopes = derivative(top, x), derivative(bottom, x)
     smooth = conj(regularity(top, x, smooth=True), regularity(bottom, x, smooth=True), negate(eq(slopes[1], 0)))
     vanish = conj(call("tends", top, x, 0), call("tends", bottom, x, 0))

@@ -255,6 +255,7 @@ def test_every_axiom_is_tried():
         ("integral_dominated", f"{area('1', 0, 'oo')}; {area('1', 0, 1)}"),
         ("tends_continuous", "floor(-1/x); x; 0"),
         ("diff_formula", "diff(floor(x), x, 0)"),
+        ("lhopital", "sin(2*pi*n); n; n; 2*pi"),
     ],
 )
 def test_what_does_not_fit_is_refused(name, arguments):
