@@ -102,6 +102,7 @@ def reads_only_earlier(rule: Term, t: Term, term: Term, order: tuple[Term, ...],
 
 def up_to_horizon(demanded: tuple[Term, ...], model: Model, names: Signature) -> tuple[Term, ...]:
     """Past the horizon, one hypothesis for each continued sequence can be met by taking it as the definition."""
+    require(len(set(model.continued)) == len(model.continued), "a sequence is continued twice")
     found = list(demanded)
     for sequence in model.continued:
         require(names.is_arbitrary(sequence.value) and sequence == sequence.value(), "not an arbitrary sequence")

@@ -119,7 +119,7 @@ def test_a_model_refutes_only_if_every_hypothesis_holds_in_it(text, model, chang
 )
 def test_no_sequence_is_continued_by_hypotheses_that_cannot_hold(given):
     model = {**COIN, "a": "-y", "b": "0", "X": "0; 1", "horizon": 1}
-    for order in ("a", "ab", "ba"):
+    for order in ("a", "ab", "ba", "aa"):
         assert status(claim(f"{given} |- a(0) > 0"), continued=order, **model) == Status.UNKNOWN
 
 
