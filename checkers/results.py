@@ -142,7 +142,9 @@ class ClaimResult(StepResult):
 
 LEMMA_PREFIX = "library/"  # begins the id of a step that serves only the library's facts
 NOT_BUILT_IN = "is the name declared in this proof, and not the built-in function."  # ends a note that the engine adds
-READS_ONLY = "It reads no source but"  # begins another
+# These begin others.
+READS_ONLY, IS_RANDOM = "It reads no source but", "It is random, and may read any source."
+OTHER_LETTERS = "Its letters are not those of this proof:"
 
 
 def requirement_note(requires: Iterable[str]) -> tuple[str, ...]:

@@ -12,7 +12,17 @@ from itertools import zip_longest
 
 from checkers.constants.slack import nearest_working
 from checkers.report.overview import label, listed, number
-from checkers.results import LEMMA_PREFIX, NOT_BUILT_IN, READS_ONLY, DefinitionResult, ProofResult, StepResult, Table
+from checkers.results import (
+    IS_RANDOM,
+    LEMMA_PREFIX,
+    NOT_BUILT_IN,
+    OTHER_LETTERS,
+    READS_ONLY,
+    DefinitionResult,
+    ProofResult,
+    StepResult,
+    Table,
+)
 from checkers.runner.checker import Checker
 from checkers.runner.paper_changes import changed_displays
 from checkers.status import Status
@@ -196,7 +206,7 @@ def _written(item: object, field: str) -> object:
     """The notes that the engine adds are not the author's wording, and older reports lack them."""
     value = getattr(item, field)
     return (
-        [n for n in value if not n.endswith(NOT_BUILT_IN) and not n.startswith(READS_ONLY)]
+        [n for n in value if not n.endswith(NOT_BUILT_IN) and not n.startswith((READS_ONLY, IS_RANDOM, OTHER_LETTERS))]
         if field == "notes"
         else value
     )

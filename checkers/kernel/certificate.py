@@ -113,7 +113,7 @@ class Trace:
     queries: list[str] = field(default_factory=list)
     axioms: set[str] = field(default_factory=set)
     steps: set[str] = field(default_factory=set)
-    replaced: set[str] = field(default_factory=set)  # the proof's own functions for which it puts others in a step
+    replaced: set[tuple[str, str]] = field(default_factory=set)  # a step, and a function for which it puts another
     uses_context: bool = False
     almost_sure_facts: int = 0
 

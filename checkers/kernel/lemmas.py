@@ -19,7 +19,7 @@ from checkers.kernel.certificate import Lemma, Rejected, Trace, require
 from checkers.kernel.lowering import integral, literal_integer, lower
 from checkers.kernel.schemas import instantiated
 from checkers.kernel.signature import Meanings
-from checkers.kernel.statements import STEP, Instance, instance_of_step
+from checkers.kernel.statements import STEP, Instance, instance_of_step, replacements
 from checkers.language.operators import AXIOMS
 from checkers.language.parser import Scope, parse_claim
 from checkers.language.terms import BINDERS, Sort, Symbol, Term, conj, renamed, var
@@ -94,8 +94,8 @@ def used(lemma: Lemma, trace: Trace) -> Instance:
             require(context.may_use(id), f"the step {id!r} does not come before this one")
             trace.steps.add(id)
         found = parts(lemma, signature.meanings_at()).valued(context.meanings)
-        if is_step and signature.statements[lemma.name.removeprefix(STEP)].names is signature:
-            trace.replaced.update(name.value for name in lemma.terms[::2] if name.value in signature.symbols)
+        if is_step and (step := signature.statements[lemma.name.removeprefix(STEP)]).names is signature:
+            trace.replaced.update((step.id, symbol.name) for symbol, _ in replacements(step, lemma.terms, signature))
     trace.axioms.update([lemma.name] * (not is_step))
     trace.numeric |= lemma.name in NUMERIC
     trace.almost_sure_facts += found.almost_surely

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
+from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import require
 from checkers.kernel.domain import conditions
 from checkers.kernel.lowering import integral, lower
@@ -20,6 +21,7 @@ from checkers.language.terms import (
     ONE,
     Symbol,
     Term,
+    abstracted,
     call,
     conj,
     conjuncts,
@@ -167,6 +169,15 @@ def parameters_of(statement: Statement) -> dict[str, Term | Symbol]:
     functions = {s.name: s for s in names.arbitrary_in(*statement.written)}
     hidden = {"O": GIVEN} if any(map(orders_in, statement.given)) else {}
     return {**hidden, **{v.value: v for v in names.free_variables(*statement.written)}, **functions}
+
+
+def replacements(statement: Statement, terms: Sequence[Term], user: Signature) -> Iterator[tuple[Symbol, Term]]:
+    """Each function for which an instance puts another, and that other. One of another proof is never kept."""
+    for name, value in zip(terms[::2], terms[1::2], strict=True):
+        if symbol := statement.names.symbols.get(name.value):
+            is_kept = canonical(lower(value)) == canonical(abstracted(symbol(), *symbol.parameters))
+            if statement.names is not user or not is_kept:
+                yield symbol, value
 
 
 def instance_of_step(statement: Statement, terms: Sequence[Term], user: Signature) -> Instance:

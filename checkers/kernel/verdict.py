@@ -69,7 +69,7 @@ class Theorem:
     assumed: tuple[Term, ...]  # quantities whose expectation is taken to be finite, here and in what uses the step
     presumed: tuple[Term, ...]  # the same, where each use has to show it afresh
     differentiable: tuple[str, ...] = ()  # the functions that are so only because their gradients are written
-    replaced: tuple[str, ...] = ()  # the arbitrary functions for which it puts others in earlier steps
+    replaced: tuple[tuple[str, str], ...] = ()  # each earlier step and function for which it puts another
 
 
 def point_goal(goal: Goal, witness: Mapping[Term, Term]) -> Goal:
@@ -180,5 +180,5 @@ def conclude(derivation: Derivation, verdicts: Sequence[Verdict]) -> Theorem:
     traces += (verdict.trace for verdict in shown.values())
     kept, afresh = (tuple(dict.fromkeys(expectation_in(f) or f for f in formulas)) for formulas in (assumed, presumed))
     steps, axioms = frozenset().union(*(t.steps for t in traces)), frozenset().union(*(t.axioms for t in traces))
-    replaced = tuple(sorted({name for trace in traces for name in trace.replaced}))
+    replaced = tuple(sorted({pair for trace in traces for pair in trace.replaced}))
     return Theorem(combine(verdicts), steps, axioms, kept, afresh, derivation.context.statement.unsaid, replaced)

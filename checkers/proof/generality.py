@@ -3,16 +3,14 @@
 Until then it speaks of that one function, and `f(x) <= 1` is no contradiction.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import takewhile
 from typing import cast
 
-from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Lemma
-from checkers.kernel.lowering import lower
-from checkers.kernel.statements import STEP, parameters_of
-from checkers.language.terms import Symbol, Term, abstracted
+from checkers.kernel.statements import STEP, replacements
+from checkers.language.terms import Symbol, Term
 from checkers.proof.names import Names
 from checkers.proof.steps import Step
 
@@ -30,7 +28,7 @@ def generalised_citations(step: Step, found: Iterable[Lemma]) -> tuple[set[str],
         written = (use.line.lemma for each in own for use in each.uses if use.step)
         for lemma in (*written, *found):
             premise = _steps(names)[lemma.name.removeprefix(STEP)]
-            for symbol, value in _replacements(premise, lemma, names):
+            for symbol, value in replacements(premise, lemma.terms, names):
                 if cited := [s.id for s in _may_rest_on(premise, names) if symbol in _cited_functions(s)]:
                     ids.update(cited)
                     functions[symbol] = value
@@ -44,15 +42,6 @@ def _steps(names: Names) -> dict[str, Step]:
 @lru_cache(maxsize=1 << 10)
 def _cited_functions(step: Step) -> list[Symbol]:
     return step.names.arbitrary_in(*step.written) if step.kind == "cited" and not step.names.is_library else []
-
-
-def _replacements(premise: Step, lemma: Lemma, names: Names) -> Iterator[tuple[Symbol, Term]]:
-    known = parameters_of(premise)
-    for name, value in zip(lemma.terms[::2], lemma.terms[1::2], strict=True):
-        if isinstance(symbol := known[name.value], Symbol):
-            is_kept = canonical(lower(value)) == canonical(abstracted(symbol(), *symbol.parameters))
-            if premise.names is not names or not is_kept:
-                yield symbol, value
 
 
 def _beneath(names: Names, ids: Iterable[str]) -> list[Step]:

@@ -20,6 +20,7 @@ from checkers.runner.formal import (
     equations,
     integers_of,
     judgement,
+    letters_note,
     name_data,
     namesake_notes,
     parameter_sorts,
@@ -61,7 +62,8 @@ def proof_result(loaded: Loaded, values: Mapping[str, Fraction], findings: Mappi
     steps: dict[str, StepResult] = {}
     for id, step in proof.steps.items():
         if id in findings:
-            steps[id] = step_result(step, findings[id], loaded.root, step.names is proof.names, steps)
+            shown = step_result(step, findings[id], loaded.root, step.names is proof.names, steps)
+            steps[id] = replace(shown, notes=(*shown.notes, *letters_note(step, proof.names)))
     result = ProofResult(
         name=loaded.name,
         title=str(proof.title),

@@ -238,8 +238,9 @@ class _Examiner:
             self.step = step = replace(step, citations=ids, generalised=tuple(s.name for s in functions))
         if ids and obligation.fingerprint not in self.job.abandoned:
             self.begin(obligation.fingerprint, self.job.seconds)
-            used = [use.line.lemma for use in step.uses if use.step and use.step.id in ids]
-            used += (fact for _, fact in found)
+            # What is put for a cited function may reach it through any premise.
+            used = [use.line.lemma for use in step.uses if use.step and (general or use.step.id in ids)]
+            used += (fact for _, fact in (instances if general else found))
             if (verdict := contradiction(obligation, ids, used, functions, self.job.seconds)).evidence:
                 checks.append(Check(obligation, "", step.claim))
                 verdicts.append(verdict)

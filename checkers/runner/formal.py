@@ -11,9 +11,11 @@ from checkers.kernel.statements import Statement
 from checkers.kernel.verdict import Theorem
 from checkers.language.operators import OPERATORS
 from checkers.language.parser import is_written, parse, parse_claim
-from checkers.language.terms import BINDERS, ORIGIN, Symbol, Term, num, subterms, var
+from checkers.language.terms import BINDERS, ORIGIN, Symbol, Term, num, subterms, var, variables
 from checkers.results import (
+    IS_RANDOM,
     NOT_BUILT_IN,
+    OTHER_LETTERS,
     READS_ONLY,
     DefinitionResult,
     Formula,
@@ -33,7 +35,7 @@ class Basis:
     axioms: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     presumed: tuple[str, ...] = ()
-    replaced: tuple[str, ...] = ()
+    replaced: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, theorem: Theorem) -> Self:
@@ -51,18 +53,32 @@ def _unshifted(quantity: Term) -> Term:
 
 
 def with_assumptions(steps: Iterable[StepResult]) -> tuple[StepResult, ...]:
-    """Each step, premises first, with what it assumes itself and what those beneath it pass on."""
+    """Each step, premises first, with what it assumes itself and what those beneath it pass on.
+
+    A citation speaks of one function. To put another in what rests on it is to assume that it holds for all.
+    """
     passed_on: dict[str, list[str]] = {}
+    cited: dict[str, dict[tuple[str, str], bool]] = {}  # each citation beneath and function, and whether it is replaced
     done = []
     for step in steps:
         # A library's fact shows no more than any use of it has to.
         presumed = () if step.formal.get("own_names") else step.formal.get("presumed", ())
-        functions = ", ".join(step.formal.get("replaced", ()))
+        replaced = step.formal.get("replaced_in", ())
+        functions = ", ".join(sorted({name for _, name in replaced}))
         caveat = f", also with what '{step.id}' puts for {functions}" if functions else ""
         beneath = (text + caveat for id in step.uses for text in passed_on[id])
         passed_on[step.id] = list(dict.fromkeys([*step.formal.get("assumed", ()), *beneath]))
-        done.append(replace(step, assumes=tuple(dict.fromkeys([*presumed, *passed_on[step.id]]))))
+        found = {(step.id, name): False for name in step.formal.get("cited_of", ())}
+        for pair, is_replaced in (item for id in step.uses for item in cited[id].items()):
+            found[pair] = is_replaced or found.get(pair, False)
+        cited[step.id] = found | {pair: True for id, name in replaced for pair in cited.get(id, ()) if pair[1] == name}
+        general = (f"'{id}' holds for every {name}" for id, name in filter(cited[step.id].get, cited[step.id]))
+        done.append(replace(step, assumes=tuple(dict.fromkeys([*presumed, *passed_on[step.id], *general]))))
     return tuple(done)
+
+
+def _cited_of(step: Statement) -> list[str]:
+    return [symbol.name for symbol in step.names.arbitrary_in(*step.written)] if step.kind == "cited" else []
 
 
 def equations(symbol: Symbol, declared: Declaration) -> list[tuple[Term, Term]]:
@@ -97,7 +113,8 @@ def step_data(step: Statement, declared: int, basis: Basis, is_own: bool) -> dic
         "may_be_empty": step.may_be_empty,
         "assumed": list(basis.assumed),
         "presumed": list(basis.presumed),
-        "replaced": list(basis.replaced),
+        "replaced_in": list(map(list, basis.replaced)),
+        "cited_of": is_own and _cited_of(step),
         "own_names": not is_own and {"variables": sorts_of(step.names), "functions": functions},
     }
     return {"kind": step.kind, "declared": declared, **{name: value for name, value in data.items() if value}}
@@ -120,6 +137,9 @@ def read_signature(report: ProofResult) -> Signature:
                 home.add(earlier)
     for definition in reversed(pending):
         _declare(names, definition)
+    for step in report.steps:
+        noted = tuple(note for note in step.notes if note.startswith(OTHER_LETTERS))
+        require(noted == letters_note(names.statements[step.id], names), f"{step.id} has letters of its own, unsaid")
     return names
 
 
@@ -182,7 +202,9 @@ def _declare(names: Signature, shown: DefinitionResult) -> None:
     words = shown.description if declared.kind == "quantity" else "" if is_formula else described(declared)
     is_as_shown = (head, bool(body), shown.description) == (str(symbol()), is_formula, words)
     require(is_as_shown, f"the name {shown.id} is not what the report shows")
-    require(set(reading_note(declared)) <= set(shown.notes), f"the report does not show what {shown.id} reads")
+    noted = tuple(note for note in shown.notes if note.startswith((READS_ONLY, IS_RANDOM)))
+    require(noted == reading_note(declared), f"the report does not show what {shown.id} reads")
+    require(declared.kind != "quantity" or declared.sort == "real", f"the quantity {shown.id} is not a real number")
     _require_shown(symbol, names, shown)
 
 
@@ -209,6 +231,8 @@ def _statement(shown: StepResult, names: Signature) -> Statement:
     is_shown = data["kind"] == "cited" or set(requirement_note(map(str, requires))) <= set(shown.notes)
     require(is_shown, f"{shown.id} has hypotheses that the report does not show")
     _require_namesakes(shown, *statement.written)
+    is_listed = data.get("own_names") or data.get("cited_of", []) == _cited_of(statement)
+    require(is_listed, f"the report does not list the functions that {shown.id} is cited of")
     return statement
 
 
@@ -239,8 +263,24 @@ def namesake_notes(*terms: Term) -> tuple[str, ...]:
     return tuple(f"Here {name}(...) {NOT_BUILT_IN}" for name in names)
 
 
+def letters_note(step: Statement, names: Signature) -> tuple[str, ...]:
+    """For a step from another proof, those of its letters that could be taken for something else in this one."""
+    if step.names is names:
+        return ()
+    others = [
+        f"{x.value} is a {x.sort} that is not random"
+        for x in variables(*step.written)
+        if x.value in names.symbols or names.terms.get(x.value, x).sort != x.sort
+    ]
+    shared = (s for s in symbols_in(*step.written) if s.name in names.symbols or s.name in names.terms)
+    others += (f"{s.name} is {described(step.names.declarations[s])}" for s in shared)
+    return (f"{OTHER_LETTERS} {'; '.join(others)}.",) if others else ()
+
+
 def reading_note(declared: Declaration) -> tuple[str, ...]:
-    return (f"{READS_ONLY} {', '.join(declared.reads)}.",) if declared.reads else ()
+    if declared.reads:
+        return (f"{READS_ONLY} {', '.join(declared.reads)}.",)
+    return (IS_RANDOM,) if declared.kind == "quantity" and declared.random else ()
 
 
 def judgement(step: Statement) -> bool | None:

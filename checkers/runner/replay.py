@@ -150,8 +150,9 @@ def _from_statement(
         [step.status.value] if step.status.trusted else ["claim", "definition"]
     ):
         raise _Fault(f"The report says {step.status}, but the step is of the kind {statement.kind}.")
-    shown = (step.axioms, *(tuple(step.formal.get(name, ())) for name in ("assumed", "presumed", "replaced")))
-    if shown != (basis.axioms, basis.assumed, basis.presumed, basis.replaced):
+    shown = (step.axioms, *(tuple(step.formal.get(name, ())) for name in ("assumed", "presumed")))
+    replaced = tuple(map(tuple, step.formal.get("replaced_in", ())))
+    if (*shown, replaced) != (basis.axioms, basis.assumed, basis.presumed, basis.replaced):
         raise _Fault("The report does not list the axioms that its proof uses, or what that assumes.")
     if missing := basis.steps - _beneath(step, report):
         raise _Fault(f"Its proof uses {', '.join(sorted(missing))}, which the report does not say.")

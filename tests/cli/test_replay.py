@@ -173,6 +173,43 @@ def test_replay_confirms_the_statements_and_definitions_that_the_report_shows(cl
     assert not cli("replay", "reports/draft", "--json").json["confirmed"]
 
 
+LETTERS = """
+from checkers import Proof
+def fact(shelf):
+    shelf.variables(X="real")
+    return shelf.cite("fixed", "Var(X) == 0", source="a book")
+proof = Proof("Letters")
+proof.variables(x="real", X="random", f="real -> real")
+proof.quantity("T", "the running time", random=True)
+proof.quantity("Q", "a rate", random=False)
+proof.step("other", "Var(x) == 0", using=[fact(Proof("Shelf")).at(X="x")])
+book = proof.cite("book", "f(x) <= f(x + 1)", source="a book")
+proof.step("put", "f(0)^3 <= f(1)^3", using=[book.at(f="f(x)^3", x=0)])
+"""
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"Its letters are not those of this proof: X is a number that is not random.": "Well known."},
+        {'"quantity", "sort": "real", "random": true': '"quantity", "sort": "real", "random": false'},
+        {'"quantity", "sort": "real", "random": false': '"quantity", "sort": "int", "random": false'},
+        {"\"'book' holds for every f\"": "", '"cited_of": ["f"]': '"cited_of": []'},
+        {"\"'book' holds for every f\"": "", '[["book", "f"]]': "[]"},
+    ],
+)
+def test_replay_confirms_what_the_letters_stand_for(cli, edits):
+    Path("draft.py").write_text(LETTERS)
+    cli("run_all", "draft.py")
+    assert cli("replay", "reports/draft").status == 0
+    text = REPORT.read_text()
+    for old, new in edits.items():
+        assert old in text
+        text = text.replace(old, new)
+    REPORT.write_text(text)
+    assert not cli("replay", "reports/draft", "--json").json["confirmed"]
+
+
 def test_a_link_without_an_obligation_is_not_proved(cli):
     Path("draft.py").write_text(
         'from checkers import Proof\nproof = Proof("Cited")\nproof.cite("a", "1 < 2", source="a book")'

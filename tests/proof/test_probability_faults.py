@@ -110,6 +110,20 @@ def test_a_citation_is_about_one_function_until_that_is_replaced(cited, conseque
     steps = result(proof).steps
     assert [step.status for step in steps] == ["discharged", "cited", *["discharged"] * 2, *["vacuous"] * 2]
     assert "puts something else for f" in steps[-1].failure.message
+    assert not any(step.assumes for step in steps[:4])
+
+
+def test_what_replaces_a_cited_function_assumes_the_citation_of_every_function():
+    proof = Proof("Two functions")
+    proof.variables(x="real", f="real -> real", h="real -> real")
+    proof.quantity("anything", "a number", random=False)
+    book = proof.cite("book", "f(x) <= f(x + 1)", source="a book")
+    renamed = proof.step("renamed", "h(0) <= h(1)", using=[book.at(f="h(x)", x=0)])
+    proof.step("above", "h(0) <= h(1) + 1", using=[renamed])
+    proof.step("false", "anything == 7", using=[renamed.at(h="-x")])
+    found = result(proof)
+    assert [step.assumes for step in found.steps] == [(), *[("'book' holds for every f",)] * 3]
+    assert found.step("false").status == Status.VACUOUS
 
 
 def test_a_citation_from_another_proof_is_about_every_function():
