@@ -125,7 +125,7 @@ class Signature:
         self.positions: dict[str, int] = {}
         self._checks: dict[Symbol, list[str]] = {}
         self._beneath: dict[tuple[Symbol, ...], list[Term]] = {}  # until the next declaration
-        self._recent: dict[tuple[Fraction, ...] | None, Meanings] = {}
+        self._recent: dict[tuple[tuple[int, int], ...] | None, Meanings] = {}
 
     def unused(self, name: str) -> str:
         name = checked_name(name)
@@ -195,11 +195,11 @@ class Signature:
 
     def meanings_at(self, values: Mapping[str, Fraction] | None = None) -> Meanings:
         """The definitions with the constants at these values, or with the constants left as names."""
-        key = None if values is None else tuple(values[name] for name in self.constant_names)
+        key = None if values is None else tuple(values[name].as_integer_ratio() for name in self.constant_names)
         if key not in self._recent:
             if len(self._recent) > _RECENT_VALUES:
                 self._recent = {k: meanings for k, meanings in self._recent.items() if k is None}
-            numbers = {self.terms[name]: num(x) for name, x in zip(self.constant_names, key or (), strict=False)}
+            numbers = {self.terms[name]: num(values[name]) for name in self.constant_names} if values else {}
             if any(c.op == "int" and not is_integer(x) for c, x in numbers.items()):
                 raise InputError("An integer constant has a value that is no integer.")
             self._recent[key] = Meanings(self, numbers)

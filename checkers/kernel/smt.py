@@ -6,7 +6,7 @@ becomes a real too: some linear functional keeps apart any finitely many vectors
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Literal
 
@@ -39,7 +39,7 @@ class Query:
         self.encoded: dict[Term, str] = {}
         self.assertions = [self.encode(f) for f in (*goal.hypotheses, negate(goal.claim))]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join([*self.preamble, *(f"(assert {a})" for a in self.assertions)])
 

@@ -194,8 +194,7 @@ class Symbol:
     implicit: int = 0
     random: bool = False
 
-    def __hash__(self) -> int:
-        return hash(self.name)
+    __hash__ = property(operator.attrgetter("name.__hash__"))  # type: ignore[assignment]  # as quick as a term's
 
     @property
     def arity(self) -> int:

@@ -88,7 +88,8 @@ def _limit_memory() -> None:
     if sys.platform == "linux":
         import resource
 
-        limit = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MEMORY_LIMIT
+        with open("/proc/self/statm", "rb", buffering=0) as sizes:
+            limit = int(sizes.read().split()[0]) * resource.getpagesize() + MEMORY_LIMIT
         with suppress(ValueError):  # a stricter limit is in force already
             resource.setrlimit(resource.RLIMIT_AS, (limit, resource.getrlimit(resource.RLIMIT_AS)[1]))
 

@@ -31,11 +31,16 @@ _NEGLIGIBLE = 1e-9
 _TINY, _LARGEST_END = 1e-290, 1e100
 _VISIBLE_GAP = 0.03  # of the picture's height
 _WIDE = 50  # a ratio of largest to smallest that calls for a log scale
-_LADDER = sorted({s * Fraction(4) ** k for k in range(-4, 13) for s in (-1, 0, 1)} | {Fraction(1, 2), Fraction(2)})
+_LADDER = {0.0, 0.5, 2.0, *(sign * 4.0**k for k in range(-4, 13) for sign in (-1, 1))}
 
 
 class _NoPicture(Exception):
     """It would cost more than it is worth, or lies beyond floating point."""
+
+
+@lru_cache(maxsize=1 << 10)
+def _decimal(x: float) -> arb:
+    return ball(Fraction(f"{x:.9g}"))
 
 
 class _Slice:
@@ -56,7 +61,7 @@ class _Slice:
         return [x for x in map(_float, Program(ends, self.others, self.meter)(self.held)) if abs(x) < _LARGEST_END]
 
     def value(self, x: float) -> arb:
-        return ball(round(x) if self.variable.op == "int" else Fraction(f"{x:.9g}"))
+        return arb(round(x)) if self.variable.op == "int" else _decimal(x)
 
     def margin(self, x: arb) -> float:
         """Of the hypotheses."""
@@ -172,7 +177,7 @@ def _range(along: _Slice, is_witness: bool) -> tuple[float, float]:
 
     def end(direction: int) -> float:
         inside = start
-        for outside in sorted({*map(float, _LADDER), *bounds}, key=lambda x: direction * x):
+        for outside in sorted({*_LADDER, *bounds}, key=lambda x: direction * x):
             if direction * (outside - inside) <= 0:
                 continue
             if not allows(outside):

@@ -1,6 +1,7 @@
 """Asks z3 within a budget, and reads back models and unsatisfiable cores."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -13,6 +14,8 @@ from checkers.language.numbers import read_rational
 from checkers.language.terms import Term
 from checkers.search import tuned
 from checkers.search.budget import Budget
+
+_satisfiable: deque[str] = deque(maxlen=8)  # one tactic after another comes to the same linear query
 
 
 class SolverAnswer(NamedTuple):
@@ -112,7 +115,12 @@ def probe(query: Query, budget: Budget) -> str:
         status = _for_statuses().run(query, tuned.PROBE_EFFORT, budget, wants_model=False).status
         return ask_lasting(query, tuned.EFFORT) if status == "unsat" else status
     budget.spend((tuned.LINEAR_UNITS if is_linear else tuned.PROBE_UNITS) + len(query.text) / tuned.CHARACTERS_PER_UNIT)
-    return ask_lasting(query, tuned.LINEAR_EFFORT if is_linear else tuned.PROBE_EFFORT, _milliseconds(budget))
+    if is_linear and query.text in _satisfiable:
+        return "sat"
+    status = ask_lasting(query, tuned.LINEAR_EFFORT if is_linear else tuned.PROBE_EFFORT, _milliseconds(budget))
+    if is_linear and status == "sat":
+        _satisfiable.append(query.text)
+    return status
 
 
 def afresh(query: Query, effort: int, budget: Budget) -> SolverAnswer:
