@@ -113,6 +113,10 @@ def _bounds_a_stranger(goal: Goal) -> bool:
     return any(x.is_variable and x not in known | y.free for sides in relations for x, y in (sides, sides[::-1]))
 
 
+def _has_new_name(goal: Goal) -> bool:
+    return not set(symbols_in(goal.claim)) <= set(symbols_in(*goal.hypotheses))
+
+
 def _accepted(verdict: Verdict) -> Verdict | None:
     return verdict if verdict.evidence else None
 
@@ -248,8 +252,8 @@ class _Search:
                 self.inference = (whole := self.part(_INFERENCE)), rounds(goal, context, self.hints, whole)
             whole, attempts = self.inference or (self.budget, iter(()))
             enough = self.part(_INFERENCE).units - self.part(units).units
-            while whole.units > enough and (proof := next(attempts, False)) is not False:
-                if proof:
+            for proof in attempts if whole.units > enough else ():
+                if proof or whole.units <= enough:
                     return proof
             return None
 
@@ -318,13 +322,16 @@ class _Search:
         glances_first = is_alone and bool(function_atoms([goal.claim]))
         if glances_first:
             yield self.broken(self.on_goal, _GLANCE)
+        quick = partial(strategy.quick, lean=self.hints.has_premises)
+        needs_premises = self.infers_first and not self.recalls and _has_new_name(self.obligation.goal)
         if not (is_alone and open_atoms(goal.claim)):
-            yield self.proved(partial(strategy.quick, lean=self.hints.has_premises), self.part(_QUICK_PROOF))
+            yield self.proved(strategy.linear if needs_premises else quick, self.part(_QUICK_PROOF))
         if (self.has_names or not is_alone) and not self.recalls and not self.hints.is_optional:
             yield self.by_calculus()
         if self.infers_first:
             yield self.broken(self.on_literal, _GLANCE) if self.on_literal else None
             yield self.by_short_inference()
+            yield self.proved(quick, self.part(_QUICK_PROOF)) if needs_premises else None
         if self.route and goal.claim.op == "and":
             yield self.proved(strategy.part_by_part, self.part(2 * _QUICK_PROOF))
         if self.on_literal and not glances_first and not self.infers_first:
@@ -334,7 +341,7 @@ class _Search:
         if self.obligation.kind == Kind.DEFINED:
             yield self.without_premises(strategy.prove, _SECOND_PROOF)
         # An author who names premises has usually left only arithmetic.
-        is_plain = self.obligation.kind == Kind.CONDITION and is_core(self.obligation.goal.claim)
+        is_plain = is_core(self.obligation.goal.claim)
         is_routine = self.has_names and (is_alone or is_plain or self.obligation.kind == Kind.DEFINED)
         if not is_routine and not self.recalls:
             yield self.beyond_arithmetic()

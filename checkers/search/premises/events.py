@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterator
 
 from checkers.kernel.canonical import canonical, monomial_term, polynomial
-from checkers.kernel.certificate import Lemma
+from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import Writing
-from checkers.language.terms import Symbol, Term, abstracted, body_at, call, conj, disj, le, lt, negate
+from checkers.language.terms import Symbol, Term, abstracted, body_at, call, conj, disj, eq, le, lt, negate, renamed
+from checkers.search import tuned
 from checkers.search.atoms import lemma
-from checkers.search.premises.offers import GUESS_COST, RULE_COST, Premise, Rules
+from checkers.search.premises.indexed import with_body
+from checkers.search.premises.indices import Guard
+from checkers.search.premises.offers import AIMED_COST, GUESS_COST, INSIDE_COST, RULE_COST, Premise, Rules
+from checkers.search.premises.pool import Fact
 from checkers.search.premises.saturation import Saturation
 from checkers.search.premises.shapes import RELATIONS, atoms_in, difference, head, lower_bounds
 
@@ -28,6 +32,8 @@ class Events(Rules):
         sources |= {"average": self._average, "integrable": _finite}
         for extra, facts in sources[atom.op](*atom.args) if atom.op in sources else self._independence(atom):
             self.offer(cost + extra, *facts)
+        if atom.op in ("sum", "E", "average") and atom.sort == "number":
+            self._lower_powers(atom, cost)
         if atom.op == "P":
             self._compare(atom.args[0], cost)
             for premise in list(self.gathered.premises):
@@ -35,6 +41,19 @@ class Events(Rules):
         for other, other_cost in self.gathered.known("E")[:_MOST_PAIRED] if atom.op == "E" else ():
             if (a := atom.args[0]).op == "app" and head(a) == head(b := other.args[0]) and a != b:
                 self.offer(max(cost, other_cost) + GUESS_COST, lemma("renumbered", a, b), lemma("same_mean", a, b))
+
+    def _lower_powers(self, whole: Term, cost: float) -> None:
+        """The square of a sign is 1, and that of a Bernoulli entry is the entry."""
+        whole = renamed(whole, self.indices.generic(whole)) if whole.op == "sum" else whole
+        monomial = next(iter(polynomial(body := whole.args[0])), ())
+        kept = {"sign": lambda power: power % 2, "bernoulli": lambda _: 1}
+        lowered = {atom: kept[law](n) for atom, n in monomial if n > 1 and (law := self._law(atom)) in kept}
+        if lowered:
+            after = monomial_term((atom, lowered.get(atom, n)) for atom, n in monomial)
+            supports = tuple(lemma("support", atom) for atom in lowered)
+            proof = Certificate("smt", lemmas=supports, data=("nlsat", tuned.EFFORT))
+            self.offer(cost + INSIDE_COST, Fact(eq(body, after), proof=proof), is_glue=True)
+            self.offer(cost + INSIDE_COST, *with_body(whole, after))
 
     def _compare(self, event: Term, cost: float) -> None:
         """With the other events, and with their complements. One spelling of each is enough."""
@@ -49,6 +68,19 @@ class Events(Rules):
                 self.offer(max(cost, other_cost) + RULE_COST, lemma("inclusion", event, other))
                 self.offer(max(cost, other_cost) + RULE_COST, lemma("inclusion", other, event))
         self.compared += [(event, cost)] * (opposite is None)
+
+    def on_aim(self, relation: Term, guard: Guard, cost: float, within: Term | None) -> None:
+        """One probability is to be below another."""
+        for p in map(polynomial, lower_bounds(relation)):
+            chances = [(c, m[0][0].args[0]) for m, c in p.items() if len(m) == 1 == m[0][1] and m[0][0].op == "P"]
+            if len(chances) == 2 and chances[0][0] * chances[1][0] < 0:
+                (_, small), (_, large) = sorted(chances, key=lambda pair: pair[0])
+                self.offer(cost + AIMED_COST, lemma("inclusion", small, large), guard=guard)
+            elif len(chances) == 2 and () in p:
+                (c, a), (_, b) = chances
+                pair = (negate(a), b) if c > 0 else (a, negate(b))
+                facts = lemma("complement", a if c > 0 else b), lemma("inclusion", *pair)
+                self.offer(cost + AIMED_COST, *facts, guard=guard)
 
     def on_premise(self, premise: Premise) -> None:
         for atom, cost in self.gathered.known("P")[:_MOST_PAIRED]:

@@ -2,59 +2,45 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
+from functools import lru_cache
 
 from checkers.kernel import lemmas
 from checkers.kernel.certificate import Certificate, Goal, Trace, is_core
+from checkers.kernel.logic import Abstraction, abstraction
+from checkers.kernel.lowering import lower
 from checkers.kernel.rules import apply
-from checkers.kernel.signature import symbols_in
-from checkers.kernel.statements import Context
+from checkers.kernel.signature import Meanings, symbols_in
+from checkers.kernel.statements import Context, Statement
 from checkers.language.terms import FALSE, Term, binds, conjuncts, subterms
 from checkers.search import strategy
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
-from checkers.search.premises import patterns, quantified
+from checkers.search.premises import quantified
 from checkers.search.premises.algebra import Functions, Products
+from checkers.search.premises.catalogue import Catalogue
+from checkers.search.premises.closed_forms import ClosedForms
 from checkers.search.premises.events import Events
-from checkers.search.premises.indexed import Inside, Ranges, Termwise
-from checkers.search.premises.patterns import Pattern
+from checkers.search.premises.indexed import Inside, Ranges
 from checkers.search.premises.pool import Fact
 from checkers.search.premises.saturation import NO_INSTANCE, Saturation
 from checkers.search.premises.shapes import is_general
+from checkers.search.premises.termwise import Termwise
 from checkers.search.relaxation import Hints, along, route_to_arithmetic
 from checkers.search.relevance import keeping
 from checkers.search.theories import descent
 
-_RULES = (Functions, Products, Inside, Termwise, Ranges, Events)
-_AGE_COST, _UNNAMED_COST, _TESTED_COST, _FUNCTION_COST, _LIBRARY_COST = 0.06, 0.1, 2, 0.8, 0.2
+_RULES = (Functions, Products, Inside, Termwise, Ranges, ClosedForms, Events)
 # How many premises each round admits. After some rounds the best few go to a stronger prover, with so much work.
 _ROUNDS = (3, 5, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60)
 _QUICK_AFTER = {3: (8, 40), 5: (16, 150), 8: (30, 300)}
 _WRITTEN_OUT_BEFORE = {3: 100, 6: 300, 10: 1500}
-_THEORIES_AFTER, _THEORIES_STEPS, _THEORIES_UNITS = 8, 5, 1800
-_FULL_AFTER = {7: (5, 400), 9: (12, 800), 12: (24, 1000)}
+_THEORIES_AFTER, _THEORIES_STEPS, _THEORIES_UNITS = 9, 5, 1800
+_FULL_AFTER = {7: (12, 300), 8: (5, 400), 10: (12, 800), 12: (24, 1000)}
 _BRIEF_UNITS, _SHORT_SIZE = 100, 60
 
 Prover = Callable[[Goal, Budget], Certificate | None]
-
-
-def available(kernel: Context, hints: Hints) -> Iterator[Pattern]:
-    """The steps that may be used. Those that the author names come first, and then the latest."""
-    signature = kernel.meanings.signature
-    own = signature.positions.get(kernel.statement.id, 0)
-    for id in filter(kernel.may_use, signature.statements if hints.is_auto else hints.steps):
-        statement = signature.statements[id]
-        age = _UNNAMED_COST + _AGE_COST * math.log2(own - min(signature.positions[id], own - 1))
-        age = _LIBRARY_COST if statement.names is not signature else age
-        cost = 0 if id in hints.steps else age + _TESTED_COST * (statement.kind == "tested")
-        for replaces_functions in (False, True) if statement.kind != "definition" else ():
-            with suppress(*NO_INSTANCE):
-                if found := patterns.of_step(statement, kernel.meanings, replaces_functions):
-                    is_guess = replaces_functions and id not in hints.steps and statement.names is signature
-                    yield replace(found, cost=cost + _FUNCTION_COST * is_guess)
 
 
 def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
@@ -65,8 +51,7 @@ def infer(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certific
 def rounds(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Iterator[Certificate | None]:
     """As `infer`, with a pause after each attempt that fails."""
     if len(parts := conjuncts(goal.claim)) < 2:
-        with closing((search := Inference(goal, kernel, hints, budget)).pool):
-            yield from search.attempts()
+        yield from _for_one_claim(goal, kernel, hints, budget)
         return
     proofs = []
     for part in apply(goal, Certificate("both"), Trace(kernel)):
@@ -82,6 +67,24 @@ def rounds(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Iterato
     yield Certificate("both", children=tuple(proofs))
 
 
+@lru_cache(maxsize=1)
+def _proved_for(_step: Statement, _meanings: Meanings) -> dict[tuple[object, ...], tuple[Certificate, float]]:
+    """The links of a chain often need the same thing to be defined. Its work is charged each time."""
+    return {}
+
+
+def _for_one_claim(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Iterator[Certificate | None]:
+    proved, key, before = _proved_for(kernel.statement, kernel.meanings), (goal, hints.steps), budget.left
+    if key in proved and proved[key][1] < before:
+        budget.spend(proved[key][1])
+        yield proved[key][0]
+    with closing((search := Inference(goal, kernel, hints, budget)).pool):
+        for proof in search.attempts():
+            if proof:
+                proved[key] = proof, before - budget.left
+            yield proof
+
+
 def _is_short(claim: Term) -> bool:
     return claim.size <= _SHORT_SIZE and not any(map(binds, subterms(claim)))
 
@@ -89,7 +92,7 @@ def _is_short(claim: Term) -> bool:
 class Inference:
     def __init__(self, goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> None:
         self.goal, self.kernel, self.hints, self.budget = goal, kernel, hints, budget
-        self.gathered = Saturation(goal, kernel, budget, available(kernel, hints), _RULES)
+        self.gathered = Saturation(goal, kernel, budget, Catalogue(kernel, hints), _RULES)
         self.pool = self.gathered.pool
         self.tried: set[tuple[object, ...]] = set()
 
@@ -100,7 +103,7 @@ class Inference:
             if turn not in _WRITTEN_OUT_BEFORE or not self._add_written_out(_WRITTEN_OUT_BEFORE[turn]):
                 self.gathered.grow(most)
             core = self.pool.support(FALSE)
-            yield None if core is None else self._by_contradiction(self.pool.leanest(FALSE, (), core))
+            yield None if core is None else self._by_contradiction(self.pool.leanest(FALSE, (), core, self.hints.steps))
             if turn in _QUICK_AFTER:
                 yield self._with_best(self._quick, *_QUICK_AFTER[turn])
             if turn == _THEORIES_AFTER and self.hints.is_auto:
@@ -171,12 +174,27 @@ class Inference:
 
     def _with_best(self, prover: Prover, most: int, units: float) -> Certificate | None:
         facts = self._best(most)
-        proof = self._from(facts, prover, units)
-        for id in sorted({id for fact in facts for id in fact.steps}) if proof else ():
-            fewer = [fact for fact in facts if id not in fact.steps]
-            if len(fewer) < len(facts) and (leaner := self._from(fewer, prover, units / 2)):
-                facts, proof = fewer, leaner
-        return proof
+        if (proof := self._from(facts, prover, units)) is None:
+            return None
+        if (fewer := self._kept(facts, proof)) != facts and (leaner := self._from(fewer, prover, units)):
+            facts, proof = fewer, leaner
+        else:
+            for id in sorted({id for fact in facts for id in fact.steps}):
+                fewer = [fact for fact in facts if id not in fact.steps]
+                if len(fewer) < len(facts) and (leaner := self._from(fewer, prover, units / 2)):
+                    facts, proof = fewer, leaner
+        return self.pool.certificate(self.goal, [self.pool.lean(f, self.hints.steps) for f in facts], lambda _: proof)
+
+    def _kept(self, facts: list[Fact], proof: Certificate) -> list[Fact]:
+        """Those that the proof keeps once it is down to arithmetic, if it says."""
+        goal, made = self.goal.assuming(*(fact.formula for fact in facts)), Abstraction()
+        while proof.rule in ("have", "abstract") and not proof.terms:
+            made = abstraction(goal)[1] if proof.rule == "abstract" else made
+            [goal], [proof] = apply(goal, proof, Trace(self.kernel)), proof.children
+        if proof.rule != "keep":
+            return facts
+        kept = {goal.hypotheses[int(i)] for i in proof.data}
+        return [fact for fact in facts if not kept.isdisjoint(conjuncts(lower(made.of(fact.formula))))]
 
     def _from(self, facts: Sequence[Fact], prover: Prover, units: float) -> Certificate | None:
         key = (prover, *(fact.formula for fact in facts))
@@ -185,7 +203,7 @@ class Inference:
         self.tried.add(key)
         with suppress(*NO_INSTANCE):
             if proof := prover(self.goal.assuming(*(fact.formula for fact in facts)), self.budget.part(units)):
-                return self.pool.certificate(self.goal, facts, lambda _: proof)
+                return proof
         return None
 
     def _quick(self, goal: Goal, budget: Budget) -> Certificate | None:

@@ -58,6 +58,21 @@ def matches(pattern: Term, term: Term, binding: Binding) -> Iterator[Binding]:
             yield from (found for found, _ in _arguments(list(zip(pattern.args, args, strict=True)), binding, 0))
 
 
+def verbatim(pattern: Term, term: Term, binding: Binding) -> Binding | None:
+    """The binding that makes the two the same, symbol for symbol."""
+    if pattern.is_variable and unknowns(pattern):
+        if pattern in binding:
+            return binding if binding[pattern] == term else None
+        return next(_bound(pattern, term, binding), None)
+    if (pattern.op, pattern.value, len(pattern.args)) != (term.op, term.value, len(term.args)):
+        return None
+    for a, b in zip(pattern.args, term.args, strict=True):
+        if (wider := verbatim(a, b, binding)) is None:
+            return None
+        binding = wider
+    return binding
+
+
 def atom_matches(pattern: Term, atom: Term, binding: Binding, misses: int = 0) -> Iterator[tuple[Binding, int]]:
     """For two atoms with one head. Up to `misses` arguments may differ; each match comes with how many do."""
     if len(pattern.args) == len(atom.args):

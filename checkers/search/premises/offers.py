@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # What each kind of move adds to the cost of the atom that calls for it.
 HYPOTHESIS_COST, INSIDE_COST, DEFINITION_COST, RULE_COST, STEP_COST, GUESS_COST = 0.6, 0.15, 0.5, 0.6, 0.15, 1.5
-MOST_COST = 12
+AIMED_COST, MOST_COST = 0.1, 12
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Offer:
     @property
     def name(self) -> str:
         return last.name if isinstance(last := self.lemmas[-1], Lemma) else ""
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return last.terms if isinstance(last := self.lemmas[-1], Lemma) else ()
 
 
 @dataclass(frozen=True)

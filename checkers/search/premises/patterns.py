@@ -9,7 +9,7 @@ from itertools import islice
 
 from checkers.kernel import lemmas
 from checkers.kernel.canonical import canonical
-from checkers.kernel.certificate import Lemma
+from checkers.kernel.certificate import Lemma, is_core
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
 from checkers.kernel.schemas import instantiated
@@ -18,13 +18,14 @@ from checkers.kernel.statements import STEP, Statement, parameters_of
 from checkers.language.terms import Symbol, Term, abstracted, conj, substitute, var
 from checkers.search.atoms import lemma
 from checkers.search.premises.matching import MARK, Binding, Unknown, atom_matches, filled, matches, open_body, unknowns
-from checkers.search.premises.shapes import RELATIONS, atoms_in, head, is_named, literals, spans, sure_event
+from checkers.search.premises.shapes import RELATIONS, atoms_in, head, is_akin, is_named, literals, spans, sure_event
 
 _MOST_OPTIONS, _MOST_COMPLETIONS, _MOST_TRIED = 4, 8, 12
 _MISS_COST, _SECOND_ATOM_SHARE, _GUESS_COST = 1.2, 0.3, 0.6
+_PLAIN_SIZE = 4
 _COMMON = ("abs", "min", "max", "ite", "div")
 
-Heads = frozenset[object]
+Heads = frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +34,11 @@ class Pattern:
     clues: tuple[Term, ...]  # further atoms and relations, which may bind what a trigger leaves open
     defaults: Mapping[Unknown, Term | None]  # each unknown that an instance needs, and its value if nothing binds it
     instance: Callable[[Binding], Lemma]
-    cost: float = 0
     is_step: bool = False
     beside: Mapping[Term, tuple[Heads, ...]] = field(default_factory=dict)  # the names in each part with that trigger
     assumes: Heads = frozenset()  # the names in its conditions
+    name: str = ""  # of its lemmas
+    sides: tuple[Term, ...] = ()  # of a step of plain arithmetic: those that are telling, as they are written
 
 
 @lru_cache(maxsize=1 << 12)
@@ -72,7 +74,8 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
     clues = (*_telling(assumed), *_relations(needs), *_relations(fact))
     parts = [[atom for term in span for atom in _atoms_through_quantifiers(term)] for span in spans(fact)]
     beside = {t: tuple(dict.fromkeys(_heads(atoms) for atoms in parts if t in atoms)) for t in triggers}
-    return Pattern(triggers, clues, defaults, instance, 0, True, beside, _heads(assumed))
+    sides = tuple(t for r in _relations(fact) for t in r.args if is_core(fact) and t.size > _PLAIN_SIZE and unknowns(t))
+    return Pattern(triggers, clues, defaults, instance, True, beside, _heads(assumed), STEP + statement.id, sides)
 
 
 def _heads(atoms: Sequence[Term]) -> Heads:
@@ -120,21 +123,41 @@ def _telling(atoms: Sequence[Term]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(atom for atom in atoms if not has_name or atom.op not in _COMMON))
 
 
-Atoms = Callable[[object], Sequence[tuple[Term, float]]]  # those of a head that have occurred, cheapest first
+Atoms = Callable[[str], Sequence[tuple[Term, float]]]  # those of a head that have occurred, cheapest first
 
 
-def instances(pattern: Pattern, trigger: Term, atom: Term, known: Atoms) -> Iterator[tuple[Lemma, float]]:
-    """Those that speak of the atom, each with what it costs beyond the atom's own cost."""
-    for binding, misses in islice(atom_matches(trigger, atom, {}, int(atom.op == "app")), _MOST_OPTIONS):
-        if binding or not misses or pattern.is_step:
-            for whole, cost in islice(completions(pattern, binding, known), _MOST_COMPLETIONS):
-                yield pattern.instance(whole), cost + _MISS_COST * (misses + _is_contrived(whole, atom))
+def bindings(trigger: Term, atom: Term, may_differ: bool) -> Iterator[tuple[Binding, float]]:
+    """Those with which the trigger speaks of the atom, each with what it costs beyond the atom's own cost."""
+    found = _matched(trigger, atom, int(atom.op == "app"), _MOST_OPTIONS)
+    for binding, misses in found or [({}, 1)] * (may_differ and atom.op == "P" and is_akin(trigger, atom)):
+        yield binding, _MISS_COST * misses
+
+
+def instances(pattern: Pattern, binding: Binding, atom: Term, known: Atoms) -> Iterator[tuple[Lemma, float]]:
+    for whole, cost in islice(completions(pattern, binding, known), _MOST_COMPLETIONS):
+        yield pattern.instance(whole), cost + _MISS_COST * _is_contrived(whole, atom)
+
+
+def nothing_known(_head: str) -> Sequence[tuple[Term, float]]:
+    return ()
+
+
+@lru_cache(maxsize=1 << 15)
+def _matched(pattern: Term, term: Term, misses: int = 0, most: int = 1) -> tuple[tuple[Binding, int], ...]:
+    if pattern.op in RELATIONS:
+        return tuple((found, 0) for found in islice(matches(pattern, term, {}), most))
+    return tuple(islice(atom_matches(pattern, term, {}, misses), most))
+
+
+def _widened(clue: Term, term: Term, binding: Binding) -> Iterator[Binding]:
+    if (clue := filled(clue, binding)).op == term.op:
+        yield from ({**binding, **found} for found, _ in _matched(clue, term))
 
 
 def _is_contrived(binding: Binding, atom: Term) -> bool:
     """Any exp(a*x) matches any exp(y) for some x, so it counts only if that x is a term which occurs."""
     values = (t for u, t in binding.items() if isinstance(u, Term) and t.op in ("add", "sub", "mul") and u.op != "int")
-    return not is_named(atom) and any(canonical(t) not in atom.args for t in values)
+    return not is_named(atom) and not atom.is_formula and any(canonical(t) not in atom.args for t in values)
 
 
 def completions(pattern: Pattern, binding: Binding, known: Atoms, start: int = 0) -> Iterator[tuple[Binding, float]]:
@@ -164,7 +187,7 @@ def _options(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Bindi
 
 def _by_atom(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Binding, float]]:
     for other, cost in known(head(clue))[:_MOST_TRIED]:
-        yield from ((wider, _SECOND_ATOM_SHARE * cost) for wider, _ in islice(atom_matches(clue, other, binding), 1))
+        yield from ((wider, _SECOND_ATOM_SHARE * cost) for wider in _widened(clue, other, binding))
 
 
 def _by_relation(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[Binding, float]]:
@@ -176,7 +199,7 @@ def _by_relation(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[B
     for other, cost in islice(alike, _MOST_TRIED):
         forms = [other.args, other.args[::-1]] if other.op == "eq" else [other.args] * (clue.op != "eq")
         for sides in forms:
-            for wider in islice(matches(clue, Term(clue.op, sides), binding), 1):
+            for wider in _widened(clue, Term(clue.op, sides), binding):
                 values = (value for u, value in wider.items() if u not in binding and isinstance(u, Term))
                 if not any(a in ground for value in values for a in atoms_in(value)):  # any relation fits that way
                     yield wider, _SECOND_ATOM_SHARE * cost + _GUESS_COST
@@ -187,6 +210,7 @@ def _by_relation(clue: Term, binding: Binding, known: Atoms) -> Iterator[tuple[B
             yield from ((wider, _GUESS_COST) for wider in matches(x, value, binding) if not value.random)
 
 
+@lru_cache(maxsize=1 << 12)
 def as_written(pattern: Pattern) -> Lemma | None:
     """The instance of a step that changes nothing."""
     values = {u: t for u, t in pattern.defaults.items() if t and isinstance(u, Term)}

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import z3
 
 from checkers.kernel.certificate import Certificate, Goal, Lemma, Trace
 from checkers.kernel.rules import apply
-from checkers.kernel.smt import Query
+from checkers.kernel.smt import Query, ask_lasting
 from checkers.kernel.statements import STEP, Context
-from checkers.language.terms import FALSE, TRUE, Term, binds, conj, conjuncts, implies, negate, subterms
+from checkers.language.terms import FALSE, TRUE, Term, binds, conjuncts, negate, subterms
 from checkers.search import tuned
 from checkers.search.budget import Budget
 from checkers.search.premises.shapes import RELATIONS, is_general
@@ -31,6 +31,7 @@ class Fact:
     lemma: Lemma | None = None
     proof: Certificate | None = None
     rests_on: tuple[Fact, ...] | None = None
+    case: tuple[Term, tuple[Term, ...]] | None = None  # the claim that those show, and the guard under which they do
 
     @property
     def is_hypothesis(self) -> bool:
@@ -69,8 +70,14 @@ class _Encoder(Query):
         return f"(and {text} {' '.join(self.gaps[t] for t in read if t in self.gaps)})"
 
 
+@lru_cache(maxsize=1 << 14)
+def is_evident(hypotheses: tuple[Term, ...], claim: Term) -> bool:
+    """By linear arithmetic. The steps of a section ask much the same."""
+    return ask_lasting(Query(Goal(hypotheses, claim), "linear"), _CHECK_EFFORT) == "unsat"
+
+
 class Pool:
-    def __init__(self, hypotheses: Iterable[Term], budget: Budget, kernel: Context) -> None:
+    def __init__(self, hypotheses: Iterable[Term], denial: Iterable[Term], budget: Budget, kernel: Context) -> None:
         self.budget, self.kernel = budget, kernel
         self.facts: dict[Term, Fact] = {}
         self._encoder, self._z3, self._sent = _Encoder(), z3.Context(), 0
@@ -78,8 +85,9 @@ class Pool:
         self._unsent: list[str] = []
         self._run("(set-option :produce-unsat-cores true)(set-option :produce-models false)(set-logic QF_LRA)")
         budget.spend(_START_UNITS)
-        for hypothesis in hypotheses:
-            self.add(Fact(hypothesis))
+        self._plain_hypotheses = [fact for h in hypotheses if not (fact := self.add(Fact(h))).formula.random]
+        for formula in denial:
+            self.add(Fact(formula))
 
     def close(self) -> None:
         """z3's memory should not wait for the collector of cycles."""
@@ -118,16 +126,24 @@ class Pool:
             return None
         return tuple(fact for fact in facts if self._switches[fact.formula] in core)
 
-    def leanest(self, claim: Term, guard: Sequence[Term], core: tuple[Fact, ...]) -> tuple[Fact, ...]:
-        """The core without the earlier steps that it can do without."""
+    def leanest(
+        self, claim: Term, guard: Sequence[Term], core: tuple[Fact, ...], named: Collection[str]
+    ) -> tuple[Fact, ...]:
+        """The core without the earlier steps that it can do without. Routine rules may replace one not `named`."""
+        core = tuple(self.lean(fact, named) for fact in core)
         for id in sorted({id for fact in core for id in fact.steps}):
             if len(rest := [fact for fact in core if id not in fact.steps]) < len(core):
-                core = smaller if (smaller := self.support(claim, guard, rest)) is not None else core
+                routine = (f for f in self.facts.values() if (f.lemma or f.proof) and not f.steps and id not in named)
+                among = dict.fromkeys([*rest, *routine, *self._plain_hypotheses])
+                core = smaller if (smaller := self.support(claim, guard, among)) is not None else core
         return core
 
-    def derive(self, guard: Sequence[Term], claim: Term, rests_on: tuple[Fact, ...]) -> Fact:
-        """The claim holds under the guard. If it is general, `rests_on` shows it at its own variable."""
-        return self.add(Fact(implies(conj(*guard), claim), rests_on=rests_on))
+    def lean(self, fact: Fact, named: Collection[str]) -> Fact:
+        if fact.rests_on is None or not fact.steps:
+            return fact
+        if fact.case is None:
+            return replace(fact, rests_on=tuple(self.lean(f, named) for f in fact.rests_on))
+        return replace(fact, rests_on=self.leanest(*fact.case, fact.rests_on, named), case=None)
 
     def certificate(self, goal: Goal, facts: Sequence[Fact], finish: Callable[[Goal], Certificate]) -> Certificate:
         """Establish the facts from the goal's hypotheses, and finish from them."""

@@ -26,9 +26,12 @@ General = tuple[Lemma, Sequence[Term]]  # an instance at new variables, and thos
 def is_about_sums(goal: Goal, kernel: Context, hints: Hints) -> bool:
     """Or about a recurrence. With `auto`, earlier steps have said what there is to say of sums deep in definitions."""
     signature = kernel.meanings.signature
-    bodies = (signature.declarations[symbol].body for symbol in symbols_in(goal.claim))
-    texts = [goal.claim, *filter(None, bodies)] if hints.is_auto else signature.beneath(goal.claim)
-    named = (t for t in subterms(*texts) if not is_core(t))
+    if not hints.is_auto:
+        named = [t for t in subterms(*signature.beneath(goal.claim)) if not is_core(t)]
+    else:
+        named = list(subterms(goal.claim, enter=lambda t: t.op != "P"))
+        bodies = filter(None, (signature.declarations[t.value].body for t in named if t.op == "app"))
+        named = [t for t in named if not is_core(t)] + [t for t in subterms(*bodies) if t.op != "maxof"]
     return any(t.op in ("sum", "prod", "maxof") or signature.kind(t) == "recurrence" for t in named)
 
 

@@ -24,7 +24,9 @@ from checkers.language.terms import FALSE, TRUE, Term, binds, body_at, conj, con
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
 from checkers.search.premises import patterns
+from checkers.search.premises.catalogue import Catalogue
 from checkers.search.premises.indices import Guard, Indices
+from checkers.search.premises.matching import Binding
 from checkers.search.premises.offers import (
     DEFINITION_COST,
     GUESS_COST,
@@ -38,14 +40,16 @@ from checkers.search.premises.offers import (
     Rules,
 )
 from checkers.search.premises.patterns import Pattern
-from checkers.search.premises.pool import Fact, Pool
+from checkers.search.premises.pool import Fact, Pool, is_evident
 from checkers.search.premises.shapes import (
     RELATIONS,
     atoms_in,
+    branches,
     conclusions,
     depths,
     difference,
     head,
+    is_akin,
     is_general,
     is_named,
     literals,
@@ -60,7 +64,8 @@ _UNPROMPTED_COST, _SIBLING_COST, _CASE_COST = 2.3, 0.9, 0.05
 
 _RANGE_COST, _REMOTE_COST, _NEW_CONDITION_COST = 1, 0.8, 0.3
 _GUESS_LEAD, _GLUE_LEAD = 0.3, 0.6  # how far these may run ahead of the premises
-_DEPTH_COST, _ASIDE_COST, _NEAR = 0.25, 0.9, 0.7
+_DEPTH_COST, _ASIDE_COST, _OPEN_COST, _NEAR = 0.25, 0.9, 0.3, 0.7
+_MEMBER_COST = 0.25
 _CLEAR_GAIN = 0.35  # an atom that turns up again, cheaper by this, calls for its premises anew
 _MOST_SIZE, _SIZE_PER_UNIT = 3000, 40
 _MATCH_UNITS, _LEMMA_UNITS = 0.3, 0.5
@@ -90,19 +95,19 @@ class _Conjecture:
 
 class Saturation:
     def __init__(
-        self, goal: Goal, kernel: Context, budget: Budget, steps: Iterable[Pattern], rules: Iterable[type[Rules]]
+        self, goal: Goal, kernel: Context, budget: Budget, steps: Catalogue, rules: Iterable[type[Rules]]
     ) -> None:
         self.goal, self.kernel, self.meanings, self.budget = goal, kernel, kernel.meanings, budget
         self.denial = conjuncts(negate(goal.claim))
-        self.pool, self.indices = Pool((*goal.hypotheses, *self.denial), budget, kernel), Indices()
+        self.pool, self.indices = Pool(goal.hypotheses, self.denial, budget, kernel), Indices()
         self.costs: dict[Term, float] = {}
         self.premises: list[Premise] = []
         self.doubtful: list[tuple[Lemma, Guard]] = []  # instances of steps, with conditions that were not shown
         self._variables = frozenset(goal.variables)
-        self._aims: dict[frozenset[Term], frozenset[object]] = {}  # the names in each that is near, and their heads
+        self._aims: dict[frozenset[Term], frozenset[str]] = {}  # the names in each that is near, and their heads
         self._arguments: set[Term] = set()
-        self._by_head: dict[object, dict[Term, float]] = defaultdict(dict)
-        self._watchers: dict[object, list[tuple[Pattern, Term]]] = defaultdict(list)
+        self._by_head: dict[str, dict[Term, float]] = defaultdict(dict)
+        self._watchers: dict[str, list[tuple[Pattern, Term, float]]] = defaultdict(list)
         self._premises, self._guesses, self._glue = Queue(), Queue(), Queue()
         self._offered: dict[Offer, float] = {}
         self._seen: set[object] = set()
@@ -110,26 +115,28 @@ class Saturation:
         self._applies: dict[Term, tuple[bool | None, int]] = {}
         self._round = 0
         self._rules = [kind(self) for kind in rules]
-        for pattern in steps:
-            self.watch(pattern)
-            if unchanged := patterns.as_written(pattern):
-                self._push(pattern.cost + _UNPROMPTED_COST, Offer((unchanged,), is_step=True))
+        self._steps = steps
+        self.relations = tuple(h for h in goal.hypotheses if h.op in RELATIONS or h.op == "not")
+        self._premises.push(_UNPROMPTED_COST, self._offer_all)
         self.aim(goal.claim, (), 0)
         for hypothesis in goal.hypotheses:
-            self._learn(hypothesis, (), HYPOTHESIS_COST + _RANGE_COST * self._is_range(hypothesis))
+            self._learn(hypothesis, (), self._cost_of(hypothesis))
         # The other links of a chain tell what this one is about.
         self.notice(lower(self.meanings.valued(kernel.statement.claim)), _SIBLING_COST)
 
-    def _is_range(self, hypothesis: Term) -> bool:
-        """Whether it only bounds a variable. The names in such a bound are seldom what the claim is about."""
-        return hypothesis.op in ("lt", "le") and not hypothesis.random and any(a.is_variable for a in hypothesis.args)
+    def _cost_of(self, hypothesis: Term) -> float:
+        """The names in a bound on a variable are seldom what the claim is about. An induction hypothesis is."""
+        if hypothesis.op in ("lt", "le") and not hypothesis.random and any(a.is_variable for a in hypothesis.args):
+            return HYPOTHESIS_COST + _RANGE_COST
+        own, claimed = (set(map(head, self._names(t))) for t in (hypothesis, self.goal.claim))
+        return HYPOTHESIS_COST / 2 if own and own == claimed else HYPOTHESIS_COST
 
     def is_first(self, *key: object) -> bool:
         size = len(self._seen)
         self._seen.add(key)
         return len(self._seen) > size
 
-    def known(self, name: object) -> Sequence[tuple[Term, float]]:
+    def known(self, name: str) -> Sequence[tuple[Term, float]]:
         """The atoms or relations with this head, cheapest first."""
         return sorted(self._by_head[name].items(), key=lambda pair: pair[1])
 
@@ -154,37 +161,51 @@ class Saturation:
             is_direct = offer.is_step or offer.name in _DIRECT
             (self._glue if offer.is_glue else self._premises if is_direct else self._guesses).push(cost, offer)
 
-    def watch(self, pattern: Pattern) -> None:
+    def watch(self, pattern: Pattern, cost: float) -> None:
         """Offer its instances at the atoms so far, and at those to come."""
         for trigger in pattern.triggers:
-            self._watchers[head(trigger)].append((pattern, trigger))
-            for atom, cost in self._by_head[head(trigger)].items():
-                self._prompt(pattern, trigger, atom, cost)
+            self._watchers[head(trigger)].append((pattern, trigger, cost))
+            for atom, own in self._by_head[head(trigger)].items():
+                self._prompt(pattern, trigger, atom, max(cost, own) + _MEMBER_COST)
 
-    def _prompt(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
-        if pattern.is_step:
-            cost += STEP_COST + pattern.cost
-        else:
-            cost = max(cost, pattern.cost) + DEFINITION_COST
-        self._premises.push(
-            cost, partial(self._weigh if pattern.is_step else self._match, pattern, trigger, atom, cost)
-        )
+    def _prompt(self, pattern: Pattern, trigger: Term, atom: Term, cost: float, more: float = 0) -> None:
+        self._premises.push(cost + more, partial(self._match, pattern, trigger, atom, cost))
 
-    def _weigh(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
+    def _offer_all(self) -> None:
+        for fact, cost in self._steps.as_written():
+            self._push(cost + _UNPROMPTED_COST, Offer((fact,), is_step=True))
+
+    def _call_for_steps(self, atom: Term, cost: float) -> None:
         """Guess at the surcharges from the names alone, so that most steps need never be matched."""
 
-        def guess(heads: frozenset[object]) -> float:
+        def guess(heads: frozenset[str]) -> float:
             new = sum(not self._by_head[name] for name in heads)
             return _NEW_ATOM_COST * min(new, _MOST_NEW_ATOMS) + _aside(heads, self._aims.values())
 
-        cost += _NEW_CONDITION_COST * any(not self._by_head[name] for name in pattern.assumes)
-        more = min(map(guess, pattern.beside[trigger]), default=_ASIDE_COST)
-        self._premises.push(cost + more, partial(self._match, pattern, trigger, atom, cost))
+        for pattern, trigger, own in self._steps.about(atom):
+            own += _NEW_CONDITION_COST * any(not self._by_head[name] for name in pattern.assumes)
+            more = min(map(guess, pattern.beside[trigger]), default=_ASIDE_COST) * self._steps.share(pattern.name)
+            self._prompt(pattern, trigger, atom, cost + own, more)
+
+    def _call_by_form(self, claim: Term, cost: float) -> None:
+        """The normal form takes a polynomial apart, so a step of plain arithmetic is also matched as it is written."""
+        for pattern, binding, own in self._steps.by_form(claim):
+            for fact, extra in patterns.instances(pattern, binding, claim, self.known):
+                self._push(cost + own + extra, Offer((fact,), is_step=True))
 
     def _match(self, pattern: Pattern, trigger: Term, atom: Term, cost: float) -> None:
-        self.budget.spend(_MATCH_UNITS)
-        for fact, extra in patterns.instances(pattern, trigger, atom, self.known):
-            self._push(cost + extra, Offer((fact,), is_step=pattern.is_step))
+        """Variables that the atom leaves open keep their names, before other atoms are tried for them."""
+
+        def complete(binding: Binding, own: float, known: patterns.Atoms) -> None:
+            self.budget.spend(_MATCH_UNITS)
+            for fact, extra in patterns.instances(pattern, binding, atom, known):
+                self._push(own + extra, Offer((fact,), is_step=pattern.is_step))
+
+        for binding, extra in patterns.bindings(trigger, atom, pattern.is_step):
+            if binding or not extra or pattern.is_step:
+                self._premises.push(cost + extra, partial(complete, binding, cost + extra, patterns.nothing_known))
+                if len(binding) < len(pattern.defaults):
+                    self._premises.push(cost + extra + _OPEN_COST, partial(complete, binding, cost + extra, self.known))
 
     def notice(self, term: Term, cost: float) -> None:
         """Let the term's atoms call for premises."""
@@ -197,11 +218,14 @@ class Saturation:
         for atom, cost in new.items():
             if (kind := self.meanings.signature.kind(atom)) in ("definition", "recurrence"):
                 # Far from the claim, what the earlier steps say of a name is more to the point than its formula.
-                is_remote = cost > HYPOTHESIS_COST and (kind == "recurrence" or bool(self._watchers[head(atom)]))
-                self.offer(cost + DEFINITION_COST + _REMOTE_COST * is_remote, lemma("definition", atom))
+                is_told = kind == "recurrence" or (self._steps.speaks_of(atom) and not atom.is_formula)
+                is_remote = cost > HYPOTHESIS_COST and is_told
+                own = INSIDE_COST if atom.is_formula else DEFINITION_COST + _REMOTE_COST * is_remote
+                self.offer(cost + own, lemma("definition", atom))
             self._tell(partial(_on_atom, atom, cost))
-            for pattern, trigger in self._watchers[head(atom)]:
-                self._prompt(pattern, trigger, atom, cost)
+            self._premises.push(cost + STEP_COST, partial(self._call_for_steps, atom, cost + STEP_COST))
+            for pattern, trigger, own in self._watchers[head(atom)]:
+                self._prompt(pattern, trigger, atom, max(cost, own) + _MEMBER_COST)
 
     def _atoms(self, term: Term) -> list[Term]:
         parts = [part for part, _ in literals(term) if not is_general(part)] if term.is_formula else [term]
@@ -217,6 +241,8 @@ class Saturation:
         if cost < _NEAR and (names := self._names(claim)):
             self._aims[names] = frozenset(map(head, names))
         self.notice(claim, cost)
+        if cost < _NEAR:
+            self._premises.push(cost + STEP_COST, partial(self._call_by_form, claim, cost + STEP_COST))
         for conditions, part in conclusions(claim):
             for condition in conditions:
                 self._learn(condition, guard, cost)
@@ -238,7 +264,8 @@ class Saturation:
     def _learn(self, formula: Term, guard: Guard, cost: float, is_stated: bool = False) -> None:
         """Of a step with several parts, those that stray further from the known atoms cost more."""
         parts = list(conclusions(formula))
-        strays = [self._novelty(part) if is_stated and len(parts) > 1 else 0 for _, part in parts]
+        weighed = self._weighed(formula) if is_stated and len(parts) > 1 else {}
+        strays = [weighed.get(part, min(weighed.values(), default=0)) for _, part in parts]
         for (conditions, part), stray in sorted(zip(parts, strays, strict=True), key=lambda pair: pair[1]):
             own = cost + stray - min(strays)
             if self._is_ours(part) and self.is_first("premise", conditions, part):
@@ -265,7 +292,7 @@ class Saturation:
         if event := sure_event(general):
             self.offer(cost + INSIDE_COST, lemma("certain", event))
         else:
-            self.watch(replace(patterns.of_binder(general), cost=cost))
+            self.watch(patterns.of_binder(general), cost)
             self.offer(cost + GUESS_COST, patterns.member(general, self.indices.generic(general)))
 
     def _want(self, general: Term, guard: Guard, cost: float) -> None:
@@ -323,46 +350,61 @@ class Saturation:
             self.budget.spend(found.fact.size / _SIZE_PER_UNIT)
             is_unfolding = offer.name in _UNFOLDINGS
             if offer.is_step:
-                related = [s for s in spans(found.fact) if any(map(self._atoms, s)) and (len(s) > 1 or s[0] in parts)]
-                return min((self._novelty(*s) + _aside(self._names(*s), self._aims) for s in related), default=0)
-            return self._novelty(conj(*parts)) * _UNFOLDING_SHARE if is_unfolding else 0
+                return min(self._weighed(found.fact).values(), default=0) * self._steps.share(offer.name)
+            return (
+                self._novelty(conj(*parts)) * _UNFOLDING_SHARE
+                if is_unfolding and not any(t.is_formula for t in offer.terms)
+                else 0
+            )
         needs = tuple(n for n in needs if not any(is_general(p) or p.op in _FROM_SOURCES for p, _ in literals(n)))
         needs = tuple(n for n in needs if not (n.random and self._is_a_case(n)))
-        if False in (verdicts := [self.holds(need) for need in needs]):
+        if False in (verdicts := [self.holds(need, tries_hard=bool(self._atoms(need))) for need in needs]):
             return MOST_COST
         unshown = tuple(need for need, verdict in zip(needs, verdicts, strict=True) if not verdict)
-        if unshown and offer.stage <= len(_DOUBT_COSTS):
+        if unshown and offer.stage <= (len(_DOUBT_COSTS) if any(map(self._atoms, unshown)) else 1):
             self.notice(conj(*(need for need in unshown if not need.random)), cost)
             return _DOUBT_COSTS[offer.stage - 1]
         self.doubtful += [(fact, unshown) for fact in offer.lemmas if unshown and isinstance(fact, Lemma)]
         return None
+
+    def _weighed(self, formula: Term) -> dict[Term, float]:
+        """How far each part that has an atom strays from the aims."""
+        found: dict[Term, float] = {}
+        for span, parts in spans(formula).items():
+            if any(map(self._atoms, span)) and not _is_trivial(span[0]):
+                cost = self._novelty(*span) + _aside(self._names(*span), self._aims)
+                found |= {part: min(cost, found.get(part, cost)) for part in parts}
+        return found
 
     def _is_a_case(self, event: Term) -> bool:
         """Whether a step's condition may be one side of a case split, or an event whose probability matters."""
         return bool(self._by_head["P"]) or all(atom in self.costs for atom in self._atoms(event))
 
     def _novelty(self, *terms: Term) -> float:
-        atoms = {atom for term in terms for atom in self._atoms(term)}
+        atoms = {atom for term in terms for atom in self._atoms(term) if not branches(atom)}
         new = [atom for atom in atoms if atom not in self.costs]
         indices = {a for atom in new if not binds(atom) and atom.op in ("app", "pow") for a in atom.args if a.args}
         strange = {a for a in indices - self._arguments if a not in atoms}
         is_unconnected = len(new) == len(atoms) and any(atom.op == "app" or binds(atom) for atom in new)
+        is_unconnected &= not any(is_akin(a, b) for a in new if a.op == "P" for b in self._by_head["P"])
         total = _NEW_ATOM_COST * min(len(new), _MOST_NEW_ATOMS) + _NEW_ARGUMENT_COST * min(len(strange), 2)
         return total + _UNCONNECTED_COST * is_unconnected
 
-    def holds(self, need: Term) -> bool | None:
-        """Whether it follows, or is contradicted, with each generic index in its range."""
-        if need in self.pool.facts or need == TRUE or need in self.indices.scope(need):
+    def holds(self, need: Term, tries_hard: bool = True) -> bool | None:
+        """Whether it follows, or contradicts the hypotheses, with each generic index in its range."""
+        if need in self.pool.facts or need == TRUE:
             return True
-        found, size = self._applies.get(need, (None, -_FACTS_BEFORE_RETRY))
-        if found is None and len(self.pool.facts) >= max(size + _FACTS_BEFORE_RETRY, size * _GROWTH_BEFORE_RETRY):
-            guard = self.indices.scope(need)
-            if any(atom not in self.costs for atom in self._atoms(need)):
-                return None
-            if self.pool.support(need, guard) is not None:
-                found = True
-            elif size < 0 and not need.random and self.pool.support(negate(need), guard) is not None:
-                found = False
+        guard = self.indices.scope(need)
+        if need not in self._applies:
+            self.budget.spend(_MATCH_UNITS)
+            given = (*self.relations, *guard)
+            is_shown = need in guard or is_evident(given, need)
+            is_absurd = not is_shown and not need.random and is_evident(given, negate(need))
+            self._applies[need] = is_shown if is_shown or is_absurd else None, -_FACTS_BEFORE_RETRY
+        found, size = self._applies[need]
+        is_due = len(self.pool.facts) >= max(size + _FACTS_BEFORE_RETRY, size * _GROWTH_BEFORE_RETRY)
+        if found is None and tries_hard and is_due and all(atom in self.costs for atom in self._atoms(need)):
+            found = self.pool.support(need, guard) is not None or None
             self._applies[need] = found, len(self.pool.facts)
         return found
 
@@ -388,13 +430,14 @@ class Saturation:
                 continue
             facts = self.pool.facts.values()
             among = [f for f in facts if not f.is_about_one_outcome] if sure_event(conjecture.claim) else facts
-            if (core := self.pool.support(conjecture.case, (*conjecture.guard, *conjecture.inside), among)) is None:
+            case = conjecture.case, (*conjecture.guard, *conjecture.inside)
+            if (core := self.pool.support(*case, among)) is None:
                 conjecture.failures += 1
                 conjecture.next_round = self._round + (conjecture.failures + 1) // 2
             else:
                 self._conjectures.remove(conjecture)
                 shown.add(frozenset(conjecture.guard))
-                self.pool.derive(conjecture.guard, conjecture.claim, core)
+                self.pool.add(Fact(implies(conj(*conjecture.guard), conjecture.claim), rests_on=core, case=case))
 
     def established(self, premise: Premise) -> Fact | None:
         """The premise without its conditions, throughout the range of each generic index, if they hold anyway."""
@@ -407,10 +450,11 @@ class Saturation:
         among = [f for f in self.pool.facts.values() if not any(g.formula in self.denial for g in f.beneath)]
         if (core := self.pool.support(claim, scope(claim), among)) is None:
             return None
-        fact = Fact(claim, rests_on=core)
+        case: tuple[Term, Guard] | None = claim, scope(claim)
+        fact = Fact(claim, rests_on=core, case=case)
         while wider := self.indices.closed_once(claim):
-            fact, claim = Fact(implies(conj(*scope(wider)), wider), rests_on=core), wider
-            core = (fact,)
+            fact, claim = Fact(implies(conj(*scope(wider)), wider), rests_on=core, case=case), wider
+            core, case = (fact,), None
         return fact
 
 

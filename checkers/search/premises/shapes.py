@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from checkers.kernel.canonical import Monomial, Polynomial, canonical, polynomial, polynomial_term
 from checkers.kernel.logic import QUANTIFIERS
+from checkers.kernel.signature import symbols_in
 from checkers.language.operators import OPERATORS
 from checkers.language.terms import CONNECTIVES, ONE, Term, binds, conjuncts
 
@@ -12,9 +13,9 @@ RELATIONS = ("lt", "le", "eq")
 _MOST_BOUNDS = 8
 
 
-def head(atom: Term) -> object:
+def head(atom: Term) -> str:
     """What two atoms must share to match."""
-    return atom.value if atom.op == "app" else atom.op
+    return f"{atom.value.name}()" if atom.op == "app" else atom.op
 
 
 @lru_cache(maxsize=1 << 15)
@@ -69,23 +70,30 @@ def conclusions(formula: Term, conditions: tuple[Term, ...] = ()) -> Iterator[tu
 
 
 @lru_cache(maxsize=1 << 13)
-def spans(formula: Term) -> tuple[tuple[Term, ...], ...]:
-    """What the formula relates: the terms of each part, and any two members of a chain."""
-    found: list[tuple[Term, ...]] = []
-    chain: list[Term] = []
+def spans(formula: Term) -> Mapping[tuple[Term, ...], tuple[Term, ...]]:
+    """What the formula relates, and by which of its parts: each part, and any two members of a chain."""
+    found: dict[tuple[Term, ...], tuple[Term, ...]] = {}
+    chain: dict[Term, tuple[Term, ...]] = {}  # each member, and the links since
     for _, part in conclusions(formula):
-        found.append((part,))
+        found[part,] = (part,)
         sides = part.args if part.op in RELATIONS else ()
-        if len(new := [side for side in sides if side not in chain[-2:]]) == 1:
-            found += ((earlier, *new) for earlier in chain if earlier not in sides)
-            chain += new
+        if len(new := [side for side in sides if side not in chain]) == 1:
+            chain = {member: (*links, part) for member, links in chain.items()}
+            found |= {(member, *new): links for member, links in chain.items() if member not in sides}
+            chain[new[0]] = ()
         else:
-            chain = list(sides)
-    return tuple(found)
+            chain = dict.fromkeys(sides, (part,))
+    return found
 
 
 def is_named(atom: Term) -> bool:
     return atom.op == "app" or binds(atom) or not OPERATORS[atom.op].is_scalar
+
+
+def is_akin(a: Term, b: Term) -> bool:
+    """Whether both are probabilities of events about the same random names."""
+    own, others = ({s for s in symbols_in(t) if s.random} for t in (a, b))
+    return a.op == b.op == "P" and own == others
 
 
 @lru_cache(maxsize=1 << 15)
