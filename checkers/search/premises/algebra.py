@@ -22,6 +22,7 @@ from checkers.search.relaxation import facts_about
 _PAIR_COST, _PRODUCT_COST, _NEW_MONOMIAL_COST = 0.3, 0.4, 0.7
 _MOST_DEGREE, _MOST_MONOMIALS, _MOST_PAIRED, _MOST_FACTOR = 6, 12, 10, 3
 _PRODUCT_UNITS = 0.03
+_FITTING_SHARE = 0.4  # of the cost, for a product all of whose monomials are in the premises
 _BY_SOLVER = Certificate("smt", data=("nlsat", tuned.EFFORT))
 
 
@@ -35,7 +36,8 @@ class Functions(Rules):
         if atom.op == "pow" and is_integer(atom.args[1]) and literal_integer(atom.args[1]) is None:
             self.offer(cost + _PAIR_COST, lemma("pow_exponent_order", atom.args[0], 0, atom.args[1]), is_glue=True)
         for fact in facts_about(atom, [], self.gathered.kernel, ()):
-            self.offer(cost, fact, is_glue=fact.name in ("chance_bounds", "sum_empty", "finitary", "congruent"))
+            if (fact.name, atom.op) != ("written_out", "integrable"):
+                self.offer(cost, fact, is_glue=fact.name in ("chance_bounds", "sum_empty", "finitary", "congruent"))
         for other, other_cost in alike:
             for fact in _about_pair(atom, other):
                 self.offer(max(cost, other_cost) + _PAIR_COST, fact, is_glue=True)
@@ -67,7 +69,7 @@ def _cancelled(whole: Monomial) -> Iterator[Fact]:
             is_length = factor.op == "max" and factor.args == (divisor, ZERO)
             if (is_length or factor == divisor) and (rest := quotient(whole, ((inverse, 1), (factor, 1)))) is not None:
                 equation = eq(factor * inverse * (others := monomial_term(rest)), others)
-                proof = replace(_BY_SOLVER, terms=(others,) * bool(rest))
+                proof = replace(_BY_SOLVER, terms=() if others in (ONE, factor, inverse) else (others,))
                 yield Fact(disj(le(divisor, 0) if is_length else eq(divisor, 0), equation), proof=proof)
 
 
@@ -77,28 +79,33 @@ class Products(Rules):
     def __init__(self, gathered: Saturation) -> None:
         super().__init__(gathered)
         self.monomials: dict[Monomial, float] = {}
+        self.stated: set[Monomial] = set()  # those that glue has not brought in
         self.holding: dict[Monomial, list[tuple[Term, float]]] = defaultdict(list)
         self.factors: dict[Monomial, list[tuple[Term, float]]] = defaultdict(list)  # sums, written beside it
         self.multiples: dict[Monomial, list[Monomial]] = defaultdict(list)
 
     def on_atom(self, atom: Term, cost: float) -> None:
         for branch in branches(atom):
-            self.on_relation(eq(atom, branch), cost + _PRODUCT_COST)
+            self._take(eq(atom, branch), cost + _PRODUCT_COST)
         if atom.op == "div":
             divisor = atom.args[1]
             cancels = Fact(disj(eq(divisor, 0), unit := eq(divisor * atom, 1)), proof=_BY_SOLVER)
             signs = lemma("product_sign", divisor, -atom), lemma("product_sign", -divisor, atom)
             self.offer(cost, cancels, *signs, is_glue=True)
-            self.on_relation(unit, cost)
+            self._take(unit, cost)
 
     def on_glue(self, formula: Term, cost: float) -> None:
         for relation, holds in literals(formula):
             if relation.op in RELATIONS and relation.args[0].sort == "number":
                 self._notice(difference(relation), cost)
                 if holds and any(is_function(a) for m in difference(relation) for a, _ in m if len(m) == 1 == m[0][1]):
-                    self.on_relation(relation, cost + _PRODUCT_COST)
+                    self._take(relation, cost + _PRODUCT_COST)
 
     def on_relation(self, relation: Term, cost: float) -> None:
+        self.stated.update(difference(relation))
+        self._take(relation, cost)
+
+    def _take(self, relation: Term, cost: float) -> None:
         p = difference(relation)
         if relation.args[0].sort != "number" or not self.gathered.is_first("factor", canonical(relation)):
             return
@@ -147,13 +154,15 @@ class Products(Rules):
         self._times(relation, monomial_term(factor), cost)
 
     def _times(self, relation: Term, factor: Term, cost: float) -> None:
-        self.gathered.later(cost + _PRODUCT_COST, partial(self._product, relation, factor, cost), is_glue=True)
+        self.gathered.later(
+            _FITTING_SHARE * (cost + _PRODUCT_COST), partial(self._product, relation, factor, cost), is_glue=True
+        )
 
     def _product(self, relation: Term, factor: Term, cost: float) -> None:
         self.gathered.budget.spend(_PRODUCT_UNITS)
         gap = polynomial_term(difference(relation))
-        new = sum(m not in self.monomials for m in polynomial(gap * factor))
-        cost += _PRODUCT_COST + _NEW_MONOMIAL_COST * new
+        new = sum(0 if m in self.stated else 0.5 if m in self.monomials else 1 for m in polynomial(gap * factor) if m)
+        cost = cost + _PRODUCT_COST + _NEW_MONOMIAL_COST * new if new else _FITTING_SHARE * (cost + _PRODUCT_COST)
         if relation.op == "eq":
             # With 2 added to each side, neither product folds away.
             self.offer(cost, lemma("congruent", call("mul", gap + 2, factor), call("mul", 2, factor)), is_glue=True)

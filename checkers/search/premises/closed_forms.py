@@ -19,9 +19,8 @@ _K, _FIRST, _LAST, _PLACE = (var(name, "int") for name in ("k#", "first#", "last
 _ALIKE = call("prod", _USUAL, _K, _FIRST, _LAST)
 _BUT_ONE = call("prod", call("ite", eq(_K, _PLACE), _SPECIAL, _USUAL), _K, _FIRST, _LAST)
 _POWER = implies(le(_FIRST - 1, _LAST), eq(_ALIKE, _USUAL ** (_LAST - _FIRST + 1)))
-_POWER_BUT_ONE = implies(
-    conj(le(_FIRST, _PLACE), le(_PLACE, _LAST)), eq(_BUT_ONE, _SPECIAL * _USUAL ** (_LAST - _FIRST))
-)
+_IS_INSIDE = conj(le(_FIRST, _PLACE), le(_PLACE, _LAST))
+_POWER_BUT_ONE = implies(_IS_INSIDE, eq(_BUT_ONE, _SPECIAL * _USUAL ** (_LAST - _FIRST)))
 
 
 class ClosedForms(Rules):

@@ -6,7 +6,21 @@ from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import Writing
-from checkers.language.terms import Symbol, Term, abstracted, body_at, call, conj, disj, eq, le, lt, negate, renamed
+from checkers.language.terms import (
+    Symbol,
+    Term,
+    abstracted,
+    body_at,
+    call,
+    conj,
+    disj,
+    eq,
+    le,
+    lt,
+    negate,
+    renamed,
+    subterms,
+)
 from checkers.search import tuned
 from checkers.search.atoms import lemma
 from checkers.search.premises.indexed import with_body
@@ -30,6 +44,8 @@ class Events(Rules):
     def on_atom(self, atom: Term, cost: float) -> None:
         sources: dict[str, Callable[..., Offers]] = {"P": self._chance, "E": self._mean}
         sources |= {"average": self._average, "integrable": _finite}
+        if atom.op == "integrable" and self.gathered.meanings.is_finitary(atom.args[0]):
+            return
         for extra, facts in sources[atom.op](*atom.args) if atom.op in sources else self._independence(atom):
             self.offer(cost + extra, *facts)
         if atom.op in ("sum", "E", "average") and atom.sort == "number":
@@ -149,10 +165,11 @@ class Events(Rules):
     def _average(self, quantity: Term, row: Term) -> Offers:
         for source in (s for s in symbols_in(quantity) if self._law(s) == "sign" and s.arity):
             yield RULE_COST, (lemma("symmetry", quantity, row, source()),)
-        one = monomial_term(())
-        for a, b in (*_factorings(quantity), (quantity, one)):
-            for known, drawn in ((a, b), (b, a)):
-                yield GUESS_COST, (lemma("average_factor", known, drawn, row),)
+        factors = next(iter(polynomial(quantity)), ()) if quantity.sort == "number" else ()
+        fresh = [f for f in factors if any(t.op == "app" and t.args[:1] == (row,) for t in subterms(f[0]))]
+        known, drawn = monomial_term(f for f in factors if f not in fresh), monomial_term(fresh)
+        is_plain = all(self._law(atom) for atom, _ in fresh)
+        yield INSIDE_COST if is_plain else GUESS_COST, (lemma("average_factor", known, drawn, row),)
 
 
 def _factorings(quantity: Term) -> list[tuple[Term, Term]]:

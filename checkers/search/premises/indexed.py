@@ -36,7 +36,7 @@ from checkers.search.premises.shapes import RELATIONS, atoms_in, head, lower_bou
 
 RANGED, MEANS = ("sum", "prod", "maxof"), ("E", "average")
 _LINEAR = ("add", "sub", "neg", *RELATIONS, *CONNECTIVES)
-_MOST_PAIRED = 8
+_MOST_PAIRED, _TERM_COST = 8, 0.1
 
 
 class Inside(Rules):
@@ -90,7 +90,7 @@ class Inside(Rules):
             return
         for bound in lower_bounds(claim):
             for fact in _summed(whole, bound):
-                self.offer(cost, fact, guard=guard)
+                self.offer(cost + _TERM_COST * len(polynomial(bound)), fact, guard=guard)
 
 
 def varies(whole: Term, term: Term) -> bool:

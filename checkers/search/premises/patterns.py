@@ -22,7 +22,7 @@ from checkers.search.premises.shapes import RELATIONS, atoms_in, head, is_akin, 
 
 _MOST_OPTIONS, _MOST_COMPLETIONS, _MOST_TRIED = 4, 8, 12
 _MISS_COST, _SECOND_ATOM_SHARE, _GUESS_COST = 1.2, 0.3, 0.6
-_PLAIN_SIZE = 4
+_AKIN_COST, _PLAIN_SIZE = 0.4, 4
 _COMMON = ("abs", "min", "max", "ite", "div")
 
 Heads = frozenset[str]
@@ -130,7 +130,12 @@ def bindings(trigger: Term, atom: Term, may_differ: bool) -> Iterator[tuple[Bind
     """Those with which the trigger speaks of the atom, each with what it costs beyond the atom's own cost."""
     found = _matched(trigger, atom, int(atom.op == "app"), _MOST_OPTIONS)
     for binding, misses in found or [({}, 1)] * (may_differ and atom.op == "P" and is_akin(trigger, atom)):
-        yield binding, _MISS_COST * misses
+        yield binding, (_AKIN_COST if atom.op == "P" else _MISS_COST) * misses + _MISS_COST * _is_vague(trigger)
+
+
+def _is_vague(trigger: Term) -> bool:
+    """The mean of an unknown quantity matches every mean."""
+    return trigger.op in ("E", "average") and trigger.args[0].op == "app" and _fits_anything(trigger.args[0])
 
 
 def instances(pattern: Pattern, binding: Binding, atom: Term, known: Atoms) -> Iterator[tuple[Lemma, float]]:

@@ -460,7 +460,8 @@ class Saturation:
 
 def _aside(names: frozenset[object], aims: Iterable[frozenset[object]]) -> float:
     """Nothing for what speaks of just the names in some aim."""
-    return _ASIDE_COST * (1 - max((len(names & aim) / len(names | aim) for aim in aims), default=0.5))
+    share = 0.5 if len(names) == 1 else 1  # the sign or range of a name is often wanted
+    return share * _ASIDE_COST * (1 - max((len(names & aim) / len(names | aim) for aim in aims), default=0.5))
 
 
 def _is_trivial(claim: Term) -> bool:

@@ -10,7 +10,6 @@ from checkers.kernel.canonical import Monomial, canonical, monomial_term, polyno
 from checkers.kernel.certificate import Lemma, Trace
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
-from checkers.kernel.signature import symbols_in
 from checkers.language.terms import (
     ONE,
     ZERO,
@@ -33,6 +32,7 @@ from checkers.search.premises.indices import Guard
 from checkers.search.premises.offers import (
     AIMED_COST,
     DEFINITION_COST,
+    GUESS_COST,
     INSIDE_COST,
     RULE_COST,
     Rules,
@@ -68,7 +68,7 @@ class Termwise(Rules):
         for _ in range(_MOST_UNFOLDINGS):
             values = {}
             for atom in (atom for atom in atoms_in(form) if atom.op == "E"):
-                names = (s() for s in symbols_in(atom) if kernel.meanings.is_defined(s()) and self._hides_sum(s()))
+                names = (atom.args[0].value(),) if self._hides_sum(atom.args[0]) else ()
                 facts.append(fact := lemma("written_out", atom, *names))
                 values[atom] = conjuncts(lemmas.used(fact, Trace(kernel)).fact)[0].args[1]
             form = form.with_args(replaced(canonical(side), values) for side in form.args)
@@ -78,8 +78,9 @@ class Termwise(Rules):
 
     def _hides_sum(self, name: Term) -> bool:
         meanings = self.gathered.meanings
-        top = [a for m in polynomial(meanings.body(name)) for a, _ in m] if name.sort == "number" else []
-        return any(a.op == "sum" or (meanings.is_defined(a) and self._hides_sum(a)) for a in top)
+        if name.sort != "number" or not meanings.is_defined(name):
+            return False
+        return any(a.op == "sum" or self._hides_sum(a) for m in polynomial(meanings.body(name)) for a, _ in m)
 
     def _unfoldings(self, relation: Term, is_open: Callable[[Term], bool]) -> Iterator[tuple[Term, Guard]]:
         """With more and more of the names that hide a sum or the like written out, and each choice made."""
@@ -129,17 +130,18 @@ class Termwise(Rules):
                 continue
             divisors, term = _common_divisors(like, term)
             even, odd = _divided(_without(rest, divisors), count := canonical(like.args[3] - like.args[2] + 1))
+            crowded = GUESS_COST * any(atom.op == "sum" for atom in atoms_in(rest))
             shares = [(0.0, ZERO if odd == ZERO else odd / count, list[Lemma]())]
             for place in islice(self._exceptions(like, term), _MOST_EXCEPTIONS * (odd != ZERO)):
                 spike = call("ite", eq(index, place), 1, 0)
                 scaled = ((spike, ONE), (spike, ZERO), (like.with_args([spike, *like.args[1:]]), ONE))
-                products = [lemma("congruent", call("mul", odd, a), call("mul", odd, b)) for a, b in scaled]
-                shares.append((INSIDE_COST, odd * spike, [*products, lemma("sum_single", *like.args[2:], place)]))
+                glue = [lemma("congruent", call("mul", odd, a), call("mul", odd, b)) for a, b in scaled]
+                shares.append((INSIDE_COST, odd * spike, [*glue, lemma("sum_single", *like.args[2:], place)]))
             for extra, share, glue in shares:
                 total = like.with_args([term + even + share, *like.args[1:]])
                 if divisors:
                     glue += [lemma("product_sign", monomial_term(divisors), total)]
-                yield extra, [nonnegative(like, total.args[0]), *glue]
+                yield extra + crowded, [nonnegative(like, total.args[0]), *glue]
 
     def _exceptions(self, total: Term, term: Term) -> Iterator[Term]:
         """The variables that name one index of the sum, whose term may take all that the others do not share."""
