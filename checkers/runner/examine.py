@@ -193,7 +193,8 @@ class _Examiner:
         elif not verdict or not (verdict.evidence or not obligation.context or obligation.goal == obligation.literal):
             seconds, stored = self.allowance(obligation, later), self.stored(obligation)
             self.begin(key, seconds, is_replay=stored is not None)
-            verdict = decide(obligation, seconds, stored, job.effort, hints)
+            favoured = tuple(dict(step_instances(stored))) if stored and job.adapt else ()
+            verdict = decide(obligation, seconds, stored, job.effort, replace(hints, favoured=favoured))
             if is_shared and (obligation.kind == Kind.EMPTY or _needs_no_premise(verdict)):
                 self.known[key] = verdict
         if verdict.obligation is not obligation:  # search is not trusted to answer the question that was asked

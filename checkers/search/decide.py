@@ -27,7 +27,7 @@ from checkers.status import Status
 _QUICK_PROOF, _FULL_PROOF, _SECOND_PROOF = 60, 5000, 1000
 _CROSS_CHECK, _GLANCE, _SHORT_SEARCH, _LONG_SEARCH, _DEEP_SEARCH = 1.5, 3, 16, 120, 500
 _EMPTY_SEARCH, _EMPTY_PROOF, _SMALL_EMPTY_PROOF = 40, 150, 1500
-_FIRST_MODELS, _ALL_MODELS = 100, 5000
+_FIRST_MODELS, _AUTO_MODELS, _ALL_MODELS = 100, 1500, 5000
 _INFERENCE, _SHORT_INFERENCE, _SHORT_AUTO_INFERENCE, _FINITE_INFERENCE = 6000, 300, 1800, 200
 _DOUBTS = ((300, _SHORT_SEARCH), (1200, _LONG_SEARCH))  # after so much work on a proof, a search of this length
 _MEANS = 2500
@@ -206,7 +206,8 @@ class _Search:
             and (found := self.broken(self.on_literal, _SHORT_SEARCH))
         ):
             return found
-        return self.beyond_arithmetic() or self.by_model(_ALL_MODELS) or verdict
+        models = _AUTO_MODELS if self.hints.is_auto else _ALL_MODELS
+        return self.beyond_arithmetic() or self.by_model(models) or verdict
 
     def beyond_arithmetic(self) -> Verdict | None:
         """Once only, however often it is asked for."""

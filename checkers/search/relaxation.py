@@ -33,6 +33,7 @@ class Hints:
     unfolds: Collection[Symbol] = ()
     lemmas: tuple[Lemma, ...] = ()
     steps: tuple[str, ...] = ()  # the earlier steps that it names
+    favoured: tuple[str, ...] = ()  # those that proved it at other values of the constants
     is_auto: bool = False  # it may use any earlier step
     is_optional: bool = False  # a condition that need not hold, and so is worth no more than arithmetic
     has_premises: bool = True  # if none could have been named, a claim that does not follow is no gap but unknown

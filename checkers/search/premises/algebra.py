@@ -22,7 +22,7 @@ from checkers.search.relaxation import facts_about
 _PAIR_COST, _PRODUCT_COST, _NEW_MONOMIAL_COST = 0.3, 0.4, 0.7
 _MOST_DEGREE, _MOST_MONOMIALS, _MOST_PAIRED, _MOST_FACTOR = 6, 12, 10, 3
 _PRODUCT_UNITS = 0.03
-_FITTING_SHARE = 0.4  # of the cost, for a product all of whose monomials are in the premises
+_FITTING_SHARE = 0.4  # of the cost, for glue that brings in no new monomial
 _BY_SOLVER = Certificate("smt", data=("nlsat", tuned.EFFORT))
 
 
@@ -40,7 +40,7 @@ class Functions(Rules):
                 self.offer(cost, fact, is_glue=fact.name in ("chance_bounds", "sum_empty", "finitary", "congruent"))
         for other, other_cost in alike:
             for fact in _about_pair(atom, other):
-                self.offer(max(cost, other_cost) + _PAIR_COST, fact, is_glue=True)
+                self.offer(_FITTING_SHARE * (max(cost, other_cost) + _PAIR_COST), fact, is_glue=True)
 
 
 def _about_pair(a: Term, b: Term) -> Iterator[Lemma]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from checkers.kernel.certificate import MALFORMED, Lemma, Rejected, is_core
 from checkers.kernel.lowering import lower
+from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import STEP, Context, Statement
 from checkers.language.terms import Term, subterms
 from checkers.search.premises import patterns
@@ -22,7 +23,7 @@ _NAMED_SHARE = 0.5
 
 class Catalogue:
     def __init__(self, kernel: Context, hints: Hints) -> None:
-        self.kernel, self.named = kernel, hints.steps
+        self.kernel, self.named = kernel, {*hints.steps, *hints.favoured}
         signature = kernel.meanings.signature
         ids = filter(kernel.may_use, signature.statements if hints.is_auto else hints.steps)
         self._statements = [signature.statements[id] for id in ids]
@@ -32,7 +33,7 @@ class Catalogue:
                 self._by_head[name].append(statement)
 
     def speaks_of(self, atom: Term) -> bool:
-        return any(statement.kind != "definition" for statement in self._by_head[head(atom)])
+        return any(s.kind != "definition" and atom.value in symbols_in(s.claim) for s in self._by_head[head(atom)])
 
     def about(self, atom: Term) -> Iterator[tuple[Pattern, Term, float]]:
         """Each pattern with a trigger that the atom may match, and its cost."""

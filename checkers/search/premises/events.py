@@ -62,8 +62,8 @@ class Events(Rules):
         """The square of a sign is 1, and that of a Bernoulli entry is the entry."""
         whole = renamed(whole, self.indices.generic(whole)) if whole.op == "sum" else whole
         monomial = next(iter(polynomial(body := whole.args[0])), ())
-        kept = {"sign": lambda power: power % 2, "bernoulli": lambda _: 1}
-        lowered = {atom: kept[law](n) for atom, n in monomial if n > 1 and (law := self._law(atom)) in kept}
+        laws = ((atom, n, self._law(atom)) for atom, n in monomial if n > 1)
+        lowered = {atom: n % 2 if law == "sign" else 1 for atom, n, law in laws if law in ("sign", "bernoulli")}
         if lowered:
             after = monomial_term((atom, lowered.get(atom, n)) for atom, n in monomial)
             supports = tuple(lemma("support", atom) for atom in lowered)
@@ -123,6 +123,8 @@ class Events(Rules):
 
     def _chance(self, event: Term) -> Offers:
         opposite = negate(event)
+        if not event.random:
+            return
         if self.gathered.meanings.is_defined(event):
             body = self.gathered.meanings.body(event)
             yield 0, (lemma("inclusion", event, body), lemma("inclusion", body, event), lemma("chance_bounds", body))

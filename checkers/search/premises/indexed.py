@@ -211,6 +211,6 @@ def _between(a: Term, b: Term) -> Iterator[tuple[float, Lemma]]:
         elif (literal_integer(after) or 0) > 0:
             yield INSIDE_COST, lemma("sum_last", a)
         elif before == ZERO and after.op != "num":
-            yield RULE_COST, lemma("sum_split", a, b.args[3])
+            yield 2 * INSIDE_COST, lemma("sum_split", a, b.args[3])
         elif after == ZERO and before.op != "num":
-            yield RULE_COST, lemma("sum_split", a, b.args[2] - ONE)
+            yield 2 * INSIDE_COST, lemma("sum_split", a, b.args[2] - ONE)

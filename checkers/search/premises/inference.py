@@ -74,7 +74,8 @@ def _proved_for(_step: Statement, _meanings: Meanings) -> dict[tuple[object, ...
 
 
 def _for_one_claim(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Iterator[Certificate | None]:
-    proved, key, before = _proved_for(kernel.statement, kernel.meanings), (goal, hints.steps), budget.left
+    proved, key = _proved_for(kernel.statement, kernel.meanings), (goal, hints.steps, hints.favoured)
+    before = budget.left
     if key in proved and proved[key][1] < before:
         budget.spend(proved[key][1])
         yield proved[key][0]
@@ -147,8 +148,8 @@ class Inference:
             if facts and self.goal.claim in plain and (units > _BRIEF_UNITS or _is_short(plain[self.goal.claim])):
                 goal = Goal.of((plain[h] for h in self.goal.hypotheses if h in plain), plain[self.goal.claim])
                 if proof := strategy.prove(goal, self.budget.part(units)):
-                    for fact in (*facts, Fact(goal.formula, proof=proof)):
-                        self.pool.add(fact)
+                    for shown in (*facts, Fact(goal.formula, proof=proof)):
+                        self.pool.add(shown)
                     return True
         return False
 

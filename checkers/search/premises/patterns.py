@@ -18,7 +18,18 @@ from checkers.kernel.statements import STEP, Statement, parameters_of
 from checkers.language.terms import Symbol, Term, abstracted, conj, substitute, var
 from checkers.search.atoms import lemma
 from checkers.search.premises.matching import MARK, Binding, Unknown, atom_matches, filled, matches, open_body, unknowns
-from checkers.search.premises.shapes import RELATIONS, atoms_in, head, is_akin, is_named, literals, spans, sure_event
+from checkers.search.premises.shapes import (
+    AT_AN_END,
+    RELATIONS,
+    atoms_in,
+    depths,
+    head,
+    is_akin,
+    is_named,
+    literals,
+    spans,
+    sure_event,
+)
 
 _MOST_OPTIONS, _MOST_COMPLETIONS, _MOST_TRIED = 4, 8, 12
 _MISS_COST, _SECOND_ATOM_SHARE, _GUESS_COST = 1.2, 0.3, 0.6
@@ -64,7 +75,7 @@ def of_step(statement: Statement, meanings: Meanings, replaces_functions: bool) 
         return Lemma(STEP + statement.id, tuple(t for name, value in named for t in (var(name[1:]), value)))
 
     triggers = _telling([atom for atom in _atoms_through_quantifiers(fact) if atom.op != "integrable"])
-    triggers = tuple(t for t in triggers if is_named(t)) or triggers
+    triggers = tuple(t for t in triggers if is_named(t) and depths(fact).get(t) != AT_AN_END) or triggers
     if replaces_functions:  # an unknown function is no head that an atom could have
         triggers = tuple(t for t in triggers if t.op != "app" and any(isinstance(u, Symbol) for u in unknowns(t)))
     if statement.names is not meanings.signature:  # a library's bound on a probability is of use only for that

@@ -62,7 +62,7 @@ _NEW_ATOM_COST, _MOST_NEW_ATOMS, _NEW_ARGUMENT_COST, _UNCONNECTED_COST = 0.25, 6
 _DOUBT_COSTS = (0.5, 0.8)  # its conditions are tried once before each
 _UNPROMPTED_COST, _SIBLING_COST, _CASE_COST = 2.3, 0.9, 0.05
 
-_RANGE_COST, _REMOTE_COST, _NEW_CONDITION_COST = 1, 0.8, 0.3
+_RANGE_COST, _REMOTE_COST, _NEW_CONDITION_COST = 0.7, 0.8, 0.3
 _GUESS_LEAD, _GLUE_LEAD = 0.3, 0.6  # how far these may run ahead of the premises
 _DEPTH_COST, _ASIDE_COST, _OPEN_COST, _NEAR = 0.25, 0.9, 0.3, 0.7
 _MEMBER_COST = 0.25
@@ -74,7 +74,7 @@ _FACTS_BEFORE_RETRY, _GROWTH_BEFORE_RETRY = 5, 1.2
 _UNFOLDINGS, _UNFOLDING_SHARE = ("definition", "written_out"), 0.4
 _STATED = ("definition", "specialised")
 # The other lemmas are guesses, which must not crowd these out.
-_DIRECT = (*_STATED, "certain", "support", "maxof_member", "")
+_DIRECT = (*_STATED, "certain", "support", "maxof_member", "sum_first", "sum_last", "sum_shift", "sum_split", "")
 _FROM_SOURCES = ("independent", "independent_terms", "integrable", "same_law", "redrawn", "split_at_row")
 
 NO_INSTANCE = (Rejected, *MALFORMED)
@@ -216,16 +216,23 @@ class Saturation:
             self.costs[atom] = self._by_head[head(atom)][atom] = own
             self._arguments.update(atom.args)
         for atom, cost in new.items():
-            if (kind := self.meanings.signature.kind(atom)) in ("definition", "recurrence"):
-                # Far from the claim, what the earlier steps say of a name is more to the point than its formula.
-                is_told = kind == "recurrence" or (self._steps.speaks_of(atom) and not atom.is_formula)
-                is_remote = cost > HYPOTHESIS_COST and is_told
-                own = INSIDE_COST if atom.is_formula else DEFINITION_COST + _REMOTE_COST * is_remote
-                self.offer(cost + own, lemma("definition", atom))
+            if self.meanings.signature.kind(atom) in ("definition", "recurrence"):
+                self.offer(cost + self._unfolding_cost(atom, cost), lemma("definition", atom))
             self._tell(partial(_on_atom, atom, cost))
             self._premises.push(cost + STEP_COST, partial(self._call_for_steps, atom, cost + STEP_COST))
             for pattern, trigger, own in self._watchers[head(atom)]:
                 self._prompt(pattern, trigger, atom, max(cost, own) + _MEMBER_COST)
+
+    def _unfolding_cost(self, name: Term, cost: float) -> float:
+        """Far from the claim, what the earlier steps say of a name is more to the point than its formula."""
+        if not self.meanings.is_defined(name):
+            return DEFINITION_COST + _REMOTE_COST * (cost > HYPOTHESIS_COST)
+        if name.is_formula:
+            return INSIDE_COST
+        is_alias = self.meanings.body(name).op == "app"
+        return DEFINITION_COST + _REMOTE_COST * (
+            cost > HYPOTHESIS_COST and not is_alias and self._steps.speaks_of(name)
+        )
 
     def _atoms(self, term: Term) -> list[Term]:
         parts = [part for part, _ in literals(term) if not is_general(part)] if term.is_formula else [term]

@@ -10,6 +10,7 @@ from checkers.language.operators import OPERATORS
 from checkers.language.terms import CONNECTIVES, ONE, Term, binds, conjuncts
 
 RELATIONS = ("lt", "le", "eq")
+AT_AN_END = 2
 _MOST_BOUNDS = 8
 
 
@@ -98,11 +99,11 @@ def is_akin(a: Term, b: Term) -> bool:
 
 @lru_cache(maxsize=1 << 15)
 def depths(term: Term) -> Mapping[Term, int]:
-    """How far from the point each atom is: 1 as an argument of a name, and 2 at the end of a range."""
+    """How far from the point each atom is: 1 as an argument of a name, and more at the end of a range."""
     found = dict.fromkeys(atoms_in(term), 0)
     for atom in filter(is_named, atoms_in(term)):
         for inner in (a for arg in _outer_arguments(atom) for a in atoms_in(arg)):
-            found[inner] = max(found[inner], 2 if binds(atom) else 1)
+            found[inner] = max(found[inner], AT_AN_END if binds(atom) else 1)
     return found | dict.fromkeys(_outermost(term), 0)
 
 
