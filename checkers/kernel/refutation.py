@@ -52,7 +52,7 @@ def demands(obligation: Obligation) -> tuple[Term, ...]:
     texts = (*statement.given, *[statement.claim] * (obligation.kind == Kind.LINK))
     written = [meanings.valued(without_orders(t)) for t in texts]
     needs = [
-        for_all(need, *(v for v in variables(need) if v not in t.free and not meanings.signature.is_constant(v)))
+        for_all(need, *(v for v in variables(need) if v not in t.free))
         for t in written
         for need in unsettled((c.formula for c in conditions(t, named=meanings.domain) if c.bound), goal.hypotheses)
     ]

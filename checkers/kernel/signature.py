@@ -287,7 +287,7 @@ class Meanings:
         self._finitary: dict[Term, bool] = {}
         self._finiteness: dict[Term, tuple[Term, ...]] = {}
 
-    def valued(self, term: Term) -> Term:
+    def valued(self, term: Term) -> Term:  # of whole texts only: in a part, a constant's name may be bound
         return substitute(term, self.constants) if self.constants else apart(term, self.signature)
 
     def assumptions(self, given: Iterable[Term]) -> tuple[Term, ...]:
@@ -312,7 +312,7 @@ class Meanings:
         declared = self.signature.declarations[application.value]
         if (template := declared.formula) is None:
             raise InputError(f"{application} has no formula.")
-        return self.valued(_applied(self.valued(template), application))
+        return apart(_applied(self.valued(template), application), self.signature)
 
     def domain(self, application: Term) -> Term:
         declared = self.signature.declarations.get(application.value)
@@ -346,17 +346,20 @@ class Meanings:
 
     def finiteness(self, term: Term) -> tuple[Term, ...]:
         """That each expectation in the term, or beneath its names, is finite, unless that is plain."""
+        return () if is_core(term) else self._finite(self.valued(term))
+
+    def _finite(self, term: Term) -> tuple[Term, ...]:
         if is_core(term):
             return ()
         if term not in self._finiteness:
-            self._finiteness[term] = found = conjuncts(*self._expectations(lower(self.valued(term))))
+            self._finiteness[term] = found = conjuncts(*self._expectations(lower(term)))
             if len(found) > MAX_EXPECTATIONS:
                 raise InputError(f"Written out, {term} has more than {MAX_EXPECTATIONS} expectations, the limit.")
         return self._finiteness[term]
 
     def _expectations(self, term: Term) -> Iterable[Term]:
         for position, arg in enumerate(term.args):
-            for need in self.finiteness(arg):
+            for need in self._finite(arg):
                 if term.op in BINDERS and not position:
                     x = term.args[1]
                     yield for_all(implies(unless_random(extent(term, x)), need), x)

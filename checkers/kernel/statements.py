@@ -71,9 +71,10 @@ class Statement:
     @property
     def unsaid(self) -> tuple[str, ...]:
         """The functions that are taken to be differentiable with no hypothesis that says so."""
-        said = [h.args[0].value for h in conjuncts(*self.given) if h.op in ("smooth", "differentiable")]
+        said = [_varied(h) for h in conjuncts(*self.given) if h.op in ("smooth", "differentiable")]
         needs = () if self.kind == "definition" else differentiability(self.written, self.names)
-        return tuple(symbol.name for symbol in symbols_in(*needs) if symbol not in said)
+        taken = (_varied(t) for t in subterms(*needs) if t.op == "differentiable")
+        return tuple(dict.fromkeys(symbol.name for symbol, places in taken if (symbol, places) not in said))
 
     def finite(self, meanings: Meanings) -> tuple[Term, ...]:
         """That the claim's expectations are finite. The check of a definition does not say so."""
@@ -93,6 +94,12 @@ class Statement:
         size = [le(1, GIVEN)] * any(GIVEN in t.free for t in (*given, read(self.claim, HIDDEN)))
         stated = (*size, *given, *self.requires, *differentiability(self.written, self.names))
         return conjuncts(*meanings.assumptions(stated), *finite)
+
+
+def _varied(binder: Term) -> tuple[Symbol, tuple[bool | None, ...]]:
+    """The function in its body, and for each argument whether that is the variable. None is another term in it."""
+    body, x = binder.args[:2]
+    return body.value, tuple(arg == x or (None if x in arg.free else False) for arg in body.args)
 
 
 def differentiability(terms: Sequence[Term], names: Signature) -> tuple[Term, ...]:

@@ -62,7 +62,7 @@ def sorts_of(integers: Iterable[str], declared: Iterable[tuple[str, str]]) -> di
 
 def unused_integers(step: Step, integers: Iterable[str]) -> tuple[str, ...]:
     """A warning for each name that was declared an integer and never used, which is likely a slip."""
-    large = (t.args[1] for t in subterms(step.claim, *step.given) if t.op in ("eventually", "limit"))
+    large = (t.args[1] for t in subterms(step.claim, *step.given) if t.op in ("eventually", "limit", "tends"))
     used = [v.value for v in variables(step.claim, *step.given, *large)]
     names = declare(dict.fromkeys(integers, "int"))
     return tuple(f"The integer '{n}' does not occur.{suggestion(n, used)}" for n in names if n not in used)

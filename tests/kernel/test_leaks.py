@@ -1,6 +1,7 @@
 """A step passes on no more than was checked of it, and says what that assumes."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
@@ -110,6 +111,36 @@ def test_a_bound_variable_does_not_capture_a_constant_in_a_formula():
     [need] = meanings.finiteness(names.read("integral(Scaled, c, 0, 1)"))
     assert var("c") in need.free
     assert meanings.body(names.read("whole(Scaled)")).args[1] != var("c")
+
+
+@pytest.mark.parametrize("claim", ["sup(same(c), c, 0, 1) >= 1", "integral(same(c), c, 0, 1) == 1/2"])
+def test_a_bound_variable_does_not_take_the_value_of_a_constant(claim):
+    proof = world()
+    proof.define("same(x)", "x")
+    proof.step("true", claim)
+    assert check(proof, jobs=1, timeout=60).step("true").status.proved
+
+
+def test_a_mean_is_finite_throughout_the_range_of_a_variable_named_like_a_constant():
+    names = world().names
+    [need] = names.meanings_at({"c": Fraction(0)}).finiteness(names.read("integral(E(exp(c*X)), c, 1, 2)"))
+    assert names.read("integrable(exp(c*X))") in subterms(need) and not need.free
+
+
+@pytest.mark.parametrize(
+    ("given", "assumes"),
+    [
+        ("differentiable(g(x, 1), x)", ()),
+        ("differentiable(g(1, x), x)", ("g is differentiable",)),
+        ("differentiable(g(0*x, 1), x)", ("g is differentiable",)),
+        ("differentiable(g(x, x), x)", ("g is differentiable",)),
+    ],
+)
+def test_only_a_hypothesis_on_that_argument_says_that_a_function_is_differentiable(given, assumes):
+    proof = world()
+    proof.variables(g="real, real -> real")
+    proof.step("slope", "grad(g(x, 1), x, 0)^2 >= 0", [given])
+    assert check(proof, jobs=1, timeout=60).step("slope").assumes == assumes
 
 
 @pytest.mark.parametrize(
