@@ -89,6 +89,9 @@ def conditions(
                 inner = [x for x in variables(needs) if x != index and x not in t.free]
                 for need in conjuncts(lower(READ_NEAR[t.op](t, for_all(needs, *inner), index))):
                     yield guarded(Condition(need, bound, means), guard)
+        elif t.op == "converges":  # it is defined also where it is false
+            itself = implies(guard, lower(t))
+            yield from (c for c in visit(t.args[0], guard, bound, scope) if c.formula != itself)
         else:
             for position, arg in enumerate(t.args):
                 yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)

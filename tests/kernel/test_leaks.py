@@ -9,6 +9,7 @@ from checkers import InputError, Proof, check
 from checkers.kernel.certificate import Goal, Lemma, Rejected
 from checkers.kernel.lemmas import parts
 from checkers.kernel.logic import abstraction
+from checkers.kernel.lowering import lower
 from checkers.kernel.signature import Declaration
 from checkers.language.terms import subterms, var
 from checkers.runner.formal import read_signature
@@ -119,6 +120,15 @@ def test_a_bound_variable_does_not_take_the_value_of_a_constant(claim):
     proof.define("same(x)", "x")
     proof.step("true", claim)
     assert check(proof, jobs=1, timeout=60).step("true").status.proved
+
+
+@pytest.mark.parametrize("form", ["sum(f(k), k, 1, oo)", "integral(f(x), x, 0, 1)", "limit(f(x), x, 0)"])
+def test_to_ask_whether_something_converges_is_not_to_say_so(form):
+    proof = world()
+    asked = proof.step("asked", "1 > 0", [f"converges({form}) or n == 1"])
+    assert asked.hypotheses(proof.names.meanings_at()) == (lower(asked.given[0]),)
+    proof.step("either", f"not converges({form}) or {form} < {form} + 1")
+    assert check(proof, jobs=1, timeout=60).step("either").status.proved
 
 
 def test_a_mean_is_finite_throughout_the_range_of_a_variable_named_like_a_constant():
