@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from checkers.kernel.lowering import filled, integral, is_integer, lower
@@ -12,6 +13,7 @@ from checkers.language.terms import (
     FALSE,
     OVER_OUTCOMES,
     TRUE,
+    Symbol,
     Term,
     body_at,
     call,
@@ -25,6 +27,7 @@ from checkers.language.terms import (
     le,
     lt,
     negate,
+    substitute,
     variables,
 )
 
@@ -88,7 +91,7 @@ def conditions(
                 needs, means = conj(*(c.formula for c in found)), (t,) * any(c.means for c in found)
                 inner = [x for x in variables(needs) if x != index and x not in t.free]
                 for need in conjuncts(lower(READ_NEAR[t.op](t, for_all(needs, *inner), index))):
-                    yield guarded(Condition(need, bound, means), guard)
+                    yield guarded(Condition(need, bound or bool(means), means), guard)
         elif t.op == "converges":  # it is defined also where it is false
             itself = implies(guard, lower(t))
             yield from (c for c in visit(t.args[0], guard, bound, scope) if c.formula != itself)
@@ -97,8 +100,34 @@ def conditions(
                 yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
         for need in conjuncts(named(t) if t.op == "app" else _need(t)):
             yield Condition(implies(guard, need), bound)
+        if meanings and t.op == "app" and any(arg.random for arg in t.args):
+            moved = [x for x, arg in zip(t.value.parameters, t.args, strict=True) if arg.random and x.op != "int"]
+            for need in (f for f in _almost_sure_needs(t.value, meanings) if not f.free.isdisjoint(moved)):
+                yield Condition(implies(guard, _at(need, t)), True)
 
     return list(dict.fromkeys(visit(term, TRUE, False, (term, *context))))
+
+
+@lru_cache(maxsize=1 << 10)
+def _almost_sure_needs(symbol: Symbol, meanings: Meanings) -> tuple[Term, ...]:
+    """What a name's check may have shown only almost surely for each fixed argument, and so not for a random one."""
+    names = meanings.signature
+    checks = (names.statements[id] for id in names.checks_beneath(symbol()) if id in names.statements)
+    if not (symbol.random and any(c.almost_surely for c in checks) and (body := names.declarations[symbol].formula)):
+        return ()
+
+    def named(inner: Term) -> Term:
+        beneath = () if inner.value == symbol else _almost_sure_needs(inner.value, meanings)
+        return conj(*(_at(need, inner) for need in beneath))
+
+    fixed = symbol.parameters[names.kind(symbol) == "recurrence" :]  # a recurrence needs each of its steps
+    found = (c for c in conditions(meanings.valued(body), symbol.parameters, named, meanings) if not c.means)
+    needs = (implies(meanings.domain(symbol()), c.formula) for c in found if c.formula.random)
+    return tuple(for_all(f, *(x for x in variables(f) if x not in fixed and not names.is_constant(x))) for f in needs)
+
+
+def _at(formula: Term, application: Term) -> Term:
+    return lower(substitute(formula, dict(zip(application.value.parameters, application.args, strict=True))))
 
 
 def unless_random(guard: Term) -> Term:

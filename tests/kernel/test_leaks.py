@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from checkers import InputError, Proof, check
+from checkers import InputError, Proof, by, check
 from checkers.kernel.certificate import Goal, Lemma, Rejected
 from checkers.kernel.lemmas import parts
 from checkers.kernel.logic import abstraction
@@ -129,6 +129,25 @@ def test_to_ask_whether_something_converges_is_not_to_say_so(form):
     assert asked.hypotheses(proof.names.meanings_at()) == (lower(asked.given[0]),)
     proof.step("either", f"not converges({form}) or {form} < {form} + 1")
     assert check(proof, jobs=1, timeout=60).step("either").status.proved
+
+
+@pytest.mark.parametrize(("claim", "given"), [("0*{} + S(1) == 1", "x == x"), ("S(1) == 1", "0*{} == 0")])
+def test_what_a_mean_needs_beneath_a_derivative_is_no_fact(claim, given):
+    proof, slope = world(), "diff(x*ite(S(1) + 1 != 0, average(1/(S(1) + 1), 2), 0), x, 0)"
+    proof.source("S(k)", "sign")
+    proof.step("false", claim.format(slope), [given.format(slope)])
+    assert not check(proof, jobs=1, timeout=60).step("false").status.passes
+
+
+def test_a_name_that_is_defined_almost_surely_need_not_be_at_a_random_argument():
+    proof = world()
+    proof.define(
+        "D(x)", "1/(N - x)", using=[proof.cite("no-atom", "P(N != x) == 1", source="a book"), by.certain("N != x")]
+    )
+    proof.define("Shifted(x)", "D(x + 1)")
+    for id, name in enumerate(["D(x)", "D(N + 1)", "D(N)", "Shifted(N - 1)"]):
+        proof.step(f"square-{id}", f"{name}^2 >= 0")
+    assert [step.status.passes for step in check(proof, jobs=1, timeout=60).steps] == [True] * 4 + [False] * 2
 
 
 def test_a_mean_is_finite_throughout_the_range_of_a_variable_named_like_a_constant():
