@@ -13,11 +13,11 @@ from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.orders import HIDDEN
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.verdict import Evidence, Shows, Verdict, judge, routed
-from checkers.language.terms import Term, binds, conjuncts, subterms
+from checkers.language.terms import Term, binds, subterms
 from checkers.search import strategy, theories
 from checkers.search.atoms import ANALYTIC, atoms, function_atoms, open_atoms
 from checkers.search.budget import Budget, OutOfTime
-from checkers.search.relaxation import Hints, Route, route_to_arithmetic
+from checkers.search.relaxation import Hints, Route, bounds_a_stranger, has_new_name, route_to_arithmetic
 from checkers.search.relevance import keeping
 from checkers.search.witness.confirm import Prover
 from checkers.search.witness.finder import Finder
@@ -106,17 +106,6 @@ def _is_general(hypothesis: Term) -> bool:
     return not expectation_in(hypothesis) and any(binds(t) and not is_core(t) for t in subterms(hypothesis))
 
 
-def _bounds_a_stranger(goal: Goal) -> bool:
-    """Whether the claim bounds a variable of which the hypotheses say nothing, as a premise's own letters do."""
-    known = frozenset[Term]().union(*(h.free for h in goal.hypotheses))
-    relations = (part.args for part in conjuncts(goal.claim) if part.op in ("lt", "le", "eq"))
-    return any(x.is_variable and x not in known | y.free for sides in relations for x, y in (sides, sides[::-1]))
-
-
-def _has_new_name(goal: Goal) -> bool:
-    return not set(symbols_in(goal.claim)) <= set(symbols_in(*goal.hypotheses))
-
-
 def _accepted(verdict: Verdict) -> Verdict | None:
     return verdict if verdict.evidence else None
 
@@ -160,7 +149,7 @@ class _Search:
         if self.obligation.kind == Kind.FINITE:
             return verdict or self.finite()
         if self.hints.is_optional and not verdict:
-            if _bounds_a_stranger(self.obligation.goal):
+            if bounds_a_stranger(self.obligation.goal):
                 return None
             if self.hints.is_auto or self.obligation.goal.claim.random:  # inference will place the premise
                 return self.proved(strategy.linear, self.part(_QUICK_PROOF))
@@ -324,7 +313,7 @@ class _Search:
         if glances_first:
             yield self.broken(self.on_goal, _GLANCE)
         quick = partial(strategy.quick, lean=self.hints.has_premises)
-        needs_premises = self.infers_first and not self.recalls and _has_new_name(self.obligation.goal)
+        needs_premises = self.infers_first and not self.recalls and has_new_name(self.obligation.goal)
         if not (is_alone and open_atoms(goal.claim)):
             yield self.proved(strategy.linear if needs_premises else quick, self.part(_QUICK_PROOF))
         if (self.has_names or not is_alone) and not self.recalls and not self.hints.is_optional:

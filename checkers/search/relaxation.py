@@ -58,6 +58,17 @@ def route_to_arithmetic(goal: Goal, context: Context | None, hints: Hints) -> Ro
     return (*route, *[Certificate("have", lemmas=facts)] * bool(facts), Certificate("abstract"))
 
 
+def bounds_a_stranger(goal: Goal) -> bool:
+    """Whether the claim bounds a variable of which the hypotheses say nothing, as a premise's own letters do."""
+    known = frozenset[Term]().union(*(h.free for h in goal.hypotheses))
+    relations = (part.args for part in conjuncts(goal.claim) if part.op in ("lt", "le", "eq"))
+    return any(x.is_variable and x not in known | y.free for sides in relations for x, y in (sides, sides[::-1]))
+
+
+def has_new_name(goal: Goal) -> bool:
+    return not set(symbols_in(goal.claim)) <= set(symbols_in(*goal.hypotheses))
+
+
 def along(route: Route, proof: Certificate) -> Certificate:
     """The route and a proof of what it leaves, as one certificate."""
     for step in reversed(route):

@@ -1,9 +1,15 @@
 """Premises that search finds: instances of named steps, definitions, routine rules and, with auto, the steps too."""
 
+import pytest
+
 from checkers import Proof, check
+from checkers.kernel.lowering import lower
 from checkers.proof.adoption import join
+from checkers.proof.plan import plan
 from checkers.runner.examine import Job, examine
 from checkers.search.premises import inference
+from checkers.search.premises.catalogue import Catalogue
+from checkers.search.relaxation import Hints
 
 
 def sequence(auto=False):
@@ -87,3 +93,60 @@ def test_a_library_fact_that_search_finds_joins_the_report():
     assert finding.status.proved and list(proof.steps) == ["law"]
     join(proof.names, finding.basis.steps)
     assert list(proof.steps)[-1] == "law" and "sign-sum-law" in proof.steps
+
+
+def alone(claim, given, effort):
+    """The finding for one claim about a sequence a(k), Bernoulli entries B(i) and signs U(i)."""
+    proof = Proof("One claim", auto=True)
+    proof.variables("n, i, k, s: int", "x, y: real")
+    proof.quantity("a(k)", "a sequence", random=False)
+    proof.source("B(i)", "bernoulli", "1/3")
+    proof.source("U(i)", "sign")
+    return examine(proof.step("claim", claim, given), Job({}, 100, effort=effort), {})
+
+
+EXCEPTION = ["1 <= s <= n", "forall(a(i) <= ite(i == s, y, x), i, 1, n)"]
+KINDS = [
+    ("sum(ite(i == s, a(i), 0), i, 1, n) == a({})", "s", "n", ["1 <= s <= n"]),
+    ("sum(U(ite(i == s, 0, i)), i, 1, n) == sum(U(i), i, 1, n) + U(0) - U({})", "s", "1", ["1 <= s <= n"]),
+    ("sum(a(i), i, 1, n)/n <= x + (y - x{})/n", "", " - 1", EXCEPTION),
+    ("prod(a(0), i, 1, n) == a(0)^(n{})", "", " + 1", ["n >= 0"]),
+    ("prod(ite(i == s, a(1), a(0)), i, 1, n) == a(1)*a(0)^(n{})", " - 1", "", ["1 <= s <= n"]),
+    ("sum({0}(i)^2, i, 1, n) == sum({0}(i), i, 1, n)", "B", "U", []),
+    ("average(B(1)*B({}), 0) == B(1)/3", "0", "1", []),
+]
+
+
+@pytest.mark.parametrize(("claim", "true", "false", "given"), KINDS)
+def test_a_routine_rule_proves_its_kind_and_no_near_miss(claim, true, false, given):
+    assert alone(claim.format(true), given, effort=1).status.proved
+    assert not alone(claim.format(false), given, effort=0.03).status.passes
+
+
+def test_a_step_of_arithmetic_is_matched_as_it_is_written():
+    proof = sequence(auto=True)
+    proof.variables("y, z: real")
+    proof.step("powers", "(x + y)^5 + z^7 > 3", ["x >= 0", "y >= 0", "z >= 3"])
+    step = proof.step("use", "(a(1) + a(2))^5 + (a(3) + 3)^7 > 3")
+    kernel = plan(step, proof.values())[0].context
+    found = Catalogue(kernel, Hints(is_auto=True)).by_form(lower(step.claim))
+    assert [sorted(map(str, binding.values())) for _, binding, _ in found] == [["a(1)", "a(2)", "a(3) + 3"]]
+
+
+def test_uses_holds_no_step_that_the_cases_of_a_sum_can_do_without():
+    proof = sequence(auto=True)
+    proof.step("double", "2*a(k) >= a(k + 1)", given=["k >= 1"])
+    proof.step("total", "sum(a(k + 1), k, 1, n) <= 2*sum(a(k), k, 1, n)", given=["n >= 1"])
+    assert check(proof, jobs=1).step("total").uses in [("growth",), ("double",)]
+
+
+def test_a_proof_does_not_depend_on_what_the_worker_did_before():
+    def evidence(first):
+        proof, known = sequence(auto=True), {}
+        proof.step("twice", "a(n + 2) <= 4*a(n)", given=["n >= 1"])
+        proof.step("mean", "sum(a(k + 2), k, 1, n)/n <= 4*sum(a(k), k, 1, n)/n", given=["n >= 1"])
+        findings = [examine(proof.steps[id], Job(proof.values(), 100), known) for id in (*first, "mean")]
+        assert findings[-1].status.proved
+        return [record.evidence for record in findings[-1].records]
+
+    assert evidence([]) == evidence(["twice", "mean"])

@@ -28,6 +28,7 @@ class Catalogue:
         ids = filter(kernel.may_use, signature.statements if hints.is_auto else hints.steps)
         self._statements = [signature.statements[id] for id in ids]
         self._by_head: dict[str, list[Statement]] = defaultdict(list)
+        self._triggers: dict[str, list[tuple[Pattern, Term, float]]] = {}
         for statement in self._statements:
             for name in _heads(statement):
                 self._by_head[name].append(statement)
@@ -35,18 +36,18 @@ class Catalogue:
     def speaks_of(self, atom: Term) -> bool:
         return any(s.kind != "definition" and atom.value in symbols_in(s.claim) for s in self._by_head[head(atom)])
 
-    def about(self, atom: Term) -> Iterator[tuple[Pattern, Term, float]]:
+    def about(self, atom: Term) -> list[tuple[Pattern, Term, float]]:
         """Each pattern with a trigger that the atom may match, and its cost."""
-        name = head(atom)
-        for statement in self._by_head[name]:
-            for pattern, cost in self._patterns(statement):
-                yield from ((pattern, trigger, cost) for trigger in pattern.triggers if head(trigger) == name)
+        if (name := head(atom)) not in self._triggers:
+            found = (pair for statement in self._by_head[name] for pair in self._patterns(statement))
+            self._triggers[name] = [(p, t, cost) for p, cost in found for t in p.triggers if head(t) == name]
+        return self._triggers[name]
 
     def by_form(self, claim: Term) -> Iterator[tuple[Pattern, Binding, float]]:
         """Each step of plain arithmetic with a side that is written like one of the claim's."""
         sides = [side for part, _ in literals(claim) if part.op in RELATIONS for side in part.args]
         for statement in dict.fromkeys(s for side in sides if side.args for s in self._by_head[side.op]):
-            for pattern, cost in self._patterns(statement) if is_core(statement.claim) else ():
+            for pattern, cost in self._patterns(statement) if is_core(lower(statement.claim)) else ():
                 found = (verbatim(own, side, {}) for own in pattern.sides for side in sides)
                 yield from ((pattern, binding, cost) for binding in found if binding)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from checkers.kernel import lemmas
@@ -74,7 +75,7 @@ def _proved_for(_step: Statement, _meanings: Meanings) -> dict[tuple[object, ...
 
 
 def _for_one_claim(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Iterator[Certificate | None]:
-    proved, key = _proved_for(kernel.statement, kernel.meanings), (goal, hints.steps, hints.favoured)
+    proved, key = _proved_for(kernel.statement, kernel.meanings), (goal, replace(hints, lines=()))
     before = budget.left
     if key in proved and proved[key][1] < before:
         budget.spend(proved[key][1])

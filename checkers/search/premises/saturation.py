@@ -7,12 +7,12 @@ every index or outcome becomes a conjecture, which is tried after each round.
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import methodcaller
 
 from checkers.kernel import lemmas
 from checkers.kernel.canonical import canonical
@@ -20,7 +20,7 @@ from checkers.kernel.certificate import MALFORMED, Goal, Lemma, Rejected, Trace
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
 from checkers.kernel.statements import Context, Instance
-from checkers.language.terms import FALSE, TRUE, Term, binds, body_at, conj, conjuncts, implies, negate, renamed
+from checkers.language.terms import FALSE, TRUE, Term, body_at, conj, conjuncts, implies, negate, renamed
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
 from checkers.search.premises import patterns
@@ -41,34 +41,23 @@ from checkers.search.premises.offers import (
 )
 from checkers.search.premises.patterns import Pattern
 from checkers.search.premises.pool import Fact, Pool, is_evident
+from checkers.search.premises.ranking import Ranking
 from checkers.search.premises.shapes import (
     RELATIONS,
-    atoms_in,
-    branches,
     conclusions,
-    depths,
-    difference,
     head,
-    is_akin,
     is_general,
-    is_named,
+    is_trivial,
     literals,
-    spans,
     sure_event,
 )
 
-# Surcharges on an instance of a step
-_NEW_ATOM_COST, _MOST_NEW_ATOMS, _NEW_ARGUMENT_COST, _UNCONNECTED_COST = 0.25, 6, 0.5, 3
-_DOUBT_COSTS = (0.5, 0.8)  # its conditions are tried once before each
-_UNPROMPTED_COST, _SIBLING_COST, _CASE_COST = 2.3, 0.9, 0.05
-
-_RANGE_COST, _REMOTE_COST, _NEW_CONDITION_COST = 0.7, 0.8, 0.3
+_UNPROMPTED_COST, _SIBLING_COST, _CASE_COST, _MEMBER_COST = 2.3, 0.9, 0.05, 0.25
+_REMOTE_COST, _OPEN_COST = 0.8, 0.3
+_DOUBT_COSTS = (0.5, 0.8)  # the conditions of a step are tried once before each
+_NEAR = 0.7  # an aim that costs less guides the choice of steps
 _GUESS_LEAD, _GLUE_LEAD = 0.3, 0.6  # how far these may run ahead of the premises
-_DEPTH_COST, _ASIDE_COST, _OPEN_COST, _NEAR = 0.25, 0.9, 0.3, 0.7
-_MEMBER_COST = 0.25
-_CLEAR_GAIN = 0.35  # an atom that turns up again, cheaper by this, calls for its premises anew
-_MOST_SIZE, _SIZE_PER_UNIT = 3000, 40
-_MATCH_UNITS, _LEMMA_UNITS = 0.3, 0.5
+_MATCH_UNITS, _LEMMA_UNITS, _SIZE_PER_UNIT = 0.3, 0.5, 40
 _GLUE_PER_PREMISE, _PREMISES_PER_GUESS = 2, 2
 _FACTS_BEFORE_RETRY, _GROWTH_BEFORE_RETRY = 5, 1.2
 _UNFOLDINGS, _UNFOLDING_SHARE = ("definition", "written_out"), 0.4
@@ -100,16 +89,14 @@ class Saturation:
         self.goal, self.kernel, self.meanings, self.budget = goal, kernel, kernel.meanings, budget
         self.denial = conjuncts(negate(goal.claim))
         self.pool, self.indices = Pool(goal.hypotheses, self.denial, budget, kernel), Indices()
-        self.costs: dict[Term, float] = {}
+        self.ranking = Ranking(goal, self.indices)
+        self.costs, self.known, self._atoms = self.ranking.costs, self.ranking.known, self.ranking.atoms
         self.premises: list[Premise] = []
         self.doubtful: list[tuple[Lemma, Guard]] = []  # instances of steps, with conditions that were not shown
-        self._variables = frozenset(goal.variables)
-        self._aims: dict[frozenset[Term], frozenset[str]] = {}  # the names in each that is near, and their heads
-        self._arguments: set[Term] = set()
-        self._by_head: dict[str, dict[Term, float]] = defaultdict(dict)
         self._watchers: dict[str, list[tuple[Pattern, Term, float]]] = defaultdict(list)
         self._premises, self._guesses, self._glue = Queue(), Queue(), Queue()
         self._offered: dict[Offer, float] = {}
+        self._instances: dict[Lemma, Instance] = {}
         self._seen: set[object] = set()
         self._conjectures: list[_Conjecture] = []
         self._applies: dict[Term, tuple[bool | None, int]] = {}
@@ -120,28 +107,14 @@ class Saturation:
         self._premises.push(_UNPROMPTED_COST, self._offer_all)
         self.aim(goal.claim, (), 0)
         for hypothesis in goal.hypotheses:
-            self._learn(hypothesis, (), self._cost_of(hypothesis))
+            self._learn(hypothesis, (), self.ranking.of_hypothesis(hypothesis))
         # The other links of a chain tell what this one is about.
         self.notice(lower(self.meanings.valued(kernel.statement.claim)), _SIBLING_COST)
-
-    def _cost_of(self, hypothesis: Term) -> float:
-        """The names in a bound on a variable are seldom what the claim is about. An induction hypothesis is."""
-        if hypothesis.op in ("lt", "le") and not hypothesis.random and any(a.is_variable for a in hypothesis.args):
-            return HYPOTHESIS_COST + _RANGE_COST
-        own, claimed = (set(map(head, self._names(t))) for t in (hypothesis, self.goal.claim))
-        return HYPOTHESIS_COST / 2 if own and own == claimed else HYPOTHESIS_COST
 
     def is_first(self, *key: object) -> bool:
         size = len(self._seen)
         self._seen.add(key)
         return len(self._seen) > size
-
-    def known(self, name: str) -> Sequence[tuple[Term, float]]:
-        """The atoms or relations with this head, cheapest first."""
-        return sorted(self._by_head[name].items(), key=lambda pair: pair[1])
-
-    def _is_ours(self, term: Term) -> bool:
-        return all(x in self._variables or x in self.indices.ranges for x in term.free)
 
     def _tell(self, event: Callable[[Rules], None]) -> None:
         for rules in self._rules:
@@ -165,7 +138,7 @@ class Saturation:
         """Offer its instances at the atoms so far, and at those to come."""
         for trigger in pattern.triggers:
             self._watchers[head(trigger)].append((pattern, trigger, cost))
-            for atom, own in self._by_head[head(trigger)].items():
+            for atom, own in self.ranking.by_head[head(trigger)].items():
                 self._prompt(pattern, trigger, atom, max(cost, own) + _MEMBER_COST)
 
     def _prompt(self, pattern: Pattern, trigger: Term, atom: Term, cost: float, more: float = 0) -> None:
@@ -176,16 +149,9 @@ class Saturation:
             self._push(cost + _UNPROMPTED_COST, Offer((fact,), is_step=True))
 
     def _call_for_steps(self, atom: Term, cost: float) -> None:
-        """Guess at the surcharges from the names alone, so that most steps need never be matched."""
-
-        def guess(heads: frozenset[str]) -> float:
-            new = sum(not self._by_head[name] for name in heads)
-            return _NEW_ATOM_COST * min(new, _MOST_NEW_ATOMS) + _aside(heads, self._aims.values())
-
         for pattern, trigger, own in self._steps.about(atom):
-            own += _NEW_CONDITION_COST * any(not self._by_head[name] for name in pattern.assumes)
-            more = min(map(guess, pattern.beside[trigger]), default=_ASIDE_COST) * self._steps.share(pattern.name)
-            self._prompt(pattern, trigger, atom, cost + own, more)
+            more = self.ranking.guess(pattern, trigger) * self._steps.share(pattern.name)
+            self._prompt(pattern, trigger, atom, cost + (own + self.ranking.of_conditions(pattern)), more)
 
     def _call_by_form(self, claim: Term, cost: float) -> None:
         """The normal form takes a polynomial apart, so a step of plain arithmetic is also matched as it is written."""
@@ -207,18 +173,12 @@ class Saturation:
                 if len(binding) < len(pattern.defaults):
                     self._premises.push(cost + extra + _OPEN_COST, partial(complete, binding, cost + extra, self.known))
 
-    def notice(self, term: Term, cost: float) -> None:
+    def notice(self, term: Term, least: float) -> None:
         """Let the term's atoms call for premises."""
-        depth = depths(term)
-        costs = ((atom, cost + _DEPTH_COST * depth.get(atom, 0)) for atom in self._atoms(term))
-        new = {atom: own for atom, own in costs if own + _CLEAR_GAIN < self.costs.get(atom, math.inf)}
-        for atom, own in new.items():
-            self.costs[atom] = self._by_head[head(atom)][atom] = own
-            self._arguments.update(atom.args)
-        for atom, cost in new.items():
+        for atom, cost in self.ranking.add_atoms(term, least).items():
             if self.meanings.signature.kind(atom) in ("definition", "recurrence"):
                 self.offer(cost + self._unfolding_cost(atom, cost), lemma("definition", atom))
-            self._tell(partial(_on_atom, atom, cost))
+            self._tell(methodcaller("on_atom", atom, cost))
             self._premises.push(cost + STEP_COST, partial(self._call_for_steps, atom, cost + STEP_COST))
             for pattern, trigger, own in self._watchers[head(atom)]:
                 self._prompt(pattern, trigger, atom, max(cost, own) + _MEMBER_COST)
@@ -229,26 +189,16 @@ class Saturation:
             return DEFINITION_COST + _REMOTE_COST * (cost > HYPOTHESIS_COST)
         if name.is_formula:
             return INSIDE_COST
-        is_alias = self.meanings.body(name).op == "app"
-        return DEFINITION_COST + _REMOTE_COST * (
-            cost > HYPOTHESIS_COST and not is_alias and self._steps.speaks_of(name)
-        )
-
-    def _atoms(self, term: Term) -> list[Term]:
-        parts = [part for part, _ in literals(term) if not is_general(part)] if term.is_formula else [term]
-        return [a for part in parts for a in atoms_in(part) if self._is_ours(a) and a.size <= _MOST_SIZE]
-
-    def _names(self, *terms: Term) -> frozenset[Term]:
-        return frozenset(atom for term in terms for atom in self._atoms(term) if is_named(atom))
+        is_told = self.meanings.body(name).op != "app" and self._steps.speaks_of(name)
+        return DEFINITION_COST + _REMOTE_COST * (cost > HYPOTHESIS_COST and is_told)
 
     def aim(self, claim: Term, guard: Guard, cost: float, within: Term | None = None) -> None:
         """Prepare to show the claim under the guard, perhaps as a case of the general claim `within`."""
         if not self.is_first("aim", claim, guard):
             return
-        if cost < _NEAR and (names := self._names(claim)):
-            self._aims[names] = frozenset(map(head, names))
         self.notice(claim, cost)
         if cost < _NEAR:
+            self.ranking.add_aim(claim)
             self._premises.push(cost + STEP_COST, partial(self._call_by_form, claim, cost + STEP_COST))
         for conditions, part in conclusions(claim):
             for condition in conditions:
@@ -271,16 +221,16 @@ class Saturation:
     def _learn(self, formula: Term, guard: Guard, cost: float, is_stated: bool = False) -> None:
         """Of a step with several parts, those that stray further from the known atoms cost more."""
         parts = list(conclusions(formula))
-        weighed = self._weighed(formula) if is_stated and len(parts) > 1 else {}
+        weighed = self.ranking.strays(formula) if is_stated and len(parts) > 1 else {}
         strays = [weighed.get(part, min(weighed.values(), default=0)) for _, part in parts]
         for (conditions, part), stray in sorted(zip(parts, strays, strict=True), key=lambda pair: pair[1]):
             own = cost + stray - min(strays)
-            if self._is_ours(part) and self.is_first("premise", conditions, part):
+            if self.ranking.is_ours(part) and self.is_first("premise", conditions, part):
                 self.notice(part, own)
                 self.premises.append(Premise(conditions, part, own, is_stated))
-                self._tell(partial(_on_premise, self.premises[-1]))
+                self._tell(methodcaller("on_premise", self.premises[-1]))
             self.notice(whole := implies(conj(*conditions), part), own + INSIDE_COST)
-            for literal, holds in (pair for pair in literals(whole) if self._is_ours(pair[0])):
+            for literal, holds in (pair for pair in literals(whole) if self.ranking.is_ours(pair[0])):
                 if is_general(literal) and holds:
                     self._use(literal, own)
                 elif is_general(literal):
@@ -290,7 +240,7 @@ class Saturation:
 
     def _may_hold(self, relation: Term, cost: float) -> None:
         if self.is_first("relation", canonical(relation)):
-            self._by_head["relation"][relation] = cost
+            self.ranking.by_head["relation"][relation] = cost
             self._tell(lambda rules: rules.on_relation(relation, cost))
 
     def _use(self, general: Term, cost: float) -> None:
@@ -340,7 +290,7 @@ class Saturation:
     def _instance(self, fact: Lemma | Fact) -> Instance:
         if isinstance(fact, Fact):
             return Instance((), fact.formula)
-        found = lemmas.used(fact, Trace(self.kernel))
+        found = self._instances[fact] = self._instances.get(fact) or lemmas.used(fact, Trace(self.kernel))
         if found.almost_surely and not self.kernel.ignores_null_sets:
             raise Rejected("it holds only almost surely")
         return found
@@ -351,18 +301,14 @@ class Saturation:
             return None
         needs = conjuncts(*found.conditions)
         if not offer.stage:
-            parts = [part for _, part in conclusions(found.fact) if self._is_ours(part) and not _is_trivial(part)]
-            if not parts or not all(map(self._is_ours, needs)):
+            parts = [part for _, part in conclusions(found.fact) if self.ranking.is_ours(part) and not is_trivial(part)]
+            if not parts or not all(map(self.ranking.is_ours, needs)):
                 return MOST_COST
             self.budget.spend(found.fact.size / _SIZE_PER_UNIT)
-            is_unfolding = offer.name in _UNFOLDINGS
             if offer.is_step:
-                return min(self._weighed(found.fact).values(), default=0) * self._steps.share(offer.name)
-            return (
-                self._novelty(conj(*parts)) * _UNFOLDING_SHARE
-                if is_unfolding and not any(t.is_formula for t in offer.terms)
-                else 0
-            )
+                return min(self.ranking.strays(found.fact).values(), default=0) * self._steps.share(offer.name)
+            is_unfolding = offer.name in _UNFOLDINGS and not any(t.is_formula for t in offer.terms)
+            return self.ranking.novelty(*parts) * _UNFOLDING_SHARE if is_unfolding else 0
         needs = tuple(n for n in needs if not any(is_general(p) or p.op in _FROM_SOURCES for p, _ in literals(n)))
         needs = tuple(n for n in needs if not (n.random and self._is_a_case(n)))
         if False in (verdicts := [self.holds(need, tries_hard=bool(self._atoms(need))) for need in needs]):
@@ -374,28 +320,9 @@ class Saturation:
         self.doubtful += [(fact, unshown) for fact in offer.lemmas if unshown and isinstance(fact, Lemma)]
         return None
 
-    def _weighed(self, formula: Term) -> dict[Term, float]:
-        """How far each part that has an atom strays from the aims."""
-        found: dict[Term, float] = {}
-        for span, parts in spans(formula).items():
-            if any(map(self._atoms, span)) and not _is_trivial(span[0]):
-                cost = self._novelty(*span) + _aside(self._names(*span), self._aims)
-                found |= {part: min(cost, found.get(part, cost)) for part in parts}
-        return found
-
     def _is_a_case(self, event: Term) -> bool:
         """Whether a step's condition may be one side of a case split, or an event whose probability matters."""
-        return bool(self._by_head["P"]) or all(atom in self.costs for atom in self._atoms(event))
-
-    def _novelty(self, *terms: Term) -> float:
-        atoms = {atom for term in terms for atom in self._atoms(term) if not branches(atom)}
-        new = [atom for atom in atoms if atom not in self.costs]
-        indices = {a for atom in new if not binds(atom) and atom.op in ("app", "pow") for a in atom.args if a.args}
-        strange = {a for a in indices - self._arguments if a not in atoms}
-        is_unconnected = len(new) == len(atoms) and any(atom.op == "app" or binds(atom) for atom in new)
-        is_unconnected &= not any(is_akin(a, b) for a in new if a.op == "P" for b in self._by_head["P"])
-        total = _NEW_ATOM_COST * min(len(new), _MOST_NEW_ATOMS) + _NEW_ARGUMENT_COST * min(len(strange), 2)
-        return total + _UNCONNECTED_COST * is_unconnected
+        return bool(self.ranking.by_head["P"]) or all(atom in self.costs for atom in self._atoms(event))
 
     def holds(self, need: Term, tries_hard: bool = True) -> bool | None:
         """Whether it follows, or contradicts the hypotheses, with each generic index in its range."""
@@ -423,7 +350,7 @@ class Saturation:
                 formula, name = self._instance(fact).formula, fact.name if isinstance(fact, Lemma) else ""
                 self.pool.add(fact if isinstance(fact, Fact) else Fact(formula, fact))
                 if offer.is_glue:
-                    self._tell(partial(_on_glue, formula, cost))
+                    self._tell(methodcaller("on_glue", formula, cost))
                 elif name != "congruent":
                     self._learn(formula, offer.guard, cost, offer.is_step or name in _STATED)
         return len(self.pool.facts) > size and offer.name != "support"
@@ -454,7 +381,8 @@ class Saturation:
             if scope(claim) or any(self._atoms(need) or self.holds(need) is False for need in unshown):
                 return None
             claim = implies(conj(*unshown), claim)
-        among = [f for f in self.pool.facts.values() if not any(g.formula in self.denial for g in f.beneath)]
+        denied = {self.pool.facts[formula] for formula in self.denial}
+        among = [fact for fact in self.pool.facts.values() if denied.isdisjoint(fact.beneath)]
         if (core := self.pool.support(claim, scope(claim), among)) is None:
             return None
         case: tuple[Term, Guard] | None = claim, scope(claim)
@@ -463,25 +391,3 @@ class Saturation:
             fact, claim = Fact(implies(conj(*scope(wider)), wider), rests_on=core, case=case), wider
             core, case = (fact,), None
         return fact
-
-
-def _aside(names: frozenset[object], aims: Iterable[frozenset[object]]) -> float:
-    """Nothing for what speaks of just the names in some aim."""
-    share = 0.5 if len(names) == 1 else 1  # the sign or range of a name is often wanted
-    return share * _ASIDE_COST * (1 - max((len(names & aim) / len(names | aim) for aim in aims), default=0.5))
-
-
-def _is_trivial(claim: Term) -> bool:
-    return claim.op in ("le", "eq") and not difference(claim)
-
-
-def _on_atom(atom: Term, cost: float, rules: Rules) -> None:
-    rules.on_atom(atom, cost)
-
-
-def _on_premise(premise: Premise, rules: Rules) -> None:
-    rules.on_premise(premise)
-
-
-def _on_glue(formula: Term, cost: float, rules: Rules) -> None:
-    rules.on_glue(formula, cost)

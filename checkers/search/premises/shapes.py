@@ -24,6 +24,10 @@ def difference(relation: Term) -> Polynomial:
     return polynomial(relation.args[1] - relation.args[0])
 
 
+def is_trivial(claim: Term) -> bool:
+    return claim.op in ("le", "eq") and not difference(claim)
+
+
 def _factors(p: Polynomial) -> list[Term]:
     return [atom for monomial in p for atom, _ in monomial]
 
