@@ -55,6 +55,7 @@ from checkers.search.premises.shapes import (
 _UNPROMPTED_COST, _SIBLING_COST, _CASE_COST, _MEMBER_COST = 2.3, 0.9, 0.05, 0.25
 _REMOTE_COST, _OPEN_COST = 0.8, 0.3
 _DOUBT_COSTS = (0.5, 0.8)  # the conditions of a step are tried once before each
+_NEEDED_SHARE = 0.4  # of a step's cost, for its conditions about all indices or outcomes
 _NEAR = 0.7  # an aim that costs less guides the choice of steps
 _GUESS_LEAD, _GLUE_LEAD = 0.3, 0.6  # how far these may run ahead of the premises
 _MATCH_UNITS, _LEMMA_UNITS, _SIZE_PER_UNIT = 0.3, 0.5, 40
@@ -234,7 +235,9 @@ class Saturation:
                 if is_general(literal) and holds:
                     self._use(literal, own)
                 elif is_general(literal):
-                    self._want(literal, guard, own)
+                    self._want(literal, guard, own * (_NEEDED_SHARE if is_stated else 1))
+                elif literal.op in _FROM_SOURCES and not holds and is_stated:
+                    self.notice(literal, own * _NEEDED_SHARE)
                 elif holds and literal.op in RELATIONS:
                     self._may_hold(literal, own)
 
