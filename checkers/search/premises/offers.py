@@ -50,6 +50,19 @@ class Premise:
     is_stated: bool = False  # by an earlier step or a definition
 
 
+@dataclass(eq=False)
+class Conjecture:
+    """The claim holds under the guard if the case does, for an index `inside` its range or at every outcome."""
+
+    guard: Guard
+    claim: Term
+    case: Term
+    inside: Guard
+    cost: float
+    next_round: int = 0
+    failures: int = 0
+
+
 class Queue:
     """Cheapest first. An entry that is a function makes offers of its own when its turn comes."""
 

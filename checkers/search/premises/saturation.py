@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import methodcaller
 
@@ -19,7 +19,7 @@ from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import MALFORMED, Goal, Lemma, Rejected, Trace
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import lower
-from checkers.kernel.statements import Context, Instance
+from checkers.kernel.statements import STEP, Context, Instance
 from checkers.language.terms import FALSE, TRUE, Term, body_at, conj, conjuncts, implies, negate, renamed
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
@@ -34,6 +34,7 @@ from checkers.search.premises.offers import (
     INSIDE_COST,
     MOST_COST,
     STEP_COST,
+    Conjecture,
     Offer,
     Premise,
     Queue,
@@ -70,19 +71,6 @@ _FROM_SOURCES = ("independent", "independent_terms", "integrable", "same_law", "
 NO_INSTANCE = (Rejected, *MALFORMED)
 
 
-@dataclass(eq=False)
-class _Conjecture:
-    """The claim holds under the guard if the case does, for an index `inside` its range or at every outcome."""
-
-    guard: Guard
-    claim: Term
-    case: Term
-    inside: Guard
-    cost: float
-    next_round: int = 0
-    failures: int = 0
-
-
 class Saturation:
     def __init__(
         self, goal: Goal, kernel: Context, budget: Budget, steps: Catalogue, rules: Iterable[type[Rules]]
@@ -99,7 +87,7 @@ class Saturation:
         self._offered: dict[Offer, float] = {}
         self._instances: dict[Lemma, Instance] = {}
         self._seen: set[object] = set()
-        self._conjectures: list[_Conjecture] = []
+        self._conjectures: list[Conjecture] = []
         self._applies: dict[Term, tuple[bool | None, int]] = {}
         self._round = 0
         self._rules = [kind(self) for kind in rules]
@@ -219,9 +207,10 @@ class Saturation:
             self._may_hold(negate(literal) if holds and literal.op != "eq" else literal, cost)
             self._tell(lambda rules: rules.on_aim(literal, guard, cost, within) if holds else None)
 
-    def _learn(self, formula: Term, guard: Guard, cost: float, is_stated: bool = False) -> None:
+    def _learn(self, formula: Term, guard: Guard, cost: float, source: str = "") -> None:
         """Of a step with several parts, those that stray further from the known atoms cost more."""
-        parts = list(conclusions(formula))
+        parts, is_step = list(conclusions(formula)), source.startswith(STEP)
+        is_stated = is_step or source in _STATED
         weighed = self.ranking.strays(formula) if is_stated and len(parts) > 1 else {}
         strays = [weighed.get(part, min(weighed.values(), default=0)) for _, part in parts]
         for (conditions, part), stray in sorted(zip(parts, strays, strict=True), key=lambda pair: pair[1]):
@@ -234,9 +223,9 @@ class Saturation:
             for literal, holds in (pair for pair in literals(whole) if self.ranking.is_ours(pair[0])):
                 if is_general(literal) and holds:
                     self._use(literal, own)
-                elif is_general(literal):
-                    self._want(literal, guard, own * (_NEEDED_SHARE if is_stated else 1))
-                elif literal.op in _FROM_SOURCES and not holds and is_stated:
+                elif is_general(literal) and not (source == "specialised" and literal in conditions):
+                    self._want(literal, guard, own * (_NEEDED_SHARE if is_step else 1))
+                elif literal.op in _FROM_SOURCES and not holds and is_step:
                     self.notice(literal, own * _NEEDED_SHARE)
                 elif holds and literal.op in RELATIONS:
                     self._may_hold(literal, own)
@@ -264,7 +253,7 @@ class Saturation:
             case, inside, guard = sure_event(general) or FALSE, (), tuple(g for g in guard if not g.random)
         if general not in self.goal.hypotheses and self.is_first("want", canonical(general), guard):
             self.aim(case, (*guard, *inside), cost + _CASE_COST, general)
-            self._conjectures.append(_Conjecture(guard, general, case, inside, cost))
+            self._conjectures.append(Conjecture(guard, general, case, inside, cost))
 
     def grow(self, most: int) -> bool:
         """Admit so many more premises, and try the conjectures. Says whether anything was added."""
@@ -354,8 +343,10 @@ class Saturation:
                 self.pool.add(fact if isinstance(fact, Fact) else Fact(formula, fact))
                 if offer.is_glue:
                     self._tell(methodcaller("on_glue", formula, cost))
+                elif name == "definition" and offer.terms[0] in self.goal.hypotheses:
+                    self._learn(self.meanings.body(offer.terms[0]), offer.guard, cost, name)
                 elif name != "congruent":
-                    self._learn(formula, offer.guard, cost, offer.is_step or name in _STATED)
+                    self._learn(formula, offer.guard, cost, name)
         return len(self.pool.facts) > size and offer.name != "support"
 
     def _try_conjectures(self, everything: bool) -> None:
