@@ -1,6 +1,7 @@
 """Times `scan` on a generated paper: a first scan, a second, and a paper ten times the size.
 
 python benchmarks/scan.py [--displays 100] [--jobs 2]
+python benchmarks/scan.py --paper main.tex      a first and a second scan of a real paper
 """
 
 import json
@@ -42,6 +43,7 @@ class Run(NamedTuple):
     seconds: float
     cpu: float
     megabytes: float
+    displays: int
     totals: dict[str, int]
 
 
@@ -60,27 +62,19 @@ def paper(displays: int) -> str:
     return PREAMBLE + "\n".join(lemmas) + "\\end{document}\n"
 
 
-def scan(file: Path, jobs: int) -> Run:
+def scan(file: Path, folder: Path, jobs: int) -> Run:
     """The memory is that of the largest process."""
-    command = [
-        sys.executable,
-        "-m",
-        "checkers",
-        "scan",
-        file,
-        "--out",
-        file.with_suffix(""),
-        f"--jobs={jobs}",
-        "--json",
-    ]
+    command = [sys.executable, "-m", "checkers", "scan", file, "--out", folder, f"--jobs={jobs}", "--json"]
     with tempfile.TemporaryFile() as out:
         start = time.monotonic()
         _, _, usage = os.wait4(subprocess.Popen(list(map(str, command)), stdout=out).pid, 0)
         seconds = time.monotonic() - start
         out.seek(0)
-        totals = json.load(out)["totals"]
+        found = json.load(out)
     unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
-    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit, totals)
+    return Run(
+        seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit, len(found["displays"]), found["totals"]
+    )
 
 
 def main() -> int:
@@ -88,17 +82,21 @@ def main() -> int:
     parser.add_argument("--displays", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--no-growth", action="store_true", help="leave out the large paper")
+    parser.add_argument("--paper", type=Path, help="scan this in place of the generated papers")
     arguments = parser.parse_args()
     count, runs = arguments.displays, {}
     print("| Scan | Displays | Seconds | CPU seconds | MB | Links |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for name, size in [("first", count), ("second", count), ("large", GROWTH * count)][: 3 - arguments.no_growth]:
-            file = Path(folder, f"paper{size}.tex")
-            file.write_text(paper(size), encoding="utf-8")
-            run = runs[name] = scan(file, arguments.jobs)
+        sizes = {"first": count, "second": count}
+        sizes |= {} if arguments.no_growth or arguments.paper else {"large": GROWTH * count}
+        for name, size in sizes.items():
+            generated = Path(folder, f"paper{size}.tex")
+            generated.write_text(paper(size), encoding="utf-8")
+            run = runs[name] = scan(arguments.paper or generated, generated.with_suffix(""), arguments.jobs)
             links = ", ".join(f"{number} {outcome}" for outcome, number in run.totals.items() if number)
             print(
-                f"| {name} | {size} | {run.seconds:.1f} | {run.cpu:.1f} | {run.megabytes:.0f} | {links} |", flush=True
+                f"| {name} | {run.displays} | {run.seconds:.1f} | {run.cpu:.1f} | {run.megabytes:.0f} | {links} |",
+                flush=True,
             )
     first, second = runs["first"], runs["second"]
     print(f"\nSecond scan: {first.seconds / second.seconds:.1f} times as fast ({first.cpu / second.cpu:.1f} in CPU).")
