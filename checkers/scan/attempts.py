@@ -162,6 +162,8 @@ class Attempts:
         hidden = {name for h in stated.hypotheses for name in h.sorts}.difference(
             claim.sorts, *(h.sorts for h in shown)
         )
+        if all("random" not in sort for sorts in (claim.sorts, *(h.sorts for h in shown)) for sort in sorts.values()):
+            hidden.add("probabilities")
         others = len(stated.hypotheses) - len(shown)
         more = f", and {others} more formula{'s' * (others > 1)} about other quantities" * bool(others)
         return replace(

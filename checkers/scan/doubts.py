@@ -50,10 +50,12 @@ def doubt(around: Surroundings) -> str:
     if _unread_names(around) & (left ^ right) or _has_unrelated_entries(reading):
         return "it has quantities that were not read"
     connected = around.connected()
-    if len(around.binding(connected)) > MOST_CONNECTED:
+    if len(binding := around.binding(connected)) > MOST_CONNECTED:
         return "too many formulas bear on it"
-    if loose := _loose(around, reading, connected) or _loose_entry(around, connected):
+    if loose := _loose(around, reading, connected) or _loose_entry(around, binding):
         return f"nothing that was read ties {loose} to the other side"
+    if function := _unapplied(around):
+        return f"the definition of {function} could not be applied"
     if target.cites and not is_identity and not (left == right and target.chain > 1):
         return "it rests on a source that was not read"
     # Where the same free quantities stand on both sides, only what is said of their coefficients matters.
@@ -99,6 +101,16 @@ def _unread_names(around: Surroundings) -> set[str]:
     }:
         unread |= more
     return unread
+
+
+def _unapplied(around: Surroundings) -> str:
+    """A function that the paper defines, but that is an arbitrary one here."""
+    definitions = (f for f in (*around.readings, *around.unread) if f.role == "defined" and f.general and f.readings)
+    defined = {call.function for f in definitions if (call := f.readings[0].scalar.calls.get(f.subject))}
+    applied = {fact.subject for fact in around.ranges if fact.role == "defined"}
+    scalar = around.reading.scalar
+    values = (name for name in scalar.calls if name in scalar.opaque and name not in applied)
+    return next((scalar.calls[name].function for name in values if scalar.calls[name].function in defined), "")
 
 
 def _parameters(around: Surroundings, alone: bool) -> set[str]:

@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from checkers.tex.facts import Fact, names_of
 from checkers.tex.formula import Reading
 from checkers.tex.hypotheses import Target
 from checkers.tex.instances import instances
+
+if TYPE_CHECKING:
+    from checkers.scan.problems import Hypothesis
 
 MOST_RANGES, MOST_PREMISES, MOST_INSTANCES = 14, 6, 8
 _DEFINITION_DEPTH = 3
@@ -32,6 +36,7 @@ class Surroundings:
         self.readings = {fact: reading for fact, reading in self.readings.items() if fact not in repeated}
         self.unread = [fact for fact in facts.values() if fact not in settled]
         self.met: set[Fact] = set()  # Conditions that are no longer in force, but follow from what is.
+        self.restated: dict[tuple[Fact, int], list[Hypothesis]] = {}  # Under the link's sums or means, given `met`.
         self.is_confused = False  # Some hypotheses contradicted the rest, so the scopes were misjudged.
         self.names = names_of(reading)
         self.ranges = self.ranges_of(self.names)

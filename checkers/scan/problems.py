@@ -115,10 +115,11 @@ def full_hypotheses(around: Surroundings, facts: Sequence[Fact]) -> tuple[list[H
     sorts, found, left_out = dict(around.reading.sorts), [], []
     heads, laws = heads_in(around.target.fact.latex), laws_in(around.target.fact.latex)
     for fact in sorted(facts, key=lambda fact: FUNCTION in around.readings[fact].sorts.values()):
-        plain = _with_function(_hypothesis(fact, _parts(around, fact)), sorts)
-        termwise = [_termwise(around, fact, head, index) for head, index in heads.items() if index in fact.names]
-        averaged = [*filter(None, (_averaged(around, fact, law) for law in laws))]
-        for hypothesis in [*filter(None, termwise)] or averaged or [plain]:
+        if (key := (fact, len(around.met))) not in around.restated:
+            termwise = [_termwise(around, fact, head, index) for head, index in heads.items() if index in fact.names]
+            averaged = (_averaged(around, fact, law) for law in laws)
+            around.restated[key] = [*filter(None, termwise)] or [*filter(None, averaged)]
+        for hypothesis in around.restated[key] or [_with_function(_hypothesis(fact, _parts(around, fact)), sorts)]:
             pairs = [{sort, sorts.get(name, sort)} for name, sort in hypothesis.sorts.items()]
             if all((len(pair) == 1 or pair == _NUMBERS) and FUNCTION not in pair for pair in pairs):
                 sorts = dict(hypothesis.sorts) | sorts

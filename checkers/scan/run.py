@@ -34,7 +34,8 @@ def scan_document(
     found = {i: finding for i, target in enumerate(targets) if (finding := at_sight(target))}
     queue = deque(Call(_check, (i, {}), with_grace(timeout), 1) for i in range(len(targets)) if i not in found)
     answers: Answers = {}
-    preload()
+    if not stored:  # A later scan may have nothing to search for.
+        preload()
     with Pool((targets, stored or {}, timeout), jobs) as pool:
         for call, value in pool.run(queue):
             index, known = call.args

@@ -297,7 +297,7 @@ class _Finder:
         kept = []
         for other in dict.fromkeys([*local, *sorted(far, key=lambda f: -f.number)]):
             home = self.homes[other]
-            nearer = introduced.get(other.subject)
+            nearer = introduced.get(other.subject or _member(other))
             is_far = home.block.kind in (*_OPEN_TEXT, "definition") and not home.block.proves
             if nearer and is_far and nearer.paragraph != home.paragraph and not other.is_standing:
                 continue
@@ -344,6 +344,12 @@ class _Finder:
 def _declared_name(symbol: str, notation: Notation) -> str | None:
     """A symbol in LaTeX, or its name in a reading."""
     return name_of(symbol, notation) or (symbol if NAME.fullmatch(symbol) else None)
+
+
+def _member(fact: Fact) -> str:
+    """The x of x \\in S, whether or not the set can be read."""
+    is_member = fact.link and fact.link.relation == r"\in"
+    return fact.link.left.lstrip("\\") if fact.link and is_member else ""
 
 
 def _is_case(fact: Fact) -> bool:

@@ -58,6 +58,7 @@ def test_a_wrong_sign_in_an_identity_is_found_without_hypotheses():
         (r"Let $r \ge 0$ be the regret and $T \ge 1$.", r"\[ r \le \sqrt{T} . \]"),
         (r"Let $x > 0$.", r"\[ \max_i u_i \le x \min_i u_i . \]"),
         (r"Let $0 < p < 1$, $G \sim B(p)$.", r"\[ \Pr[G > p] = \Pr[G - p > 0] = p . \]"),
+        (r"Let $x > 0$, and define $G(y) = \int_S t^y d\mu$.", r"\[ \frac{G(x + 1)}{G(x)^2} \ge x . \]"),
         (r"Let $x > 0$.", r"either \[ x \le 1 \] or \[ x^2 \ge 1 . \]"),
     ],
 )
