@@ -13,7 +13,7 @@ from checkers.kernel.certificate import Goal, Lemma, Trace, is_core, require
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
 from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, sums_in, unsettled
-from checkers.kernel.orders import HIDDEN, orders_in, read, without_orders
+from checkers.kernel.orders import HIDDEN, orders_in, read
 from checkers.kernel.signature import Meanings, for_all, well_defined
 from checkers.kernel.statements import Context, Statement, definition_claim
 from checkers.language.parser import MAX_SIZE
@@ -196,7 +196,7 @@ class _Deriver:
         self.learn(conj(implies(guard, found.fact), *(implies(guard, f) for f in needs if expectation_in(f))))
 
     def link(self, position: int, link: Term) -> Iterator[Obligation]:
-        claim, link = read(link, HIDDEN), without_orders(link)
+        claim = read(link, HIDDEN)
         for kind, goal in link_goals(self.context.assumed, link, self.meanings.domain, self.meanings).items():
             goal = goal.showing(claim) if kind == Kind.LINK and claim != link else goal
             if kind == Kind.DEFINED or self.statement.kind == "claim":

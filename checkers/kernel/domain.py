@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from checkers.kernel.lowering import filled, integral, is_integer, lower
+from checkers.kernel.orders import orders_in
 from checkers.language.operators import OPERATORS
 from checkers.language.terms import (
     BINDERS,
@@ -144,15 +145,18 @@ def reached(term: Term, position: int) -> Term:
     """When the argument at `position` matters to the term's value."""
     if term.op == "ite" and position:
         return lower(term.args[0]) if position == 1 else negate(lower(term.args[0]))
-    if term.op in ("and", "implies"):
-        return conj(*map(lower, term.args[:position]))
-    return conj(*(negate(lower(a)) for a in term.args[:position])) if term.op == "or" else TRUE
+    if term.op not in ("and", "implies", "or"):
+        return TRUE
+    before = (lower(a) for a in term.args[:position] if not orders_in(a))  # else it depends on the hidden constant
+    return conj(*(map(negate, before) if term.op == "or" else before))
 
 
 def _need(term: Term) -> Term:
     if term.value is not None:
         return TRUE
     args = [lower(a) for a in term.args]
+    if term.op == "pow" and orders_in(term.args[1]):  # it is read as an exponential
+        return lt(0, args[0])
     if term.op in ("div", "pow"):
         return negate(eq(args[1], 0)) if term.op == "div" else _power_domain(*args)
     return filled(OPERATORS[term.op].domain, args)

@@ -157,7 +157,7 @@ class Interpreter:
         found = self.model.values[name][outcome * width :][:width]
         require(len(found) == width and all(is_core(t) and t.free <= values.keys() for t in found), "not a value")
         found = tuple(refolded(t, values) for t in found)
-        require(all(t.is_formula == name.is_formula for t in found), "a value has the wrong sort")
+        require(all(t.sort == ("claim" if name.is_formula else "number") for t in found), "a value has the wrong sort")
         return tuple(folded("floor", t) if is_integer(name) and not is_integer(t) else t for t in found)
 
     def _named(self, term: Term, at: Place) -> Value:

@@ -40,14 +40,6 @@ def _as_exponential(term: Term) -> Term:
     return call("exp", call("mul", call("log", term.args[0]), term.args[1])) if is_exponential else term
 
 
-def without_orders(term: Term) -> Term:
-    """A term that is defined just where this one is."""
-    if not orders_in(term):
-        return term
-    term = _as_exponential(term)
-    return term.args[0] if term.op in ORDERS else term.with_args(map(without_orders, term.args))
-
-
 def _refusal(term: Term, advice: str = _WHERE) -> Misplaced:
     return Misplaced(_NO_MEANING.format(orders_in(term)[0].op) + advice, orders_in(term)[0])
 

@@ -10,7 +10,7 @@ from checkers.kernel.domain import conditions, for_all
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.kernel.models import Interpreter, Model, Place, folded
 from checkers.kernel.obligations import Kind, Obligation, unsettled
-from checkers.kernel.orders import HIDDEN, without_orders
+from checkers.kernel.orders import HIDDEN
 from checkers.kernel.signature import Signature, is_finite_range, symbols_in
 from checkers.kernel.statements import Context
 from checkers.language.terms import (
@@ -50,7 +50,7 @@ def demands(obligation: Obligation) -> tuple[Term, ...]:
     statement, meanings = context.statement, context.meanings
     require(HIDDEN not in goal.variables, "one model cannot rule out every constant")
     texts = (*statement.given, *[statement.claim] * (obligation.kind == Kind.LINK))
-    written = [meanings.valued(without_orders(t)) for t in texts]
+    written = [meanings.valued(t) for t in texts]
     needs = [
         for_all(need, *(v for v in variables(need) if v not in t.free))
         for t in written

@@ -70,11 +70,11 @@ class Statement:
 
     @property
     def unsaid(self) -> tuple[str, ...]:
-        """The functions that are taken to be differentiable with no hypothesis that says so."""
-        said = [_varied(h) for h in conjuncts(*self.given) if h.op in ("smooth", "differentiable")]
+        """The functions that are taken to be differentiable with no hypothesis that says so of the whole function."""
+        classes = (h.args[:2] for h in conjuncts(*self.given) if h.op in ("smooth", "differentiable"))
+        said = [body.value for body, x in classes if body.args == (x,)]
         needs = () if self.kind == "definition" else differentiability(self.written, self.names)
-        taken = (_varied(t) for t in subterms(*needs) if t.op == "differentiable")
-        return tuple(dict.fromkeys(symbol.name for symbol, places in taken if (symbol, places) not in said))
+        return tuple(symbol.name for symbol in symbols_in(*needs) if symbol not in said)
 
     def finite(self, meanings: Meanings) -> tuple[Term, ...]:
         """That the claim's expectations are finite. The check of a definition does not say so."""
@@ -94,12 +94,6 @@ class Statement:
         size = [le(1, GIVEN)] * any(GIVEN in t.free for t in (*given, read(self.claim, HIDDEN)))
         stated = (*size, *given, *self.requires, *differentiability(self.written, self.names))
         return conjuncts(*meanings.assumptions(stated), *finite)
-
-
-def _varied(binder: Term) -> tuple[Symbol, tuple[bool | None, ...]]:
-    """The function in its body, and for each argument whether that is the variable. None is another term in it."""
-    body, x = binder.args[:2]
-    return body.value, tuple(arg == x or (None if x in arg.free else False) for arg in body.args)
 
 
 def differentiability(terms: Sequence[Term], names: Signature) -> tuple[Term, ...]:
@@ -226,8 +220,7 @@ def instance_of_step(statement: Statement, terms: Sequence[Term], user: Signatur
     needs = [*(integral(t) for v, t in values.items() if v.op == "int"), *map(instance, statement.hypotheses(meanings))]
     converge = conditions(claim) if any(t.op in BINDERS for t in subterms(claim)) else []
     settled = [c.formula for c in converge if c.formula.op == "converges" and not c.bound]
-    finite = meanings.finiteness(claim) if statement.finite(meanings) else ()
-    fact = instance(conj(*settled, *finite, claim))
+    fact = instance(conj(*settled, *statement.finite(meanings), claim))
     for condition in writing.conditions:  # writing one out may add others
         needs.append(instance(condition))
     return Instance((conj(*needs),), fact, statement.almost_surely)

@@ -80,7 +80,7 @@ def point_goal(goal: Goal, witness: Mapping[Term, Term]) -> Goal:
     require(set(witness) == set(goal.variables) - {HIDDEN}, "the witness does not name the goal's variables")
     has_constant, family = HIDDEN in goal.variables, variables(*witness.values())
     require(len(family) <= has_constant and HIDDEN not in family and not witness.get(GIVEN, ONE).free, "a value varies")
-    require(all(is_core(t) and not t.is_formula for t in witness.values()), "a value is not a number")
+    require(all(is_core(t) and t.sort == "number" for t in witness.values()), "a value is not a number")
     values = [c.formula for t in witness.values() for c in conditions(t)]
     integers = [integral(t) for v, t in witness.items() if v.op == "int"]
     fails = conj(*values, *integers, substitute(conj(*goal.hypotheses, negate(goal.claim)), witness))
@@ -100,6 +100,7 @@ def routed(obligation: Obligation, route: tuple[Certificate, ...]) -> tuple[Goal
     if route not in obligation.routes:
         goal, trace = obligation.goal, Trace(obligation.context)
         if [step.rule for step in route] == [CONSTANT]:
+            require(obligation.kind == Kind.LINK, "a line's fact is recalled for every constant")
             goal = with_constant(goal, *route[0].terms)
         elif route:
             goal, before = routed(obligation, route[:-1])

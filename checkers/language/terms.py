@@ -167,7 +167,7 @@ def _sort(op: str, args: tuple[Term, ...], value: Any) -> str:
         sorts = [a.sort for a in args]
         if op in BINDERS and len(args) > 1:
             sorts[1] = args[1].op if args[1].is_variable else "formula"
-        if op == "converges" and args and args[0].op not in BINDERS:  # it is about a form, not about a value
+        if op == "converges" and args and not _is_endless(args[0]):  # it is about a form, not about a value
             raise SortError("Only an infinite sum or the like can converge.")
         return result_sort(op, tuple(sorts))
     if op != "app":
@@ -178,6 +178,11 @@ def _sort(op: str, args: tuple[Term, ...], value: Any) -> str:
             f"'{value.name}' takes ({', '.join(wanted[: value.arity])}), not ({', '.join(found[: value.arity])})."
         )
     return TERM_SORTS[value.sort]
+
+
+def _is_endless(term: Term) -> bool:
+    """Whether it is a binder that is never taken apart into its terms, as a finite sum is."""
+    return term.op in BINDERS and (term.args[1].op != "int" or all(end == INFINITY for end in term.args[3:]))
 
 
 @dataclass(frozen=True)
@@ -341,6 +346,8 @@ def _substituted(t: Term, values: Mapping[Term, Term], done: dict[Term, Term]) -
 
 
 def body_at(binder: Term, index: Term) -> Term:
+    if index.sort != binder.args[1].sort:  # oo would fit where the variable is only an end of a range
+        raise SortError(f"{index} is no value of {binder.args[1]}.")
     return substitute(binder.args[0], {binder.args[1]: index})
 
 

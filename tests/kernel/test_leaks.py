@@ -54,6 +54,29 @@ def test_a_hidden_constant_cannot_be_asked_to_exceed_itself():
         world().define("own", "hidden_constant(0, 1)")
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "forall(2*k <= O(k) and 1/(k - k) == 0, k, 1, 5)",
+        "x > 0 implies 5*x <= O(x) and log(-x) <= log(-x)",
+        "-2 <= O(-1) or 1/0 == 0",
+        "0 <= 0*O(-1) or 1/0 == 0",
+        "0 <= (-1)^O(1)",
+    ],
+)
+def test_what_follows_a_hidden_constant_has_to_be_defined(claim):
+    proof = world()
+    proof.step("order", claim)
+    assert not check(proof, jobs=1, timeout=60).step("order").status.passes
+
+
+def test_a_mean_that_only_the_reading_of_an_order_holds_is_not_finite_for_free():
+    proof = world()
+    proof.step("finite", f"integrable({HEAVY})", using=[proof.step("zero", f"E(N) <= 0*O(E({HEAVY})^2)")])
+    found = check(proof, jobs=1, timeout=60).step("finite")
+    assert found.assumes or not found.status.passes
+
+
 def test_reals_do_not_stand_in_for_vectors_in_an_equation_for_each_real():
     def operators(claim):
         return {t.op for t in subterms(abstraction(Goal.of((), world().names.read(claim)))[0].claim)}
@@ -156,20 +179,12 @@ def test_a_mean_is_finite_throughout_the_range_of_a_variable_named_like_a_consta
     assert names.read("integrable(exp(c*X))") in subterms(need) and not need.free
 
 
-@pytest.mark.parametrize(
-    ("given", "assumes"),
-    [
-        ("differentiable(g(x, 1), x)", ()),
-        ("differentiable(g(1, x), x)", ("g is differentiable",)),
-        ("differentiable(g(0*x, 1), x)", ("g is differentiable",)),
-        ("differentiable(g(x, x), x)", ("g is differentiable",)),
-    ],
-)
-def test_only_a_hypothesis_on_that_argument_says_that_a_function_is_differentiable(given, assumes):
+@pytest.mark.parametrize("part", ["g(x, 1)", "g(x, 0)", "g(1, x)", "g(0*x, 1)", "g(x, x)"])
+def test_a_hypothesis_on_part_of_a_function_does_not_say_that_it_is_differentiable(part):
     proof = world()
     proof.variables(g="real, real -> real")
-    proof.step("slope", "grad(g(x, 1), x, 0)^2 >= 0", [given])
-    assert check(proof, jobs=1, timeout=60).step("slope").assumes == assumes
+    proof.step("slope", "grad(g(x, 1), x, 0)^2 >= 0 and differentiable(g(x, 2), x)", [f"differentiable({part}, x)"])
+    assert check(proof, jobs=1, timeout=60).step("slope").assumes == ("g is differentiable",)
 
 
 @pytest.mark.parametrize(
