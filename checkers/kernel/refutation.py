@@ -6,7 +6,6 @@ from itertools import count
 
 from checkers.kernel.canonical import canonical
 from checkers.kernel.certificate import Goal, Rejected, is_core, require
-from checkers.kernel.domain import conditions, for_all
 from checkers.kernel.lowering import literal_integer, lower
 from checkers.kernel.models import Interpreter, Model, Place, folded
 from checkers.kernel.obligations import Kind, Obligation, unsettled
@@ -27,7 +26,6 @@ from checkers.language.terms import (
     fresh,
     negate,
     var,
-    variables,
 )
 
 
@@ -50,16 +48,11 @@ def demands(obligation: Obligation) -> tuple[Term, ...]:
     statement, meanings = context.statement, context.meanings
     require(HIDDEN not in goal.variables, "one model cannot rule out every constant")
     texts = (*statement.given, *[statement.claim] * (obligation.kind == Kind.LINK))
-    written = [meanings.valued(t) for t in texts]
-    needs = [
-        for_all(need, *(v for v in variables(need) if v not in t.free))
-        for t in written
-        for need in unsettled((c.formula for c in conditions(t, named=meanings.domain) if c.bound), goal.hypotheses)
-    ]
+    needs = unsettled((need for t in texts for need in meanings.inner_needs(t)), goal.hypotheses)
     premises = context.facts if obligation.kind != Kind.EMPTY and is_particular(obligation) else ()
     while goal.claim.op == "forall/2":
         x = goal.claim.args[1]
-        goal = goal.showing(body_at(goal.claim, fresh(x.value, x.op, (*goal.terms, *written))))
+        goal = goal.showing(body_at(goal.claim, fresh(x.value, x.op, (*goal.terms, *texts))))
     return *conjuncts(*goal.hypotheses, *map(lower, (*needs, *premises))), negate(goal.claim)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -303,6 +303,15 @@ class Meanings:
                 parts = tuple(eq(call("P", part), 1) if part.random else part for part in parts)
             self._assumed[hypothesis] = parts
         return self._assumed[hypothesis]
+
+    def inner_needs(self, text: Term) -> Iterator[Term]:
+        """What `assumptions` leaves out of a text's being defined: that it is so at each index and outcome."""
+        names, text = self.signature, self.valued(text)
+        constants = tuple(map(names.terms.__getitem__, names.constant_names))
+        for c in conditions(text, constants, self.domain):
+            for need in unsettled([c.formula]) if c.bound else ():
+                indices = (x for x in names.free_variables(need) if x not in text.free)
+                yield for_all(eq(call("P", need), 1) if c.means and need.random else need, *indices)
 
     def is_defined(self, term: Term) -> bool:
         return self.signature.kind(term) == "definition"

@@ -199,7 +199,7 @@ class Symbol:
     implicit: int = 0
     random: bool = False
 
-    __hash__ = property(operator.attrgetter("name.__hash__"))  # type: ignore[assignment]  # as quick as a term's
+    __hash__ = property(operator.attrgetter("name.__hash__"))  # as quick as a term's
 
     @property
     def arity(self) -> int:

@@ -77,6 +77,30 @@ def test_a_mean_that_only_the_reading_of_an_order_holds_is_not_finite_for_free()
     assert found.assumes or not found.status.passes
 
 
+@pytest.mark.parametrize(
+    "given", ["forall(1/(x - k) >= 0, k, 0, 1)", "P(1/(S + x) >= 0) == 1", "sup(-1/(x - y), y, 0, 1) <= 0"]
+)
+def test_a_citation_is_not_used_where_its_hypothesis_is_undefined(given):
+    proof = world()
+    proof.variables(y="real")
+    proof.source("S", "sign")
+    proof.cite("beyond", "x > 1", [given], source="Otherwise it divides by 0")
+    [needs] = parts(Lemma("step:beyond", ()), proof.names.meanings_at()).conditions
+    assert "not" in {t.op for t in subterms(needs)}
+
+
+def test_a_model_leaves_a_hypothesis_defined_at_every_outcome():
+    proof = world()
+    proof.source("S", "sign")
+    given = ["P(1/(S + x) >= 0) == 1"]
+    beyond = proof.cite("beyond", "x > 1", given, source="Otherwise it divides by 0")
+    proof.step("use", "x > 1", ["x >= 2"], using=[beyond])
+    proof.step("own", "x > 1", given)
+    found = check(proof, jobs=1, timeout=60)
+    assert found.step("beyond").status == "cited" and found.step("use").status.proved
+    assert found.step("own").status != "refuted"
+
+
 def test_reals_do_not_stand_in_for_vectors_in_an_equation_for_each_real():
     def operators(claim):
         return {t.op for t in subterms(abstraction(Goal.of((), world().names.read(claim)))[0].claim)}

@@ -47,6 +47,8 @@ def truncated(term):
     ):
         return TRUE
     args = [truncated(a) for a in term.args]
+    if term.op == "forall/2":  # that each term of the series is defined
+        return call("forall", *args, 0, 60)
     return call("sum", *args, 60) if term.op == "series" else term.with_args(args)
 
 
