@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from checkers.constants.estimate import Estimate, estimate
 from checkers.constants.rationals import between, height, near, power_of_ten
+from checkers.kernel.signature import symbols_in
 from checkers.runner.checker import Checker, Values
 from checkers.status import Status
 
@@ -78,9 +79,9 @@ class _Search:
         self.question, self.start = question, question.values[question.name]
         self.is_integer = checker.proof.names.constants[question.name].integer
         self.size = abs(self.start) or Fraction(1)
-        # A step without premises is the likeliest to bind, and the clearest reason to give.
-        readers = (id for id in question.ids if question.name in checker.reads(id))
-        self.ids = sorted(readers, key=lambda id: bool(checker.proof.steps[id].uses))
+        # A step in plain arithmetic and without premises is the likeliest to bind, and the clearest reason to give.
+        readers = (checker.proof.steps[id] for id in question.ids if question.name in checker.reads(id))
+        self.ids = [step.id for step in sorted(readers, key=lambda s: (bool(symbols_in(*s.written)), bool(s.uses)))]
 
     def ladder(self, fine: bool) -> list[Fraction]:
         """Values ever farther from the start, through zero if that lies ahead."""

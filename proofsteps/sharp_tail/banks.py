@@ -1,160 +1,157 @@
-"""The first half of A.4: each group's size, and how many of its coordinates stray above the ramp's start."""
+"""A.4: each group's size, how many of its coordinates stray, and the probability of a clean extreme."""
 
 from checkers import by, facts
-from proofsteps.sharp_tail import binomial_tail, construction, scales, signs, tools
-from proofsteps.sharp_tail.paper import A4, LARGE, P0, STANDING, proof
-from proofsteps.sharp_tail.scales import GROUP, SCALE
+from proofsteps.sharp_tail.paper import A4, EXTREMES, STANDING, assuming, define, proof, step
 
 proof.section(A4)
+proof.let("decay(p)", "exp(-bank_decay*p)")
+proof.let("tower(p)", "bank_size*sum(exp(-stray_rate*scale_ratio^j*p), j, 0, oo)")
 
-# The steps about the real p are the arithmetic. The others apply it at p = scale(k).
-ANY_SCALE = f"p >= {P0}"
-_AT_SCALE = {"p": "scale(k)"}
-DECAY = "exp(-bank_decay*scale(k))"
-
-_rare_rate = proof.step(
-    "rare-rate", "exp(-hoeffding_rate*n) <= exp(-rare_rate*p)", given=[LARGE, f"{P0} <= p <= scale_cap*n"]
-)
-_rare = proof.step(
-    "rare-at-scale",
-    "0 < q_star <= exp(-rare_rate*scale(k))",
-    given=SCALE,
-    using=[
-        scales.first_scale,
-        scales.available,
-        binomial_tail.q_star_positive,
-        binomial_tail.rare_score,
-        _rare_rate.at(**_AT_SCALE),
-    ],
-    refs=["(30)"],
-)
-
-_floor_loss = proof.step(
-    "floor-loss",
-    "bank_size*exp(-bank_decay*p) - exp(-rare_rate*p) >= bank_floor*exp(-bank_decay*p) > exp(-rare_rate*p)",
-    given=[ANY_SCALE],
-)
-bank = proof.step(
-    "bank",
-    f"bank_size*{DECAY} >= d(k)*q_star >= bank_size*{DECAY} - q_star >= bank_floor*{DECAY}",
-    given=SCALE,
-    using=[
-        construction.d,
-        scales.first_scale,
-        _rare,
-        _floor_loss.at(**_AT_SCALE),
-        tools.floor_multiple.at(x="q_star", y=f"bank_size*{DECAY}"),
-    ],
-    refs=["(31)", "(18)"],
-)
-two_coordinates = proof.step(
-    "two-coordinates",
-    "d(k) >= 2",
-    given=SCALE,
-    using=[scales.first_scale, _rare, bank, _floor_loss.at(**_AT_SCALE)],
-    refs=["A.4"],
-)
-
-_growth_rate = proof.step(
+# The arithmetic, for any real p that could be a scale.
+step(
     "growth-rate",
     "tail_growth^r == exp(log(tail_growth)*r) < exp(growth_rate*scale_per_width*r)",
-    given=["r >= first_width"],
-    refs=["A.4"],
+    "r >= first_width",
+    refs="A.4",
 )
-_stray_rate = proof.step(
-    "stray-rate",
-    "bank_size*exp(-bank_decay*p)*x <= bank_size*exp(-bank_decay*p + growth_rate*p) <= bank_size*exp(-stray_rate*p)",
-    given=[ANY_SCALE, "x <= exp(growth_rate*p)"],
-    refs=["(19)"],
-)
-_strays = proof.step(
-    "group-strays",
-    f"d(k)*q_low(width(k)) <= bank_size*{DECAY}*tail_growth^width(k) <= bank_size*exp(-stray_rate*scale(k))",
-    given=SCALE,
-    using=[
-        scales.first_scale,
-        scales.available,
-        _rare,
-        bank,
-        two_coordinates,
-        binomial_tail.tail_growth.at(r="width(k)"),
-        binomial_tail.lowered_tail.at(r="width(k)"),
-        tools.two_factors.at(
-            u="d(k)*q_star", v="q_low(width(k))/q_star", x=f"bank_size*{DECAY}", y="tail_growth^width(k)"
-        ),
-        _growth_rate.at(r="width(k)"),
-        _stray_rate.at(x="tail_growth^width(k)", **_AT_SCALE),
-    ],
-    refs=["(32)", "(19)"],
-)
+with assuming("p >= p0"):
+    step("rare-rate", "exp(-hoeffding_rate*n) <= exp(-rare_rate*p)", ["n >= n0", "p <= scale_cap*n"], refs="(30)")
+    step("floor-loss", "bank_size*decay(p) - exp(-rare_rate*p) >= bank_floor*decay(p) > exp(-rare_rate*p)", refs="(31)")
+    step(
+        "stray-rate",
+        "bank_size*decay(p)*x <= bank_size*exp(-bank_decay*p + growth_rate*p) <= bank_size*exp(-stray_rate*p)",
+        "x <= exp(growth_rate*p)",
+        refs="(19)",
+    )
+    step("stray-sum", "tower(p) < stray_bound", refs="(33)")
+    step("clean-factor", "bank_floor*decay(p)*(1 - stray_bound) >= clean_prob*decay(p) > 0", refs="(36)")
 
-stray = proof.define(
-    "stray(k)",
-    "sum(d(l)*q_low(width(l)), l, k, K)",
-    given=GROUP,
-    title="The expected number of coordinates on a ramp, from group k upwards",
-)
-_SERIES = "sum(exp(-stray_rate*scale_ratio^j*{}), j, 0, oo)"
-_stray_series = proof.step(
-    "stray-sum", f"bank_size*{_SERIES.format('p')} < stray_bound", given=[ANY_SCALE], refs=["(33)"]
-)
-_LATER = "exp(-stray_rate*scale_ratio^(l - k)*scale(k))"
-_later_strays = proof.step(
-    "later-strays",
-    f"d(l)*q_low(width(l)) <= bank_size*{_LATER}",
-    given=[*GROUP, "k <= l <= K"],
-    using=[_strays.at(k="l"), scales.spacing],
-)
-few_strays = proof.step(
-    "few-strays",
-    f"stray(k) <= bank_size*{_SERIES.format('scale(k)')} < stray_bound",
-    given=GROUP,
-    using=[
-        scales.first_scale,
-        _stray_series.at(**_AT_SCALE),
-        _later_strays.when(),
-        by.termwise(f"stray(k) <= sum(bank_size*{_LATER}, l, k, K)"),
-        by.shift(f"sum({_LATER}, l, k, K)", down="k"),
-        by.partial_sum(_SERIES.format("scale(k)"), up_to="K - k"),
-    ],
-    refs=["(33)"],
-)
-
-score_law = proof.step(
+step(
     "score-law",
     "P(S(k, j) >= x) == tail(n, x)",
-    given=["n >= 0"],
-    using=[
-        construction.S,
-        signs.tail,
-        signs.upper,
-        facts.sign_sum_law.at(Y="X(i, k, j)", m="n", t="x"),
-    ],
+    "n >= 0",
+    facts.sign_sum_law.at(Y="X(i, k, j)", m="n", t="x"),
 )
-_ON_RAMP = "sum(P(S(l, m) >= t(l)), m, 1, d(l))"
-_group_risk = proof.step(
-    "group-risk",
-    f"{_ON_RAMP} == d(l)*q_low(width(l))",
-    given=[*STANDING, "0 <= l <= K"],
-    using=[
-        construction.t,
-        binomial_tail.q_low,
-        two_coordinates.at(k="l"),
-        score_law.at(k="l", j="m", x="t(l)"),
-        by.termwise(f"{_ON_RAMP} == sum(q_low(width(l)), m, 1, d(l))"),
-    ],
-)
-proof.define("Idle", "forall(forall(S(l, m) < t(l), m, 1, d(l)), l, 0, K)", given=STANDING, title="No ramp is active")
-idle_probability = proof.step(
-    "idle-probability",
-    "P(Idle) >= 1 - stray(0) > 1 - stray_bound",
-    given=STANDING,
-    using=[
-        few_strays.at(k=0),
-        _group_risk.when(),
-        by.complement("Idle"),
-        by.union_bound("not Idle"),
-        by.termwise(f"sum({_ON_RAMP}, l, 0, K) == stray(0)"),
-    ],
-    refs=["A.7"],
-)
+
+with assuming(*STANDING, "0 <= k <= K"):
+    step("rare-at-scale", "0 < q_star <= exp(-hoeffding_rate*n) <= exp(-rare_rate*scale(k))", refs="(30)")
+    step(
+        "bank",
+        """bank_size*decay(scale(k))
+           >= d(k)*q_star
+           >= bank_size*decay(scale(k)) - q_star
+           >= bank_floor*decay(scale(k))           # (30)""",
+        refs=["(31)", "(18)"],
+    )
+    step("two-coordinates", "d(k) >= 2  # bank", refs="A.4")
+    step(
+        "width-growth", "tail_growth^width(k) < exp(growth_rate*scale_per_width*width(k)) == exp(growth_rate*scale(k))"
+    )
+    step("group-growth", "0 <= q_low(width(k)) <= tail_growth^width(k)*q_star  # tail-growth")
+    strays = step(
+        "group-strays",
+        """d(k)*q_low(width(k))
+           <= d(k)*q_star*tail_growth^width(k)
+           <= bank_size*decay(scale(k))*tail_growth^width(k)
+           <= bank_size*exp(-stray_rate*scale(k))""",
+        using=proof.steps["stray-rate"].at(x="tail_growth^width(k)", p="scale(k)"),
+        refs=["(32)", "(19)"],
+    )
+
+with assuming(*STANDING):
+    define(
+        "stray(k)", "sum(d(l)*q_low(width(l)), l, k, K)", "k >= 0", title="The mean count on a ramp, from group k up"
+    )
+    proof.let("later", "exp(-stray_rate*scale_ratio^(l - k)*scale(k))")
+    step("later-strays", "d(l)*q_low(width(l)) <= bank_size*later  # spacing", "0 <= k <= l <= K", strays.at(k="l"))
+    step(
+        "few-strays",
+        "stray(k) <= bank_size*sum(later, l, k, K) <= tower(scale(k)) < stray_bound  # stray-sum",
+        "k >= 0",
+        [
+            by.shift("sum(later, l, k, K)", down="k"),
+            by.partial_sum("sum(exp(-stray_rate*scale_ratio^j*scale(k)), j, 0, oo)", up_to="K - k"),
+        ],
+        refs="(33)",
+    )
+    define("Idle", "forall(forall(S(l, m) < t(l), m, 1, d(l)), l, 0, K)", title="No ramp is active")
+    step("on-ramp", "P(S(l, m) >= t(l)) == q_low(width(l))", "l >= 0")
+    step("group-risk", "sum(P(S(l, m) >= t(l)), m, 1, d(l)) == d(l)*q_low(width(l))", "0 <= l <= K")
+    step(
+        "idle-probability",
+        "P(Idle) >= 1 - sum(sum(P(S(l, m) >= t(l)), m, 1, d(l)), l, 0, K) == 1 - stray(0) > 1 - stray_bound",
+        using=by.union_bound("not Idle"),
+        refs="A.7",
+    )
+
+    proof.section(EXTREMES)
+    define(
+        "Quiet(k, j)",
+        "forall(forall((l == k and m == j) or S(l, m) < t(l), m, 1, d(l)), l, k, K)",
+        "k >= 0",
+        title="Every other coordinate of group k or a larger one is below its ramp",
+    )
+    proof.let("Exceptional(j)", "S(k, j) >= s_star and Quiet(k, j)")
+    define("Clean(k)", "exists(Exceptional(j), j, 1, d(k))", "k >= 0", title="The paper's event E_k")
+
+proof.section(A4)
+proof.let("below(l)", "1 - q_low(width(l))")
+proof.let("own_quiet", "below(k)^(d(k) - 1)")
+proof.let("larger_quiet", "prod(below(l)^d(l), l, k + 1, K)")
+proof.let("others_quiet", "own_quiet*larger_quiet")
+# What coordinate m of group l must do on E_k, if the exceptional coordinate is j.
+proof.let("Duty", "((l == k and m == j) implies S(l, m) >= s_star) and ((l == k and m == j) or S(l, m) < t(l))")
+proof.let("Duties", "forall(forall(Duty, m, 1, d(l)), l, k, K)")
+proof.let("group", "prod(P(Duty), m, 1, d(l))")
+
+with assuming(*STANDING, "0 <= k <= K"):
+    with assuming("1 <= j <= d(k)"):
+        step("own-chance", "P(Duty) == P(S(l, m) >= s_star) == q_star", "l == k and m == j")
+        step("other-chance", "P(Duty) == 1 - P(S(l, m) >= t(l)) == below(l)", ["l >= k", "l != k or m != j"])
+        claim = "group == prod(ite(m == j, q_star, below(l)), m, 1, d(l)) == q_star*below(l)^(d(l) - 1)"
+        step("own-group", claim, "l == k")
+        claim = "group == prod(below(l), m, 1, d(l)) == below(l)^d(l)"
+        step("larger-group", claim, "k < l <= K")
+        step("first-group", "prod(group, l, k, k) == q_star*own_quiet", using=proof.steps["own-group"].at(l="k"))
+        step("larger-groups", "prod(group, l, k + 1, K) == larger_quiet")
+        step("exceptional-event", "Exceptional(j) iff Duties")
+        step(
+            "exceptional-chance",
+            "P(Exceptional(j)) == P(Duties) == prod(group, l, k, k)*prod(group, l, k + 1, K) == q_star*others_quiet",
+            using=by.independent("Duties"),
+        )
+    step("ramp-below-cap", "t(k) < s_star")
+    step(
+        "clean-exact",
+        "P(Clean(k)) == sum(P(Exceptional(j)), j, 1, d(k)) == d(k)*q_star*others_quiet  # ramp-below-cap",
+        using=[by.member("Quiet(k, j)", l="k", m="j'"), by.disjoint("Clean(k)")],
+        refs="(34)",
+    )
+    proof.let("risk(c)", "sum(d(l)*q_low(width(l)), l, k + 1, c)")
+    proof.let("quiet(c)", "prod(below(l)^d(l), l, k + 1, c)")
+    step("bernoulli", "1 - r*x <= (1 - x)^r and 0 <= (1 - x)^r <= 1", ["0 <= x <= 1", "r >= 0"], induction=("r", 0))
+    step("group-quiet", "1 - r*q_low(width(k)) <= below(k)^r and 0 <= below(k)^r <= 1", "r >= 0")
+    step("risks", "risk(c) >= 0", "k <= c <= K")
+    one_more = step(
+        "last-quiet",
+        """quiet(c) == quiet(c - 1)*below(c)^d(c)
+           >= (1 - risk(c - 1))*below(c)^d(c)
+           >= 1 - risk(c - 1) - d(c)*q_low(width(c))
+           == 1 - risk(c)""",
+        ["k < c <= K", "quiet(c - 1) >= 1 - risk(c - 1)"],
+        proof.steps["group-quiet"].at(k="c", r="d(c)"),
+    )
+    step("groups-quiet", "quiet(c) >= 1 - risk(c)", "k <= c <= K", one_more.when(), induction=("c", "k"))
+    step(
+        "all-quiet",
+        "others_quiet >= 1 - (d(k) - 1)*q_low(width(k)) - risk(K) >= 1 - stray(k)",
+        using=[proof.steps["group-quiet"].at(r="d(k) - 1"), proof.steps["groups-quiet"].at(c="K")],
+    )
+    step("clean-union", "P(Clean(k)) >= d(k)*q_star*(1 - stray(k))  # (34), all-quiet", refs="(35)")
+    step(
+        "clean-probability",
+        """P(Clean(k))
+           >= bank_floor*decay(scale(k))*(1 - stray_bound)   # (31), (33), (35)
+           >= clean_prob*decay(scale(k))                     # clean-factor""",
+        refs=["(36)", "(16)"],
+    )

@@ -18,7 +18,6 @@ A6 = "A.6 Rademacher anti-concentration"
 A7 = "A.7 Small scales, saturation, and simultaneity"
 A8 = "A.8 Moment consequence"
 AUDITS = "Appendix C: Audits"
-TOOLS = "Elementary facts that the paper takes for granted"
 
 proof = Proof(
     "The Sharp Tail of Uniform Stability",
@@ -31,14 +30,16 @@ proof = Proof(
     ],
     sections=[
         *[INTRODUCTION, RESULT, LEARNER, CENTERING, EXTREMES, SHARP_TAIL, DISCUSSION],
-        *[A1, A2, A3, A4, A5, A6, A7, A8, AUDITS, TOOLS],
+        *[A1, A2, A3, A4, A5, A6, A7, A8, AUDITS],
     ],
+    auto=True,
 )
 
+step, define, assuming = proof.step, proof.define, proof.assuming
+
 # The learner may depend on these and on nothing else, so one learner serves every p.
-proof.fix(n="int", L="real", gamma="real")
-proof.variables(**dict.fromkeys(["c", "i", "j", "j'", "k", "l", "m", "q", "r", "s", "z"], "int"))
-proof.variables(**dict.fromkeys(["p", "u", "v", "w", "x", "y", "xi", "delta"], "real"))
+proof.fix("n: int", "L, gamma: real")
+proof.variables("c, i, j, j', k, l, m, q, r, s, z: int", "p, u, v, w, x, y, delta: real")
 
 # The construction.
 proof.constant("first_width", 1, "r_0, the width of the first ramp", integer=True, low=1)
@@ -83,8 +84,6 @@ proof.constant("c0", "1/64", "Theorem 1 covers p <= c0*n")
 proof.constant("c1", "3/8192", "the factor in Theorem 1; Corollary 2 has c1/e")
 proof.constant("n0", 6400, "Theorem 1 covers n >= n0", integer=True, low=1)
 
-LARGE = "n >= n0"
-STANDING = [LARGE, "L > 0", "0 <= gamma <= L"]
-CONFIDENCE = [*STANDING, "1 <= p <= c0*n"]
-P0 = "(scale_per_width*first_width)"
-RATE = "min(L, gamma*p + L*sqrt(p/n))"
+STANDING = ["n >= n0", "L > 0", "0 <= gamma <= L"]
+proof.let("p0", "scale_per_width*first_width")
+proof.let("rate(p)", "min(L, gamma*p + L*sqrt(p/n))")

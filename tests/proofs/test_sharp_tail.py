@@ -11,9 +11,9 @@ from checkers.proof.trials import trial
 from checkers.runner.checker import Checker
 from checkers.runner.loading import Loaded
 from proofsteps import sharp_tail
-from proofsteps.sharp_tail.lower_tail import SAMPLING, SAMPLING_CHANCE
-from proofsteps.sharp_tail.paper import CONFIDENCE, LARGE
-from proofsteps.sharp_tail.theorem import LARGE_GAP
+from proofsteps.sharp_tail.paper import STANDING
+
+LARGE, CONFIDENCE = "n >= n0", [*STANDING, "1 <= p <= c0*n"]
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +23,10 @@ def result():
 
 @pytest.fixture(scope="module")
 def proof():
-    """A copy, to which tests add faulty steps."""
-    return copy.deepcopy(sharp_tail.proof)
+    """A copy, to which tests add faulty steps. Each may use only the premises that it names."""
+    proof = copy.deepcopy(sharp_tail.proof)
+    proof.names.is_auto = False
+    return proof
 
 
 def alone(proof, id, **constants):
@@ -51,6 +53,14 @@ def test_the_results_rest_on_textbook_facts_alone(result):
     assert all(result.step(id).status.proved and result.step(id).established for id in ("theorem1", "corollary2"))
 
 
+def test_theorem_1_rests_on_the_displays_of_the_paper(result):
+    beneath = ["theorem1"]
+    for id in beneath:
+        beneath += (used for used in result.step(id).uses if used not in beneath)
+    labels = {ref for id in beneath for ref in result.step(id).refs}
+    assert labels >= {"Lemma 3", "Lemma 4", "Lemma 5", *(f"({number})" for number in range(13, 49))}
+
+
 def test_the_constants_are_the_thirty_nine_of_the_interface(result):
     assert len(result.constants) == 39
     assert {name for step in result.steps for name in step.constants} == {c.name for c in result.constants}
@@ -70,13 +80,13 @@ def test_the_central_bound_needs_6400():
 @pytest.mark.parametrize("dropped", ["case-main", "case-no-scale", "case-small-p"])
 def test_a_dropped_case_is_a_gap(proof, dropped):
     kept = [proof.steps[id] for id in ("case-main", "case-no-scale", "case-small-p") if id != dropped]
-    proof.step(f"without-{dropped}", f"P({LARGE_GAP}) >= exp(-p)", CONFIDENCE, [by.cases(*kept)])
+    proof.step(f"without-{dropped}", "P(Wide) >= exp(-p)", CONFIDENCE, [by.cases(*kept)])
     assert alone(proof, f"without-{dropped}").status == Status.GAP
 
 
 def test_lemma_5_cannot_be_used_beyond_n(proof):
     lemma = proof.steps["lemma5"].at(p="p")
-    proof.step("beyond-n", f"P({SAMPLING}) >= {SAMPLING_CHANCE}", [LARGE, "1 <= p <= 2*n"], [lemma])
+    proof.step("beyond-n", "P(Sampling) >= chance", [LARGE, "1 <= p <= 2*n"], [lemma])
     finding = alone(proof, "beyond-n")
     assert finding.status == Status.GAP
     assert Fraction(finding.failure.witness["p"]) > Fraction(finding.failure.witness["n"])
@@ -137,4 +147,4 @@ def test_the_learner_cannot_depend_on_p(proof):
 
 def test_the_neighbouring_loss_cannot_be_typed_by_hand(proof):
     with pytest.raises(InputError, match="loss'"):
-        proof.define("loss'(s, z)", "loss(z)", given=CONFIDENCE[:3])
+        proof.define("loss'(s, z)", "loss(z)", given=STANDING)

@@ -2,10 +2,9 @@
 
 from proofsteps.sharp_tail.audit import case_split, clean_event, draws, enumeration
 from proofsteps.sharp_tail.audit.learner import exact
-from proofsteps.sharp_tail.centering import RAMP_MEAN
-from proofsteps.sharp_tail.lower_tail import SAMPLING
-from proofsteps.sharp_tail.paper import AUDITS, CONFIDENCE, RATE, proof
+from proofsteps.sharp_tail.paper import AUDITS, STANDING, proof
 
+CONFIDENCE = [*STANDING, "1 <= p <= c0*n"]
 _PRINTED = exact(proof.values())
 
 proof.section(AUDITS)
@@ -71,7 +70,7 @@ proof.test(
 )
 
 _POINT = "(n, L, gamma, p)"
-proof.quantity("change(n, L, gamma)", "A.3's bound on the change of a loss")
+proof.quantity("loss_change(n, L, gamma)", "A.3's bound on the change of a loss")
 proof.quantity("swing(n, L, gamma)", "A.3's bound on the distance of a prediction from L/2")
 proof.quantity(
     f"case_surplus{_POINT}", "left side less right side of (22), or of the memory's bound in the other cases"
@@ -80,8 +79,8 @@ proof.quantity(f"case_gap{_POINT}", "the gap that the case at this point guarant
 proof.quantity(f"case_chance{_POINT}", "the probability with which it does")
 proof.test(
     "audit-cases",
-    "change(n, L, gamma) <= gamma and swing(n, L, gamma) <= offset*L <= L/2"
-    f" and case_surplus{_POINT} >= 0 and case_gap{_POINT} >= c1*{RATE} and case_chance{_POINT} >= exp(-p)",
+    "loss_change(n, L, gamma) <= gamma and swing(n, L, gamma) <= offset*L <= L/2"
+    f" and case_surplus{_POINT} >= 0 and case_gap{_POINT} >= c1*rate(p) and case_chance{_POINT} >= exp(-p)",
     given=CONFIDENCE,
     audit=lambda values: case_split.cases_hold(exact(values)),
     reads=case_split.READS,
@@ -91,9 +90,9 @@ proof.test(
 
 proof.test(
     "audit-real-size",
-    f"{RAMP_MEAN} >= clean_gain*gamma*width(k)"
+    "ramp_mean >= clean_gain*gamma*width(k)"
     " and G >= ramp_weight*clean_gain*gamma*width(k) + c_mem + sign_weight*tail_level*L*sqrt(p/n)",
-    given=[*CONFIDENCE, "0 <= k <= K", "Clean(k)", "F", SAMPLING],
+    given=[*CONFIDENCE, "0 <= k <= K", "Clean(k)", "F", "Sampling"],
     audit=lambda values: draws.gap_is_wide(exact(values)),
     reads=draws.READS,
     refs=["Appendix C"],
