@@ -53,6 +53,6 @@ def _beneath(names: Names, ids: Iterable[str]) -> list[Step]:
 
 def _may_rest_on(premise: Step, names: Names) -> list[Step]:
     """With `auto`, what another step's search has used is not known here."""
-    if names.is_auto and premise.kind == "claim":
+    if names.is_auto and premise.kind == "claim" and premise.names is names:
         return list(takewhile(lambda step: step is not premise, _steps(names).values()))
     return _beneath(names, [premise.id])

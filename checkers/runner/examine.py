@@ -31,6 +31,7 @@ from checkers.status import Status
 
 CODE_ALLOWANCE = 3  # an audit, table or figure may take this many times as long as an obligation
 _MOST_REMEMBERED = 20_000
+_SHARED_NOTE_SECONDS = 0.1
 _ADVICE = {
     OUT_OF_TIME: "Try a longer --timeout, or split the step into simpler ones.",
     **dict.fromkeys([OUT_OF_MEMORY, CRASHED], "Try smaller numbers and exponents, or split the step."),
@@ -122,6 +123,7 @@ class _Examiner:
         self.start = time.monotonic() - job.spent
         self.records: list[Record] = []
         self.unsent: tuple[Record, str] | None = None
+        self.replaying_until = 0.0
         names = step.names
         self.named = named_steps(step)
         earlier = takewhile(lambda id: id != step.id, names.statements) if names.is_auto else self.named
@@ -134,7 +136,10 @@ class _Examiner:
         return time.monotonic() - self.start
 
     def begin(self, task: str, seconds: float, is_replay: bool = False) -> None:
-        extend(with_grace(seconds), _Stage(task, is_replay, self.unsent))
+        """Replays are quick, and a run of them shares one note, since each note wakes the parent."""
+        if not is_replay or time.monotonic() > self.replaying_until:
+            extend(with_grace(seconds), _Stage(task, is_replay, self.unsent))
+            self.replaying_until = (time.monotonic() + _SHARED_NOTE_SECONDS) * is_replay
         self.unsent = None
 
     def finding(self) -> Finding:

@@ -142,7 +142,7 @@ with assuming("n >= n0"):
     with assuming("1 <= p < p0"):
         claim = "central_level*sqrt(n) >= threshold and central_prob >= chance"
         step("small-p-arithmetic", claim, may_be_empty=True, refs="A.6")
-        claim = "P(Sampling) >= P(V(n) >= central_level*sqrt(n)) >= central_prob >= chance  # (43)"
+        claim = "P(Sampling) >= P(V(n) >= central_level*sqrt(n)) >= central_prob >= chance  # small-p-arithmetic"
         step("small-p", claim, may_be_empty=True, refs="A.6")
     with assuming("p0 <= p < 2*block"):
         step("middle-p-arithmetic", "level(n) >= threshold and 1/block_odds >= chance", may_be_empty=True, refs="A.6")

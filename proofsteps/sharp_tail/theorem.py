@@ -121,13 +121,13 @@ with assuming(*STANDING, "1 <= p <= c0*n"):
     with assuming("p >= p0", "K < 0"):
         step(
             "no-scale-saturates",
-            "L < p0*gamma",
+            "L < p0*gamma and c_mem >= memory_share*L >= memory_share*min(L, gamma*p)",
             using=proof.steps["scale-unavailable"].at(k=0),
             may_be_empty=True,
-            refs="A.7",
+            refs=["(45)", "A.7"],
             notes='"No scale means L/gamma < 16" needs n >= 1024 at the paper\'s values. 16 <= p <= n/64 gives that.',
         )
-        gap = step("no-scale-gap", "Wide  # no-scale-saturates, gap-from-memory", ["F", "Sampling"], may_be_empty=True)
+        gap = step("no-scale-gap", "Wide  # gap-from-memory", ["F", "Sampling"], may_be_empty=True)
         no_scale = step(
             "case-no-scale",
             "P(Wide) >= P(F and Sampling) == P(F)*P(Sampling) >= exp(-p)",

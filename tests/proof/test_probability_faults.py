@@ -3,6 +3,8 @@
 import pytest
 
 from checkers import InputError, Proof, Status, by, check, facts
+from checkers.proof.adoption import library_in_reach
+from checkers.proof.generality import generalised_citations
 
 
 def world():
@@ -161,3 +163,12 @@ def test_deeply_shared_definitions_are_read_once():
         proof.define(f"d{k}", f"d{k - 1}*(d{k - 1} + Sign({k}))")
     proof.step("apart", "E(d40*Sign(41)) == 0", using=[by.independent("d40", "Sign(41)")])
     assert result(proof).passes
+
+
+def test_using_a_library_fact_generalises_no_citation():
+    proof = Proof("A library fact", auto=True)
+    proof.variables("i, m: int", "t: real")
+    proof.source("U(i)", "sign")
+    step = proof.step("tail", "P(sum(U(i), i, 1, m) >= m + 1) == 0", "m >= 1", facts.sign_sum_law.at(Y="U(i)"))
+    with library_in_reach(step):
+        assert generalised_citations(step, ()) == (set(), {})

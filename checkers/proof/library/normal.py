@@ -1,6 +1,6 @@
-"""Facts about the standard normal law. The language has no integral, so its distribution function is a series."""
+"""Facts about the standard normal law, whose distribution function is written as a series."""
 
-from checkers.proof.proof import Proof
+from checkers.proof.library.shelf import Shelf
 
 
 def normal_cdf(x: str, terms: str = "oo") -> str:
@@ -8,9 +8,8 @@ def normal_cdf(x: str, terms: str = "oo") -> str:
     return f"1/2 + sum((-1)^c*({x})^(2*c + 1)/(2^c*factorial(c)*(2*c + 1)), c, 0, {terms})/sqrt(2*pi)"
 
 
-_normal = Proof("Facts about the normal law")
-_normal.section("Textbook facts")
-_normal.variables(i="int", m="int", K="int", x="real", a="real", mu="real", sigma="real", rho="real")
+_normal = Shelf("Facts about the normal law")
+_normal.variables("i, m, K: int", "x, a, mu, sigma, rho: real")
 _normal.function("Phi(x)")
 _normal.function("Y(i)", random=True)
 _SUM = "sum(Y(i), i, 1, m)"

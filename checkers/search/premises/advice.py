@@ -32,7 +32,7 @@ def advice(obligation: Obligation, hints: Hints, seconds: float) -> str:
             ids = [repr(id) for id in dict(step_instances(evidence)) if id not in hints.steps]
             if ids:
                 return f"It follows with {' and '.join(ids)}: add {'that' if len(ids) == 1 else 'those'} to `using`."
-        with closing((search := Inference(goal, kernel, hints, budget.part(_DOUBT_UNITS))).pool):
+        with closing((search := Inference(goal, kernel, hints, budget.part(_DOUBT_UNITS))).gathered):
             return _unmet(search) or _GENERAL
     return _GENERAL
 

@@ -89,10 +89,6 @@ class Pool:
         for formula in denial:
             self.add(Fact(formula))
 
-    def close(self) -> None:
-        """z3's memory should not wait for the collector of cycles."""
-        del self._z3
-
     def add(self, fact: Fact) -> Fact:
         self._switch(fact.formula)
         return self.facts.setdefault(fact.formula, fact)

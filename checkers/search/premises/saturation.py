@@ -100,6 +100,10 @@ class Saturation:
         # The other links of a chain tell what this one is about.
         self.notice(lower(self.meanings.valued(kernel.statement.claim)), _SIBLING_COST)
 
+    def close(self) -> None:
+        """The rules and queues refer back to it. Collecting those cycles would take a tenth of the time."""
+        vars(self).clear()
+
     def is_first(self, *key: object) -> bool:
         size = len(self._seen)
         self._seen.add(key)
