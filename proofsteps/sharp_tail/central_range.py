@@ -22,7 +22,8 @@ step(
 )
 step("central-enumerated", "10*between(first) <= 2^n", "63 <= n < 6400")
 below = step("central-below-6400", "central_chance >= 0.45  # central-exactly, central-enumerated", "63 <= n < 6400")
-beyond = step("central-from-6400", "central_chance == tail(n, sqrt(n)/16) >= 0.45  # central-window", "n >= 6400")
+window = proof.steps["central-window"].at(x="sqrt(n)/16")
+beyond = step("central-from-6400", "central_chance == tail(n, sqrt(n)/16) >= 0.45", "n >= 6400", window)
 step("central-from-63", "central_chance >= 0.45", "n >= 63", by.cases(below, beyond), title="(43) holds from n = 63")
 claim = "central_chance == (1 - between(first)/2^n)/2 < 0.45"
 step("central-fails-below-63", claim, "SmallEven", title="The statement of (43) fails at every even n up to 62")
