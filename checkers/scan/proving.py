@@ -15,6 +15,7 @@ from checkers.tex.formula import Reading
 
 FALSE = (Status.REFUTED, Status.UNDEFINED, Status.GAP)
 ANYTHING = Reading("0 < 1")  # It holds if the hypotheses can hold together.
+_ABSURD = Reading("1 < 0")
 _FEW_PREMISES = 2
 _SHORT_BOUND = 30  # characters
 _MOST_OPEN = 3  # After this many questions that stay open, a line of search is given up.
@@ -49,12 +50,28 @@ class Prover:
         self.broken: Problem | None = None  # The most that was given and was not enough.
         self.is_plausible = False  # With all that was given, no counterexample was found.
         self.promising: list[tuple[Problem, bool]] = []  # Small and open, each with whether it is a full reading.
+        self.coherent: list[set[Hypothesis]] = []  # No contradiction was found in each, nor is in a part of it.
 
     def known(self, problem: Problem) -> list[tuple[Effort, Answer]]:
         keys = ((effort, question(*problem, effort).key) for effort in (SCRUTINY, PERSISTENCE, EFFORT, GLANCE))
         return [(effort, self.oracle.answers[key]) for effort, key in keys if key in self.oracle.answers]
 
     def ask(self, problem: Problem, effort: Effort = EFFORT) -> Answer:
+        answer = self._answer(problem, effort)
+        return Answer(Status.VACUOUS) if answer.holds and self._proves_anything(problem.hypotheses, effort) else answer
+
+    def _proves_anything(self, hypotheses: list[Hypothesis], effort: Effort) -> bool:
+        """The point that meets the hypotheses may give means, sums and norms values that cannot occur together."""
+        is_scalar = all(sort in ("real", "int") for h in hypotheses for sort in h.sorts.values())
+        if is_scalar or any(others.issuperset(hypotheses) for others in self.coherent):
+            return False
+        status = self.oracle.ask(question(_ABSURD, hypotheses, effort if effort.covers(EFFORT) else EFFORT)).status
+        if status.proved or status == Status.VACUOUS:
+            return True
+        self.coherent.append(set(hypotheses))
+        return False
+
+    def _answer(self, problem: Problem, effort: Effort) -> Answer:
         for spent, answer in self.known(problem):
             if answer.is_settled or spent.covers(effort):
                 return answer

@@ -59,6 +59,15 @@ def _scalable(claim: Reading) -> set[str]:
     return left | right if left <= right or right <= left else (left & right) | subtracted
 
 
+def _begs_the_question(name: str, claim: Reading) -> bool:
+    """Whether the link is about the sign of this name: it is all of the link, or an opaque term that stands once."""
+    if re.fullmatch(rf"{re.escape(name)} [<>]=? 0|0 [<>]=? {re.escape(name)}", claim.text):
+        return True
+    term = re.search(rf"(^-?|[-+<>=] -?){re.escape(name)}($| [-+<>=])", claim.text)
+    is_outermost = term and claim.text.count("(", 0, term.start()) == claim.text.count(")", 0, term.start())
+    return bool(is_outermost) and name in claim.opaque and NAME.findall(claim.text).count(name) == 1
+
+
 def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool = False) -> list[Hypothesis]:
     """The provisos on the symbols of a problem and on the link's own opaque parts, those that ask the most first."""
     items: list[Reading | Hypothesis] = [*hypotheses, claim]
@@ -73,8 +82,8 @@ def usual(claim: Reading, hypotheses: Sequence[Hypothesis], unranged_only: bool 
             strong.append(Hypothesis(f"{name} == floor({name})", {name: "int"}))
         if ranges.allows_negative(name) or ranges.is_large(name) or (unranged_only and ranges.lower[name]):
             continue
-        if re.fullmatch(rf"{re.escape(name)} [<>]=? 0|0 [<>]=? {re.escape(name)}", claim.text):
-            continue  # The proviso would be the claim.
+        if _begs_the_question(name, claim):
+            continue
         if is_count and is_free:
             strong.append(_proviso(f"{name} >= 1", name))
         elif _SMALL.fullmatch(name) and is_free and name not in opaque and name in scalable:
@@ -90,8 +99,8 @@ def _positive_terms(claim: Reading, hypotheses: Sequence[Hypothesis]) -> Iterato
     """That the terms of a sum are positive unless they have a range, and so is a value that has to be."""
     stated, sums = " ".join(hypothesis.text for hypothesis in hypotheses), list(sums_in(claim.text))
     for name, start, end in calls_in(claim.text):
-        if not (sort := claim.sorts.get(name, "")).endswith("-> real"):
-            continue
+        if not (sort := claim.sorts.get(name, "")).endswith("-> real") or name.startswith("member_"):
+            continue  # The set says what its members are, and it may well have negative ones.
         value = claim.text[start:end]
         around = [s for s in sums if s.start < start < s.end and s.variable in NAME.findall(value)]
         is_needed = claim.text.endswith(("/", "log(", "sqrt("), 0, start)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
+from os.path import commonprefix
 
 from checkers.scan.problems import Hypothesis, question
 from checkers.scan.questions import GLANCE, Oracle
@@ -87,8 +88,10 @@ def _edits(text: str) -> Iterator[str]:
         for m in re.finditer(" [-+] ", right)
     ]
     yield from signs if relation == "==" else ()
+    # Terms that were only copied from the left side are not where the slip is.
+    copied = len(commonprefix([left, right]).rpartition(" ")[0])
     for is_doubled in (True, False):
-        for match in _NUMERAL.finditer(right):
+        for match in _NUMERAL.finditer(right, copied):
             number = int(match[0])
             changed = 2 * number if is_doubled else number + 1 if number % 2 else number // 2
             yield start + _FACTOR_ONE.sub("", f"{right[: match.start()]}{changed}{right[match.end() :]}")

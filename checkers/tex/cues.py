@@ -18,6 +18,7 @@ _CUES: dict[Cue, tuple[str, ...]] = {
         r"(suffices|enough|sufficient|remains|wants?|needs?|wish|like|aim|goal is|order|have|going|left) to"
         r" (show|prove|verify|check|establish|ensure|guarantee|have|get|obtain)",
         r"(we|will|shall|now|first|next|must|us) (show|prove|verify|establish)",
+        r"equality (\w+ ){0,2}(if and only if|only (if|when)|iff?|when(ever)?|for)",
         r"we (now )?claim|^ ?to (show|prove|see)|we (need|want|require)|whether|conjectured?",
     ),
     "then": (
@@ -39,7 +40,9 @@ _CUES: dict[Cue, tuple[str, ...]] = {
 }
 _CUE = re.compile("|".join(rf"(?P<{cue}_>(?<!\w)({'|'.join(words)})(?!\w))" for cue, words in _CUES.items()))
 _RESTRICTS = re.compile(r"(such that|so that|satisf\w+|s\.t\.|subject to) ?:? ?$")
+_NOUN = re.compile(r"\bthe (function|map|mapping|sequence|polynomial)s? $")
 _JOINS = re.compile(r"[ ,]*(and|or)?( an?| any| all| every)?( [\w-]+){0,2} ?")
+_EXISTENCE = re.compile(r"\bthere (?:exists?|is|are)\b.*?\b(such that|so that|for which|satisfying)")
 SUPPOSING = ("let", "suppose", "if", "for", "with", "where")
 
 NEW_CASE = re.compile(
@@ -84,6 +87,8 @@ def text_of(sentence: Sentence) -> str:
 def cues_of(sentence: Sentence, are_ranges: Sequence[bool]) -> list[Cue]:
     """The cue that governs each formula. `are_ranges` says which only bound or define a symbol."""
     text, formulas = text_of(sentence), sentence.formulas
+    if sentence.block.kind == "statement" and not sentence.is_item:
+        text = _with_conclusion(text)
     waiting = deque(_CUE.finditer(text))
     cues: list[Cue] = []
     cue: Cue = ""
@@ -113,6 +118,14 @@ def cues_of(sentence: Sentence, are_ranges: Sequence[bool]) -> list[Cue]:
     return cues
 
 
+def _with_conclusion(text: str) -> str:
+    """In a result, "there is a c such that" leads to the conclusion, unless the existence is itself supposed."""
+    match = _EXISTENCE.search(text)
+    if not match or re.search(r"\b(suppos|assum|if\b|let\b|where\b)", text[: match.start()].rpartition("then")[2]):
+        return text
+    return f"{text[: match.start(1)]}then{text[match.end(1) :]}"
+
+
 def _next_cue(current: Cue, met: Cue, word: str) -> Cue:
     if current == "goal" and (met == "since" or word.startswith("equivalent")):
         return current
@@ -128,6 +141,11 @@ def restricted(text: str) -> set[int]:
         if _RESTRICTS.search(gap) or (i - 1 in found and re.fullmatch(r"[ ,]*(and)?[ ,]*", gap)):
             found.add(i)
     return found
+
+
+def named(text: str) -> set[int]:
+    """The places of the formulas that a noun introduces, as in "the function f(x) = ..."."""
+    return {i for i, gap in enumerate(text.split(MARK)[:-1]) if _NOUN.search(gap)}
 
 
 def alternatives(text: str) -> set[int]:

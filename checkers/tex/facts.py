@@ -112,6 +112,9 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
     ]
     text, cue_of = cues.text_of(sentence), dict(zip(formulas, cues.cues_of(sentence, are_ranges), strict=True))
     restricted = {formulas[i] for i in cues.restricted(text)}
+    for place in cues.named(text):
+        if not cue_of[formulas[place]] and len(links[place]) == 1 and links[place][0].relation == "=":
+            cue_of[formulas[place]] = "let"
     facts: list[Fact] = []
     quantified: set[str | None] = set()
     for (formula, cue), found, is_range in zip(cue_of.items(), links, are_ranges, strict=True):
@@ -212,6 +215,8 @@ def _with_roles(
     for link in links:
         if link.relation == r"\in" and re.fullmatch(r"\\mathbb ?\{?R\}?", link.right) and not formula.environment:
             continue
+        if not formula.environment and _explains_notation(link):
+            continue
         own = _cue_in_display(link) or cue
         fact = Fact(link.latex, link.readings, "derived", formula, own, link)
         scalar = link.readings[0].scalar.text if link.readings else ""
@@ -250,6 +255,14 @@ def _with_roles(
         elif is_mentioned and is_range and not formula.environment and len(fact.names) == 1 and not names_left:
             fact.role = "assumed"
         yield fact
+
+
+def _explains_notation(link: Link) -> bool:
+    """Whether it only says what the reader knows, as [x]_+ = max(0, x) does."""
+    left, _, right = link.readings[0].text.partition(" == ") if len(link.readings) == 1 else ("", "", "")
+    return left.startswith(("max(", "min(")) and sorted(re.split(r"[(), ]+", left)) == sorted(
+        re.split(r"[(), ]+", right)
+    )
 
 
 def _cue_in_display(link: Link) -> Cue:

@@ -173,7 +173,8 @@ class _Finder:
             ):
                 return True
             is_labelled = home.is_item or cues.NEW_CASE.search(cues.text_of(home))
-            return fact.cue != "suppose" and home.paragraph != sentence.paragraph and not is_labelled
+            is_brief = fact.cue != "suppose" or _is_special_case(home)
+            return is_brief and home.paragraph != sentence.paragraph and not is_labelled
 
         scope.supposed[:] = [fact for fact in scope.supposed if not is_over(fact)]
 
@@ -212,9 +213,8 @@ class _Finder:
             is_local = fact.cue in ("for", "if", "with") and not fact.is_standing
             is_open = all(b.kind in (*_OPEN_TEXT, "assumption", "definition") and not b.proves for b in block.outward())
             is_lasting = fact.role == "defined" or block.kind != "definition"
-            is_lasting &= (
-                fact.is_standing or block.kind == "assumption" or fact.cue != "suppose" or len(fact.names) == 1
-            )
+            is_range = len(fact.names) == 1 and not _is_special_case(sentence)
+            is_lasting &= fact.is_standing or block.kind == "assumption" or fact.cue != "suppose" or is_range
             if (
                 is_open
                 and is_lasting
@@ -350,6 +350,11 @@ def _member(fact: Fact) -> str:
     """The x of x \\in S, whether or not the set can be read."""
     is_member = fact.link and fact.link.relation == r"\in"
     return fact.link.left.lstrip("\\") if fact.link and is_member else ""
+
+
+def _is_special_case(sentence: Sentence) -> bool:
+    """Outside a proof, a case is seldom closed by another. The text just moves on."""
+    return not sentence.block.is_in_proof and bool(re.search(r"\bcase\b", cues.text_of(sentence)))
 
 
 def _is_case(fact: Fact) -> bool:

@@ -76,6 +76,26 @@ def test_contradictory_hypotheses_prove_nothing():
     assert links(lemma("Let $x > 2$ and $x < 1$.", r"\[ x^2 + 1 \le 0 . \]"))[0].outcome == Outcome.UNCHECKED
 
 
+def test_hypotheses_on_means_that_contradict_each_other_prove_nothing():
+    statement = r"Let $D_i$ be a random variable with $\mathbb{E}[D_i] = 0$ and $a \le D_i$. Let $a > 0$."
+    proof = r"\[ \mathbb{E}[D_{i}] + \mathbb{E}[D_{i+1}] \ge a + 1 . \]"
+    assert links(lemma(statement, proof))[0].outcome == Outcome.UNCHECKED
+
+
+def test_opposite_bounds_do_not_pin_a_symbol_down():
+    proof = r"nothing yet. Let $x \ge b$. This is easy. Let $x \le b$. Then \[ x^3 = b^3 . \]"
+    assert links(lemma("", proof))[0].outcome != Outcome.HOLDS
+
+
+def test_a_condition_does_not_restate_the_link():
+    assert links(r"So \[ \langle g, v \rangle + a \ge a . \]")[0].outcome == Outcome.UNCHECKED
+
+
+def test_a_repair_leaves_the_copied_terms_alone():
+    [link] = links(lemma(r"Let $a, b > 0$.", r"\[ 3a + \sqrt{ab} \le 3a + \frac{a}{4} + \frac{b}{2} . \]"))
+    assert link.repair == "holds as 3*a + sqrt(a*b) <= 3*a + a/2 + b/2"
+
+
 def test_a_link_says_that_it_rests_on_a_suspect():
     slip, later = links(lemma(r"Let $m \ge 4$ be an integer.", SLIP + r"So \[ 4m + 4 < m^2 - 1/2 . \]"))
     assert (slip.outcome, later.outcome, later.uses) == (Outcome.SUSPECT, Outcome.HOLDS, ["slip"])

@@ -207,6 +207,19 @@ def test_a_fault_costs_only_its_links():
     assert not any(k.readings for k in read_links(r"a \le b \\ (c + d)"))
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "are_outside"),
+    [("a", "w^2", [False]), ("a", r"\hat w", [True]), ("w_0", "w_1", [True]), ("a", "w_1", [False, True])],
+)
+def test_a_minimum_does_not_run_on_over_another_symbol_with_its_letter(first, last, are_outside):
+    [link] = read_links(rf"0 \le {first} - \min_w |w - 1| + {last}")
+    assert [" + " in reading.scalar.text for reading in link.readings] == are_outside
+
+
+def test_the_label_of_an_arrow_is_no_link():
+    assert [k.right for k in read_links(r"a_n \xrightarrow[n \to \infty]{p > 1} b \le c")] == ["b", "c"]
+
+
 def test_a_display_may_continue_the_one_before():
     [link] = read_links(r"\le 2u", before="u + 1")
     assert (link.readings[0].text, link.continues, link.span) == ("u + 1 <= 2*u", True, (0, 3))

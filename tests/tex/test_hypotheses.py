@@ -42,6 +42,12 @@ LINK = r"\[ x + y \le 2z. \]"
         (lemma("", r"We have either $x < 0$ or $y < 0$. So" + LINK), set()),
         (lemma("", r"Set $z = 2x$. Now set $z = 3x$. Then" + LINK), {"z == 3*x"}),
         (lemma("", r"We get \[ x + y \le 2z, \] where $z = x^2$ and since $y \le x$."), {"z == x^2", "y <= x"}),
+        (lemma(r"There is a $z > 0$ such that for $x \ge 1$, $y \le z$.", LINK), {"z > 0", "x >= 1"}),
+        (lemma(r"Suppose that there is a $z > 0$ such that $y \le z$.", LINK), {"z > 0", "y <= z"}),
+        (lemma("", r"We get \[ x + y \le 2z \] with equality if and only if $x = 0$."), set()),
+        ("Others treat the case $x = 2$.\n\nWe do not." + lemma("", LINK), set()),
+        (r"Write $[x]_+ = \max\{0, x\}$." + lemma("", LINK), set()),
+        (r"Let $z = 3x$." + lemma(r"The function $z = x^2$ is useful.", LINK), {"z == x^2"}),
         (lemma("Let $x > 2$.", "") + r"\section{Proof of Lemma \ref{own}}" + LINK, {"x > 2"}),
     ],
 )

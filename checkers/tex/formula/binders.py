@@ -21,7 +21,7 @@ def binder(reader: "Reader", nodes: Nodes, at: int) -> tuple[Value, int]:
     head = nodes[at]
     if head.text.endswith("int"):
         return _integral(reader, nodes, at)
-    end = _body_end(nodes, at)
+    end = _body_end(reader, nodes, at)
     whole, body = nodes[at:end], nodes[at + 1 : end]
     if not body:
         raise reader.unknown(head)
@@ -92,18 +92,32 @@ def _bound(
     )
 
 
-def _body_end(nodes: Nodes, at: int) -> int:
+def _body_end(reader: "Reader", nodes: Nodes, at: int) -> int:
     """The body is the next term, and runs on as far as later terms use the index."""
     end = shapes.term_end(nodes, at + 1)
-    letters = shapes.indices_of(nodes[at + (nodes[at].text == "arg" and at + 1 < len(nodes))])
+    head = nodes[at + (nodes[at].text == "arg" and at + 1 < len(nodes))]
     later = end
     while later < len(nodes):
         start, later = later, shapes.term_end(nodes, later)
-        if shapes.mentions(nodes[start:later], letters):
+        if _is_under(reader, head, nodes[start:later], nodes[:at]):
             end = later
         elif any(shapes.is_binder(node) for node in nodes[start:later]):
             break
     return end
+
+
+def _is_under(reader: "Reader", head: Node, term: Nodes, before: Nodes) -> bool:
+    """After a minimum over w, w^* is another symbol, and w_t is either a coordinate of w or an iterate."""
+    letters, indices = shapes.indices_of(head), {reader.name(index) for index in shapes.index_symbols(head)}
+    if not shapes.mentions(term, letters):
+        return False
+    uses = [node for node in shapes.symbols_in(term) if node.text in letters]
+    if any(reader.name(node) in indices for node in uses) or any(n.sub for n in shapes.index_symbols(head)):
+        return True
+    iterates = {node.text for node in shapes.symbols_in(before) if node.sub}
+    return any(node.sub and node.text not in iterates for node in uses) and reader.choices.ask(
+        reader.quoted(term), f"under {reader.quoted((head,))}", "a term of its own"
+    )
 
 
 def _end(reader: "Reader", nodes: Nodes) -> Value:

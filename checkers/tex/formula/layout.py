@@ -182,6 +182,11 @@ class _Scanner:
             return [Node("command", "sqrt", start, self.at, (radicand, *degree))]
         if text in ("\\overset", "\\stackrel", "\\underset"):
             return self.stacked(text, start)
+        if text == "\\xrightarrow":
+            if self.skip("["):
+                self.deeper("]")
+            self.verbatim()
+            return [Node("sign", "\\to", start, self.at)]
         if text in v.NOTES or text in ("\\intertext", "\\shortintertext"):
             self.skip("*")
             words = self.words()

@@ -73,7 +73,7 @@ OPERATIONS = SIGNS | {"/"} | _commands("cdot pm mp cup cap setminus circ otimes 
 SYNONYMS = {
     **{command: "\\" + meaning for command, meaning in _spelt(
         le="leq leqslant leqq", ge="geq geqslant geqq", ne="neq", cdot="times cdotp", gets="leftarrow",
-        dots="ldots cdots dotsc dotsb dotsm dotso hdots vdots", to="rightarrow longrightarrow xrightarrow",
+        dots="ldots cdots dotsc dotsb dotsm dotso hdots vdots", to="rightarrow longrightarrow",
         implies="Rightarrow Longrightarrow", iff="Leftrightarrow Longleftrightarrow", quad="qquad hfill",
         impliedby="Leftarrow Longleftarrow", top="intercal", dagger="dag", Omega="varOmega", Theta="varTheta",
         Phi="varPhi", Psi="varPsi", Lambda="varLambda", Sigma="varSigma", Pi="varPi", Xi="varXi",
