@@ -145,6 +145,10 @@ class Attempts:
             return None
         facts = around.binding(around.connected(), is_full)
         facts = around.binding([fact for fact in facts if not self.follows(fact, facts)], is_full)
+        everything = prover.problem(facts, is_full).with_provisos(unranged_only=True)
+        if prover.ask(everything, SCRUTINY).status == Status.VACUOUS:
+            # A slip in an earlier calculation must not hide this one.
+            facts = around.binding([fact for fact in facts if not self.is_calculation(fact)], is_full)
         stated = prover.problem(facts, is_full)
         problem = stated.with_provisos(unranged_only=True)
         if (is_full and full_hypotheses(around, facts)[1]) or prover.ask(problem, SCRUTINY).status != Status.REFUTED:
@@ -174,6 +178,13 @@ class Attempts:
             repair=repair(claim, shown, answer.witness, self.oracle),
             hint="If a hypothesis was missed: % proofsteps: assume $...$",
         )
+
+    def is_calculation(self, fact: Fact) -> bool:
+        """Whether it is a link of an earlier display, with the same numbers on both sides."""
+        reading = self.around.readings[fact]
+        left, right = sides_of(reading.text, reading.sorts)
+        is_earlier = bool(fact.formula.environment) and fact.formula is not self.fact.formula
+        return fact.role == "derived" and is_earlier and left == right and not (reading.opaque or fact.is_solved)
 
     def follows(self, fact: Fact, facts: Sequence[Fact]) -> bool:
         """Whether an earlier formula follows from its own ranges, so that a witness meets it anyway.

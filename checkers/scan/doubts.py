@@ -40,7 +40,7 @@ def doubt(around: Surroundings) -> str:
     fact, link = target.fact, target.fact.link
     assert link
     left, right = sides_of(reading.text, reading.sorts)
-    is_identity = link.relation == "=" and left == right and not _PIECEWISE.search(reading.text)
+    is_identity = link.relation == "=" and _are_alike(around, left, right) and not _PIECEWISE.search(reading.text)
     if link.continues or link.lead in ("implies", "iff", "or") or fact.role == "goal" or " != " in reading.text:
         return "it may not be claimed by itself"
     if around.is_confused:
@@ -72,6 +72,18 @@ def doubt(around: Surroundings) -> str:
         ):
             return f"{other.formula.file}:{other.formula.line} may say more about its symbols"
     return ""
+
+
+def _are_alike(around: Surroundings, left: set[str], right: set[str]) -> bool:
+    """Whether both sides have the same names, once updates and the proof's own definitions are written out."""
+    for fact in (fact for fact in around.ranges if fact.role == "defined" and not around.readings[fact].opaque):
+        reading = around.readings[fact]
+        defined, body = sides_of(reading.text, reading.sorts)
+        if fact.is_local and defined == {fact.subject} <= left ^ right:
+            left, right = ((side - defined) | body if defined <= side else side for side in (left, right))
+        elif defined <= body and reading.text.partition(" == ")[0] in around.reading.text:
+            left, right = (side | body if defined <= side else side for side in (left, right))
+    return left == right
 
 
 def _has_unrelated_entries(reading: Reading) -> bool:

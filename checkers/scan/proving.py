@@ -135,9 +135,12 @@ class Prover:
     def settled(self, proved: Problem, is_full: bool = False) -> Problem | None:
         """Tries to prove the provisos that the proof needs from the paper. If some remain, the proof is only kept."""
         around, proved = self.around, self.trimmed(proved)
-        plain = proved.without(proved.provisos)
-        if self.ask(plain).status == Status.UNKNOWN and not _is_long(plain) and self.ask(plain, PERSISTENCE).holds:
-            proved = plain
+        for spare in (proved.provisos, [p for p in proved.provisos if " < " in p.text]):
+            fewer = proved.without(spare)
+            is_open = spare and self.ask(fewer).status == Status.UNKNOWN
+            if is_open and not _is_long(fewer) and self.ask(fewer, PERSISTENCE).holds:
+                proved = fewer
+                break
         pool = self.problem(around.with_ranges(around.premises(is_full)), is_full).hypotheses
         result, lemmas = proved, []
         for proviso in (p for p in proved.provisos if p.sorts and not IS_INTEGER.fullmatch(p.text)):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
-from os.path import commonprefix
 
 from checkers.scan.problems import Hypothesis, question
 from checkers.scan.questions import GLANCE, Oracle
@@ -89,7 +88,7 @@ def _edits(text: str) -> Iterator[str]:
     ]
     yield from signs if relation == "==" else ()
     # Terms that were only copied from the left side are not where the slip is.
-    copied = len(commonprefix([left, right]).rpartition(" ")[0])
+    copied = max((m.end() for m in re.finditer(" [-+] ", right) if left.startswith(right[: m.end()])), default=0)
     for is_doubled in (True, False):
         for match in _NUMERAL.finditer(right, copied):
             number = int(match[0])

@@ -31,6 +31,10 @@ _SIGNS = (
 )
 _CLASSES = {"smooth": "smooth", "strongly convex": "strongly_convex", "lipschitz": "lipschitz"}
 _WITH_CONSTANT = re.compile(rf"{MARK}-(smooth|strongly[ -]convex|lipschitz(?! (?:continuous )?gradient))")
+_MOMENT = re.compile(
+    rf"(?:with|and) (?P<moment>mean|expectation|variance) (?P<bound>at most )?(?P<value>{MARK}|zero)"
+    r"|(?<![\w-])(?:zero[ -]mean|mean-zero|cente?red(?! (?:at|on|around)))"
+)
 _PLAIN_CLASS = re.compile(
     r"(?<![\w-])(?<!not )(?<!strongly )(?<!logarithmically )"
     r"(convex|concave|increasing|decreasing)\b(?! (?:set|comb|hull|on))"
@@ -95,7 +99,8 @@ def _said(formula: Formula, symbol: str, words: str, inside: list[Formula], nota
             tails.append(rf"\in {other.latex}")
         elif bound := re.fullmatch(r"at (most|least) ", before):
             tails.append(rf"\{'le' if bound[1] == 'most' else 'ge'} {other.latex}")
-    for link in (link for tail in tails for link in read_links(f"{symbol} {tail}", notation)):
+    relations = [*(f"{symbol} {tail}" for tail in tails), *_moments(symbol, words, inside)]
+    for link in (link for relation in relations for link in read_links(relation, notation)):
         yield Described(formula, link.latex, link.readings)
     name = name_of(symbol, notation) or ""
     for kind in _PLAIN_CLASS.findall(head):
@@ -107,6 +112,15 @@ def _said(formula: Formula, symbol: str, words: str, inside: list[Formula], nota
             sorts = {name: FUNCTION} | ({} if constant.isdigit() else {constant: "real"})
             reading = Reading(f"{_CLASSES[kind]}({name}, {constant})", sorts, as_scalar=NO_SCALAR)
             yield Described(formula, rf"{symbol} \text{{ is }} {latex}\text{{-{kind}}}", (reading,))
+
+
+def _moments(symbol: str, words: str, inside: list[Formula]) -> Iterator[str]:
+    """What "a random variable with mean m and variance at most v" says."""
+    for match in _MOMENT.finditer(words) if "random variable" in words and "condition" not in words else ():
+        value = inside[words.count(MARK, 0, match.start())].latex if match["value"] == MARK else "0"
+        statistic = r"\operatorname{Var}" if match["moment"] == "variance" else r"\mathbb{E}"
+        if not re.search(r"[=<>]|\\[lg]e|\\in", value):
+            yield rf"{statistic}[{symbol}] " + (r"\le " if match["bound"] else "= ") + value
 
 
 def _independence(subjects: list[tuple[Formula, str]], notation: Notation) -> Iterator[Described]:

@@ -122,12 +122,33 @@ def _instance(fact: Fact, matcher: _Matcher, binding: Binding, ground: str) -> F
     return replace(fact, latex=latex, readings=tuple(readings), conditions=tuple(conditions), is_instance=True)
 
 
+def _offset(nodes: Nodes) -> int | None:
+    """The -2 of t - 2."""
+    found = re.fullmatch(r"[-+] \d{1,9}", spelling(nodes[1:]))
+    return int(found[0].replace(" ", "")) if found else None
+
+
+def _shifted(value: Nodes, piece: Nodes, ground: str) -> str:
+    """The index t + 1 at t = k + 1 is k + 2, and at t = 0 it is 1, as the paper would write them."""
+    outer, inner = _offset(piece), _offset(value)
+    if outer is not None and re.fullmatch(r"\d{1,9}", spelling(value)):
+        return str(int(spelling(value)) + outer)
+    if outer is None or inner is None:
+        return ""
+    return source_of(value[:1], ground) + (f"{inner + outer:+}" if inner + outer else "")
+
+
 def _substituted(latex: str, matcher: _Matcher, binding: Binding, ground: str) -> str:
     edits: list[tuple[int, int, str]] = []
     for part in lists(layout(latex)):
-        wholes: Sequence[Node | None] = [lone(piece) for piece in split_at(part, *_SEPARATORS)]
+        pieces = split_at(part, *_SEPARATORS)
+        wholes: Sequence[Node | None] = [lone(piece) for piece in pieces]
         for node in (node for node in part if matcher.variable(node) in binding):
             value, end = binding[matcher.variable(node)], node.end
+            piece = next(piece for piece in pieces if node in piece)
+            if not node.sup and (shifted := _shifted(value, piece, ground)):
+                edits.append((node.start, piece[-1].end, f" {shifted} "))
+                continue
             if node.sup:
                 letter = _LETTER.match(latex, node.start)
                 if node.font or node.accents or node.sub or node.primes or not letter:

@@ -96,6 +96,23 @@ def test_a_repair_leaves_the_copied_terms_alone():
     assert link.repair == "holds as 3*a + sqrt(a*b) <= 3*a + a/2 + b/2"
 
 
+def test_a_recurrence_is_applied_at_the_next_index():
+    statement = r"Let $a_{t+1} \le a_t + b$ for all $t \ge 0$, where $b \ge 0$."
+    assert links(lemma(statement, r"\[ a_{t+2} \le a_{t+1} + b . \]"))[0].outcome == Outcome.HOLDS
+
+
+@pytest.mark.parametrize(("new", "old"), [("y", "x"), ("x_{t+1}", "x_t")])
+def test_an_identity_is_known_through_a_definition(new, old):
+    statement = f"Let $z$ be the last iterate, and set ${new} = {old} - g$."
+    proof = rf"\[ \|{new} - z\|^2 = \|{old} - z\|^2 - \langle g, {old} - z \rangle + \|g\|^2 . \]"
+    assert links(lemma(statement, proof))[0].outcome == Outcome.SUSPECT
+
+
+def test_one_slip_does_not_hide_the_next():
+    proof = r"\[ (a + 1)^2 \le a^2 + 1 . \] Also \[ a + 2 \le 2a . \]"
+    assert [link.outcome for link in links(lemma("Let $a > 1$.", proof))] == [Outcome.SUSPECT] * 2
+
+
 def test_a_link_says_that_it_rests_on_a_suspect():
     slip, later = links(lemma(r"Let $m \ge 4$ be an integer.", SLIP + r"So \[ 4m + 4 < m^2 - 1/2 . \]"))
     assert (slip.outcome, later.outcome, later.uses) == (Outcome.SUSPECT, Outcome.HOLDS, ["slip"])

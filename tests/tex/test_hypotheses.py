@@ -31,6 +31,11 @@ LINK = r"\[ x + y \le 2z. \]"
         (lemma(r"Let $0 < x < 1$. Then $y \le z$.", LINK), {"0 < x", "x < 1"}),
         (lemma(r"For $x \ge 1$, $y \le z$.", LINK), {"x >= 1"}),
         (lemma(r"Let $x$ and $y$ be positive integers.", LINK), {"x > 0", "y > 0", "x == floor(x)", "y == floor(y)"}),
+        (
+            lemma(r"Let $x$ be a random variable with mean $y$ and variance at most $z$.", LINK),
+            {"E(x) == y", "Var(x) <= z"},
+        ),
+        (lemma(r"Let $x$ be a zero-mean random variable.", LINK), {"E(x) == 0"}),
         (lemma(r"The mean of $x$ is at most $3$.", LINK), set()),
         (lemma("Let $x > 1$.", "") + lemma("Let $y > 2$.", LINK), {"y > 2"}),
         (r"Throughout, $z \ge 2$. \section{Next}" + lemma("", LINK), {"z >= 2"}),
@@ -83,6 +88,7 @@ def test_words_give_a_display_its_role(targets, lead, roles):
     [
         (r"Define $h(u, v) = 2u - v^2$.", r"h(a + 1, 3)", {"2*(a + 1) - 3^2"}),
         (r"Let $w_t = 1/t$.", r"w_{t+1}", {"1/(t + 1)"}),
+        (r"Let $w_t = w_{t-1}/2$.", r"w_{t+1} + w_3", {"w(t)/2", "w(2)/2"}),
         (r"Let $\mathbb{E}[X] = 0$.", r"\mathbb{E}[X^2]", set()),
         (r"Let $g(u) = 0$.", r"g(a)", set()),
     ],
