@@ -12,7 +12,7 @@ from checkers.tex.formula import read_links
 from checkers.tex.tokens import TexError, Token, group, optional, source, tokenize
 
 _DEEPEST = 40
-_UNSEEN = re.compile(r"\\(nonumber|notag|qedhere|allowdisplaybreaks|displaybreak|numberthis|(no)?limits|allowbreak)")
+_UNSEEN = re.compile(r"\\(nonumber|notag|qedhere|allowdisplaybreaks|displaybreak|numberthis|(no)?limits|allowbreak)|\$")
 _UNSEEN_WITH_ARGUMENT = re.compile(r"\\(label|[vh]space|footnote)")
 _REFERENCE = re.compile(r"\\(\w*ref|cite\w*)")
 _TEXT = re.compile(r"\\((short)?intertext|text(up|normal|rm)?|[mh]box|tag)")
@@ -52,7 +52,9 @@ def _simplified(tokens: Sequence[Token], depth: int = 0) -> Iterator[str]:
             continue
         is_starred = source(tokens[at : at + 1]) == "*"
         inside, at = group(tokens, optional(tokens, at + is_starred)[1])
-        if text == r"\operatorname":
+        if text == r"\operatorname" and source(inside).startswith((r"\mathbb", r"\mathcal")):
+            yield f"{{{''.join(_simplified(inside, depth + 1))}}}"
+        elif text == r"\operatorname":
             yield rf"\operatorname{'*' * is_starred}{{{_words(inside).strip()}}}"
         elif text == r"\substack":
             yield rf"\begin{{subarray}}{{c}}{''.join(_simplified(inside, depth + 1))}\end{{subarray}}"

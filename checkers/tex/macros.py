@@ -25,6 +25,8 @@ _TESTS = frozenset(
 )
 _STANDARD = r"""\def\ensuremath#1{#1}\def\xspace{}\def\protect{}\def\relax{}\def\texorpdfstring#1#2{#1}
 \def\long{}\def\global{}\def\makeatletter{}\def\makeatother{}\def\mathchoice#1#2#3#4{#1}
+\def\mathpalette#1#2{#1{}{#2}}\def\raisebox#1#2{{#2}}\def\scalebox#1#2{{#2}}\def\resizebox#1#2#3{{#3}}
+\def\addtocounter#1#2{}\def\stepcounter#1{}\def\refstepcounter#1{}
 \newcommand\textcolor[3][]{#3}\newcommand\color[2][]{}"""
 
 Loader = Callable[[str, str, Token], list[Token]]

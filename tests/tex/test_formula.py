@@ -50,6 +50,7 @@ def only(latex, *document):
         ("α₁ ≤ β² − 2·γ⁻¹", "alpha_1 <= beta^2 - 2*gamma^(-1)"),
         (r"\varepsilon < \epsilon + \mathcal{L} - L", "varepsilon < epsilon + L_cal - L"),
         (r"\underbrace{a + b}_{\ge 0} \overset{(i)}{\le} \textcolor{red}{c} \label{x}", "a + b <= c"),
+        (r"u \le \underbrace{a}_\text{the best}", "u <= a"),
     ],
 )
 def test_a_formula_with_one_reading(latex, reading):

@@ -23,6 +23,8 @@ from checkers.tex.tokens import TexError, source, tokenize
         (r"\def\m#1{\ifthenelse{\equal{#1}{}}{a}{a_#1}}", r"\m{}+\m{k}", "a+a_k"),
         (r"\def\m#1{\ifx&#1&a\else(#1)\fi}", r"\m{}+\m{k}", "a+(k)"),
         (r"\def\m#1{\if\relax\detokenize{#1}\relax a\else(#1)\fi}", r"\m{}+\m{k}", "a+(k)"),
+        (r"\def\up#1#2{\raisebox{1pt}{#1#2}}\def\T{^\mathpalette\up\top}", r"u\T", r"u^{\top}"),
+        (r"\def\numbered{\addtocounter{equation}{1}}", r"\resizebox{5cm}{!}{a}\numbered", "{a}"),
         ("", "a % \\gone\n+ 5\\%", r"a + 5\%"),
     ],
 )

@@ -231,7 +231,8 @@ class _Scanner:
             self.verbatim()
         inside = self.loose_argument()
         while text.endswith("brace") and (self.skip("_") or self.skip("^")):
-            self.verbatim()
+            if self.words() in v.FONTS:  # As in _\text{remark}, with no braces around it.
+                self.verbatim()
         return [Node("group", "", start, self.at, (arranged(inside),))] if len(inside) > 1 else inside
 
     def is_wide(self, start: int) -> bool:
