@@ -40,11 +40,12 @@ _CUES: dict[Cue, tuple[str, ...]] = {
 }
 _CUE = re.compile("|".join(rf"(?P<{cue}_>(?<!\w)({'|'.join(words)})(?!\w))" for cue, words in _CUES.items()))
 _RESTRICTS = re.compile(r"(such that|so that|satisf\w+|s\.t\.|subject to) ?:? ?$")
-_NOUN = re.compile(r"\bthe (function|map|mapping|sequence|polynomial)s? $")
 _JOINS = re.compile(r"[ ,]*(and|or)?( an?| any| all| every)?( [\w-]+){0,2} ?")
 _EXISTENCE = re.compile(r"\bthere (?:exists?|is|are)\b.*?\b(such that|so that|for which|satisfying)")
 SUPPOSING = ("let", "suppose", "if", "for", "with", "where")
 
+NAMING = re.compile(r"\bthe (function|map|mapping|sequence|polynomial)s? $")
+QUANTITY = re.compile(r"\b(probability|confidence|size|cardinality|measure|length|degree|error|radius)( is)?:? $")
 NEW_CASE = re.compile(
     r"^\W*(case|step|part)\b|\b(otherwise|conversely|on the other hand|(other|remaining|second) case)\b"
 )
@@ -143,9 +144,9 @@ def restricted(text: str) -> set[int]:
     return found
 
 
-def named(text: str) -> set[int]:
-    """The places of the formulas that a noun introduces, as in "the function f(x) = ..."."""
-    return {i for i, gap in enumerate(text.split(MARK)[:-1]) if _NOUN.search(gap)}
+def places_after(words: re.Pattern[str], text: str) -> set[int]:
+    """The places of the formulas that these words lead to."""
+    return {i for i, gap in enumerate(text.split(MARK)[:-1]) if words.search(gap)}
 
 
 def alternatives(text: str) -> set[int]:

@@ -34,6 +34,8 @@ _KINDS: tuple[tuple[str, Kind], ...] = (
     (r".*(theorem|thm|lemma|proposition|corollary).*|theo|lem|prop|cor.?|claim|fact|observation|conj.*", "statement"),
     (r"rem(ark)?s?|rmk|ex(ample|ercise)?|note|abstract|(sub|wrap)?figure|table|algorithm.*|problem|question", "aside"),
 )
+_PROOF_HEADING = re.compile(r"\s*Proof( of [A-Z]|\s*[.:(]|\s*$)")
+_RESULT_HEADING = re.compile(r"\s*(Theorem|Lemma|Proposition|Corollary) [A-Z]?[\d.]*\d\s*(\.(?!\d)|[:(])")
 _SKIPPED_ENVIRONMENTS = ("tikzpicture", "thebibliography", "picture", "tikzcd")
 _LEVELS = {r"\part": 1, r"\chapter": 1, r"\section": 2, r"\subsection": 3, r"\subsubsection": 4}
 _REFERENCE = re.compile(r"\\(eq|[cC]|[aA]uto|v|name|eqn|thm|lem)?ref")
@@ -165,9 +167,11 @@ class _Reader:
             self.section(_LEVELS[text])
         elif text in (PARAGRAPH, r"\item", r"\paragraph"):
             self.end_sentence()
+            if text == PARAGRAPH and self.is_typed and self.block.kind == "statement":
+                self.enter(self.block.parent or self.block)
             self.sentence.paragraph += 1
             self.sentence.is_item |= text != PARAGRAPH
-        elif text in (r"\qed", r"\endproof") and self.block.kind == "proof" and self.block not in self.environments:
+        elif text in (r"\qed", r"\endproof") and self.is_typed:
             self.enter(self.block.parent or self.block)
 
     def options(self) -> list[Token]:
@@ -219,13 +223,24 @@ class _Reader:
             sentence.parts.clear()
             return
         self.sentence = Sentence(self.block, sentence.paragraph)
-        first = sentence.parts[0]
-        is_bare = self.block.kind in ("document", "chapter", "section") and not self.is_title
-        if is_bare and isinstance(first, str) and re.match(r"\s*Proof( of [A-Z]|\s*[.:(]|\s*$)", first):
-            named: list[Part] = [part for part in sentence.parts if isinstance(part, Reference)]
-            self.open(Block("proof", "Proof", title=named[:1]))
+        is_bare = (self.block.kind in ("document", "chapter", "section") or self.is_typed) and not self.is_title
+        if is_bare and (block := self.headed_by(sentence)):
+            self.open(block)
             sentence.block = self.block
         self.document.sentences.append(sentence)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether this is a result or a proof with a heading typed by hand, and so with nothing to mark its end."""
+        return self.block.kind in ("statement", "proof") and self.block not in self.environments
+
+    def headed_by(self, sentence: Sentence) -> Block | None:
+        words = sentence.parts[0] if isinstance(sentence.parts[0], str) else ""
+        if _PROOF_HEADING.match(words):
+            named: list[Part] = [part for part in sentence.parts if isinstance(part, Reference)]
+            return Block("proof", "Proof", title=named[:1])
+        starts_paragraph = all(last.paragraph != sentence.paragraph for last in self.document.sentences[-1:])
+        return Block("statement") if starts_paragraph and _RESULT_HEADING.match(words) else None
 
     def enter(self, block: Block) -> None:
         self.end_sentence()
@@ -234,7 +249,7 @@ class _Reader:
 
     def open(self, block: Block) -> None:
         self.end_sentence()
-        if self.block.kind == "proof" and self.block not in self.environments and block.kind != "aside":
+        if self.is_typed and block.kind != "aside":
             self.block = self.block.parent or self.block
         if sum(1 for _ in self.block.outward()) > DEEPEST_BLOCK:
             raise InputError(f"The document nests environments more than {DEEPEST_BLOCK} deep.")

@@ -102,17 +102,19 @@ def facts_of(sentence: Sentence, notation: Notation, before: str) -> list[Fact]:
     parts = [_as_family(part) if isinstance(part, Formula) else part for part in sentence.parts]
     families = {part for part in parts if isinstance(part, Formula)}.difference(sentence.formulas)
     sentence = replace(sentence, parts=list(parts))
-    formulas, links = sentence.formulas, []
-    for formula in formulas:
+    formulas, links, text = sentence.formulas, [], cues.text_of(sentence)
+    in_words = cues.places_after(cues.QUANTITY, text)  # The left side of "with probability \ge 1 - p" is a word.
+    for place, formula in enumerate(formulas):
         is_display = bool(formula.environment)
-        links.append([] if formula.error else read_links(formula.latex, notation, before=before * is_display))
+        left = before if is_display and place not in in_words else ""
+        links.append([] if formula.error else read_links(formula.latex, notation, before=left))
         before = last_side(formula, links[-1]) if is_display else before
     are_ranges = [
         len(f.latex) < _SHORT_RANGE and _bounds_a_name(found) for f, found in zip(formulas, links, strict=True)
     ]
-    text, cue_of = cues.text_of(sentence), dict(zip(formulas, cues.cues_of(sentence, are_ranges), strict=True))
+    cue_of = dict(zip(formulas, cues.cues_of(sentence, are_ranges), strict=True))
     restricted = {formulas[i] for i in cues.restricted(text)}
-    for place in cues.named(text):
+    for place in cues.places_after(cues.NAMING, text):
         if not cue_of[formulas[place]] and len(links[place]) == 1 and links[place][0].relation == "=":
             cue_of[formulas[place]] = "let"
     facts: list[Fact] = []

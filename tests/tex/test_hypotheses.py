@@ -53,11 +53,23 @@ LINK = r"\[ x + y \le 2z. \]"
         ("Others treat the case $x = 2$.\n\nWe do not." + lemma("", LINK), set()),
         (r"Write $[x]_+ = \max\{0, x\}$." + lemma("", LINK), set()),
         (r"Let $z = 3x$." + lemma(r"The function $z = x^2$ is useful.", LINK), {"z == x^2"}),
+        (
+            "{\\bf Lemma 1.} Let $x > 1$.\n\n{\\bf Proof.} Let $z = 1$.\n\n"
+            "{\\bf Lemma 2} (Main). Let $y > 2$. Then $x \\le z$.\n\n{\\bf Proof.} " + LINK,
+            {"y > 2"},
+        ),
+        ("Proof. Let $z = 1$.\n\nLemma 2.1 gives" + LINK, {"z == 1"}),
         (lemma("Let $x > 2$.", "") + r"\section{Proof of Lemma \ref{own}}" + LINK, {"x > 2"}),
     ],
 )
 def test_what_is_in_force_at_a_link(targets, text, found):
     assert texts(targets(text)[-1].context) == found
+
+
+@pytest.mark.parametrize(("words", "found"), [("which is", {"2*z >= 1 - p"}), ("with probability", set())])
+def test_a_display_continues_the_one_before_unless_words_are_its_left_side(targets, words, found):
+    made = targets(rf"We get \[ x \le 2z \] {words} \[ \ge 1 - p \]")[1:]
+    assert texts(target.fact for target in made) == found
 
 
 def test_a_lemma_never_supports_its_own_proof(targets):
