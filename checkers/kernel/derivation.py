@@ -12,7 +12,7 @@ from checkers.kernel import lemmas
 from checkers.kernel.certificate import Goal, Lemma, Trace, is_core, require
 from checkers.kernel.logic import QUANTIFIERS
 from checkers.kernel.lowering import integral, is_integer, lower
-from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, sums_in, unsettled
+from checkers.kernel.obligations import Kind, Obligation, link_goals, links, range_goal, unsettled
 from checkers.kernel.orders import HIDDEN, orders_in, read
 from checkers.kernel.signature import Meanings, for_all, well_defined
 from checkers.kernel.statements import Context, Statement, definition_claim
@@ -24,7 +24,6 @@ from checkers.language.terms import (
     call,
     conj,
     conjuncts,
-    eq,
     fresh,
     implies,
     le,
@@ -88,8 +87,13 @@ def challenge(statement: Statement, values: Mapping[str, Fraction]) -> Obligatio
     """A cited or tested claim as plain arithmetic, if it is that, for a search for counterexamples."""
     meanings = statement.names.meanings_at(values)
     goals = link_goals(statement.hypotheses(meanings), meanings.valued(statement.claim), meanings.domain)
-    literal = computable(goals[Kind.LINK], meanings)
+    literal = computable(goals[Kind.LINK].assuming(*_all_defined(statement, meanings)), meanings)
     return None if literal is None else Obligation(Kind.LINK, literal, literal, link=0)
+
+
+def _all_defined(statement: Statement, meanings: Meanings) -> list[Term]:
+    """A witness must leave each hypothesis defined at every index."""
+    return [need for h in statement.given for need in meanings.inner_needs(h, as_sums=True)]
 
 
 def expectation_in(formula: Term) -> Term | None:
@@ -124,8 +128,7 @@ class _Deriver:
         self.context = Context(statement, meanings, self.given, (), ignores_null_sets)
         self.trace = Trace(self.context)
         self.known = set(self.given)
-        # A witness must leave every term of a sum in a hypothesis defined.
-        self.all_defined = [eq(faults, 0) for h in statement.given for _, faults in sums_in(meanings.valued(h))]
+        self.all_defined = _all_defined(statement, meanings)
 
     def obligations(self, outline: Outline) -> Iterator[Obligation]:
         statement, valued = self.statement, self.meanings.valued

@@ -28,6 +28,7 @@ from checkers.language.terms import (
     le,
     lt,
     negate,
+    renamed,
     substitute,
     variables,
 )
@@ -46,6 +47,11 @@ class Condition(NamedTuple):
     formula: Term
     bound: bool  # it must hold for every index or outcome of some binder, so it is no fact about the variables
     means: tuple[Term, ...] = ()  # those, such as P(...), at whose other outcomes it is needed too
+    binders: tuple[Term, ...] = ()  # those that enclose it within its means, innermost first, under its indices' names
+
+    def at_once(self, part: Term) -> Term:
+        """A part of it for all its real indices together. Almost surely for each of them is not enough."""
+        return for_all(part, *(b.args[1] for b in self.binders if b.args[1].op != "int" and part.random))
 
     def may_assume(self, known: Iterable[Term], meanings: Meanings | None) -> Term:
         """What it may use of claims about one outcome: all, where its means hold it fixed, or else those they hold."""
@@ -71,6 +77,9 @@ def conditions(
     def guarded(c: Condition, guard: Term) -> Condition:
         return c._replace(formula=implies(c.may_assume([guard], meanings), c.formula))
 
+    def is_moving(arg: Term) -> bool:
+        return arg.random or any(x.op != "int" for x in arg.free - term.free)
+
     def visit(t: Term, guard: Term, bound: bool, scope: tuple[Term, ...]) -> Iterator[Condition]:
         if t.op not in OVER_OUTCOMES:
             yield from within(t, guard, bound, scope)
@@ -87,7 +96,9 @@ def conditions(
             for end in t.args[2:]:
                 yield from visit(end, guard, bound, scope)
             if t.op not in READ_NEAR:
-                yield from visit(body_at(t, index), conj(guard, lower(extent(t, index))), True, (*scope, index))
+                own = renamed(t, index)
+                for c in visit(own.args[0], conj(guard, lower(extent(t, index))), True, (*scope, index)):
+                    yield c if c.means else c._replace(binders=(*c.binders, own))
             elif found := list(visit(body_at(t, index), TRUE, True, (*scope, index))):
                 needs, means = conj(*(c.formula for c in found)), (t,) * any(c.means for c in found)
                 inner = [x for x in variables(needs) if x != index and x not in t.free]
@@ -101,8 +112,8 @@ def conditions(
                 yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
         for need in conjuncts(named(t) if t.op == "app" else _need(t)):
             yield Condition(implies(guard, need), bound)
-        if meanings and t.op == "app" and any(arg.random for arg in t.args):
-            moved = [x for x, arg in zip(t.value.parameters, t.args, strict=True) if arg.random and x.op != "int"]
+        if meanings and t.op == "app" and any(map(is_moving, t.args)):
+            moved = [x for x, arg in zip(t.value.parameters, t.args, strict=True) if is_moving(arg) and x.op != "int"]
             for need in (f for f in _almost_sure_needs(t.value, meanings) if not f.free.isdisjoint(moved)):
                 yield Condition(implies(guard, _at(need, t)), True)
 
@@ -111,7 +122,7 @@ def conditions(
 
 @lru_cache(maxsize=1 << 10)
 def _almost_sure_needs(symbol: Symbol, meanings: Meanings) -> tuple[Term, ...]:
-    """What a name's check may have shown only almost surely for each fixed argument, and so not for a random one."""
+    """What a name's check may have shown only almost surely for each fixed argument, and so not for a moving one."""
     names = meanings.signature
     checks = (names.statements[id] for id in names.checks_beneath(symbol()) if id in names.statements)
     if not (symbol.random and any(c.almost_surely for c in checks) and (body := names.declarations[symbol].formula)):

@@ -128,7 +128,7 @@ def link_goals(
     """That the link is defined, unless that is plain, and that it holds where it is."""
     fixed, random = ([h for h in assumed if h.random == is_random] for is_random in (False, True))
     found = conditions(link, tuple(assumed), named, meanings)
-    needs = [(f, c) for c in found for f in unsettled([c.formula], fixed if c.means else assumed)]
+    needs = [(c.at_once(f), c) for c in found for f in unsettled([c.formula], fixed if c.means else assumed)]
     if any(c.means for _, c in needs):
         defined = Goal.of(fixed, conj(*(implies(c.may_assume(random, meanings), f) for f, c in needs)))
     else:

@@ -92,13 +92,23 @@ def _sign(term: Term) -> int:
     return next((s for s in (1, -1) if not term.free and truth_at(lt(0, lower(s * term)), {})[0]), 0)
 
 
+def _has_minus(factor: Term) -> bool:
+    if factor.op in ("neg", "mul", "div"):
+        return sum(map(_has_minus, factor.args), factor.op == "neg") % 2 == 1
+    return _sign(factor) < 0
+
+
 def _check_direction(term: Term, is_upper: bool) -> None:
     """`n >= O(g)` is often meant as "for some large constant", and as it stands it says only that n >= -C*g."""
     if term.op == "O" and not is_upper:
         raise _refusal(term, "It is an upper bound. For a lower one write Omega(...), or subtract it.")
+    if term.op == "Omega" and is_upper:  # else exp(-Omega(n)) <= x would say only that 0 <= x
+        raise _refusal(term, "It gives no bound in this direction.")
     if term.op not in ("add", "sub", "neg", "mul", "div", "exp"):
         return
-    flips = term.op == "neg" or (term.op in ("mul", "div") and -1 in map(_sign, term.args))
+    flips = term.op == "neg" or (
+        term.op in ("mul", "div") and any(_has_minus(a) for a in term.args if not orders_in(a))
+    )
     for position, arg in enumerate(term.args):
         if orders_in(arg):
             _check_direction(_as_exponential(arg), is_upper != (flips or (term.op, position) == ("sub", 1)))

@@ -47,7 +47,7 @@ def demands(obligation: Obligation) -> tuple[Term, ...]:
     context, goal = context_of(obligation), obligation.goal
     statement, meanings = context.statement, context.meanings
     require(HIDDEN not in goal.variables, "one model cannot rule out every constant")
-    texts = (*statement.given, *[statement.claim] * (obligation.kind == Kind.LINK))
+    texts = (*statement.given, *statement.requires, *[statement.claim] * (obligation.kind == Kind.LINK))
     needs = unsettled((need for t in texts for need in meanings.inner_needs(t)), goal.hypotheses)
     premises = context.facts if obligation.kind != Kind.EMPTY and is_particular(obligation) else ()
     while goal.claim.op == "forall/2":

@@ -304,12 +304,17 @@ class Meanings:
             self._assumed[hypothesis] = parts
         return self._assumed[hypothesis]
 
-    def inner_needs(self, text: Term) -> Iterator[Term]:
-        """What `assumptions` leaves out of a text's being defined: that it is so at each index and outcome."""
+    def inner_needs(self, text: Term, as_sums: bool = False) -> Iterator[Term]:
+        """What `assumptions` leaves out of a text's being defined: that it is so at each index and outcome.
+
+        `as_sums` counts the faults in a finite range, so that a witness can be evaluated.
+        """
         names, text = self.signature, self.valued(text)
         constants = tuple(map(names.terms.__getitem__, names.constant_names))
         for c in conditions(text, constants, self.domain):
-            for need in unsettled([c.formula]) if c.bound else ():
+            for need in map(c.at_once, unsettled([c.formula])) if c.bound else ():
+                for binder in c.binders if as_sums and all(map(is_finite_range, c.binders)) else ():
+                    need = eq(call("sum", call("ite", need, 0, 1), *binder.args[1:]), 0)
                 indices = (x for x in names.free_variables(need) if x not in text.free)
                 yield for_all(eq(call("P", need), 1) if c.means and need.random else need, *indices)
 

@@ -219,7 +219,7 @@ def instance_of_step(statement: Statement, terms: Sequence[Term], user: Signatur
         claim = read(claim, call("hidden_constant", user.positions[id], GIVEN))
     needs = [*(integral(t) for v, t in values.items() if v.op == "int"), *map(instance, statement.hypotheses(meanings))]
     if statement.kind in ("cited", "tested"):  # its source does not take what is undefined to be 0
-        inner = (need for h in statement.given for need in meanings.inner_needs(h))
+        inner = (need for h in (*statement.given, *statement.requires) for need in meanings.inner_needs(h))
         needs += map(instance, meanings.assumptions(inner))
     converge = conditions(claim) if any(t.op in BINDERS for t in subterms(claim)) else []
     settled = [c.formula for c in converge if c.formula.op == "converges" and not c.bound]

@@ -6,9 +6,10 @@ leaves alone the entries that are read through the variable z, such as those of 
 
 from collections.abc import Callable
 
+from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError
 from checkers.language.operators import form
-from checkers.language.terms import BINDERS, Symbol, Term, call, eq, fresh, renamed
+from checkers.language.terms import BINDERS, Symbol, Term, call, eq, fresh, num, renamed
 from checkers.proof.names import Names
 
 SPARE_ROW = 0
@@ -26,6 +27,14 @@ form(
 
 # Declares a copy of a name, from its own name, its parameters and its formula.
 Define = Callable[[Symbol, str, tuple[Term, ...], Term], Symbol]
+
+
+def _unless_averaged(row: Term, average: Term) -> Term:
+    """An average draws its own row afresh, so that one is not replaced. A negative row is no observation."""
+    own = lower(average.args[1])
+    if own.random or own == num(SPARE_ROW):
+        raise InputError(f"replaced(...) cannot enter {average}: its row is random, or is the spare row {SPARE_ROW}.")
+    return row if own.op == "num" and own.value < 0 else call("ite", eq(own, row), SPARE_ROW, row)
 
 
 class Replacement:
@@ -48,6 +57,8 @@ class Replacement:
             return term
         if term.op in BINDERS and term.args[1] in row.free | kept:
             term = renamed(term, fresh(term.args[1].value, term.args[1].op, [term.args[0], row, *kept]))
+        if term.op == "average" and term.args[1] not in kept:
+            row = _unless_averaged(row, term)
         term = term.with_args(self._changed(arg, row, kept) for arg in term.args)
         if term.op != "app" or not term.value.random:
             return term

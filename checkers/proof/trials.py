@@ -87,7 +87,14 @@ def _truth(evaluator: OutcomeEvaluator, step: Step, meanings: Meanings) -> tuple
     if not given.random and evaluator.number(given) == 0:
         return None, {}
     claim, applies = lower(substitute(step.claim, meanings.constants)), False
-    for _, holds, draws in evaluator.outcomes(lambda e: e.number(claim) == 1 if e.number(given) == 1 else None):
+    defined = lower(conj(*(need for h in step.written[:-1] for need in meanings.inner_needs(h, as_sums=True))))
+
+    def truth(at: OutcomeEvaluator) -> bool | None:
+        if at.number(given) != 1:
+            return None
+        return at.number(claim) == 1 or (False if at.number(defined) == 1 else None)
+
+    for _, holds, draws in evaluator.outcomes(truth):
         if holds is False:
             return False, {f"{s.name}({', '.join(map(str, args[: s.arity]))})": x for (s, args), x in draws.items()}
         applies |= holds is True

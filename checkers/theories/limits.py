@@ -45,6 +45,10 @@ def convergence(op: str, *args: Term) -> Term:
     return call("converges", call(op, *args))
 
 
+def _limit_domain(op: str, *args: Term) -> Term:
+    return conj(*(negate(eq(side, 0)) for side in args[3:]), convergence(op, *args))
+
+
 def path(end: Term, side: Operand, t: Term) -> Term:
     """A point that tends to the end as t grows: from above if `side` is positive, and from below if negative."""
     return t if end == INFINITY else -t if end == MINUS_INFINITY else end + as_term(side) / t
@@ -92,7 +96,7 @@ for _name, _signature, _latex in [
     ("limit/4", "number real number number -> number", r"\lim_{#2 \to {#3}^{#s}} #1"),
     ("diff", "number real number -> number", r"\frac{\mathrm{d}}{\mathrm{d}#2} #1"),
 ]:
-    _binder(_name, _signature, latex=_latex, expansion=None, domain=partial(convergence, _name))
+    _binder(_name, _signature, latex=_latex, expansion=None, domain=partial(_limit_domain, _name))
 READ_NEAR.update(dict.fromkeys(["limit", "limit/4"], _near_limit))
 READ_NEAR.update(dict.fromkeys(["tends", "eventually"], lambda _, needs, x: call("eventually", needs, x)))
 READ_NEAR["diff"] = lambda slope, needs, x: substitute(needs, {x: slope.args[2]})

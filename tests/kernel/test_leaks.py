@@ -326,3 +326,85 @@ def test_the_hypotheses_may_say_what_a_partial_mean_holds_fixed(term, given, sta
     proof.source("S(k)", "sign")
     proof.step("mean", f"{term} == {term}", given)
     assert check(proof, jobs=1, timeout=60).step("mean").status == status
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["exp(-Omega(n)) <= 0", "2^(-Omega(n)) <= 1/2^(n^2)", "1 - exp(-Omega(n)) >= 1", "-2*n*exp(-Omega(n)) >= 0"],
+)
+def test_an_exponential_of_a_lower_bound_is_no_definite_bound(claim):
+    with pytest.raises(InputError, match="no bound in this direction"):
+        world().step("small", claim, ["n >= 1"])
+
+
+def test_a_limit_has_a_side():
+    proof = world()
+    proof.step("neither", "limit(floor(x), x, 0, 0) == 0")
+    assert check(proof, jobs=1, timeout=60).step("neither").status == "undefined"
+
+
+@pytest.mark.parametrize(
+    ("claim", "passes"),
+    [
+        ("sup(min(1, 1/(N - x)^2), x, -oo, oo) <= 1", False),
+        ("P(forall(1/(N - x)^2 >= 0, x)) <= 1", False),
+        ("forall(P(1/(N - x) >= 0) <= 1, x)", True),
+        ("forall(1/(N^2 + x^2 + 1) > 0, x)", True),
+        ("forall(D(x)^2 >= 0, x)", False),
+        ("forall(D(k)^2 >= 0, k)", True),
+        ("forall(P(D(x) >= 0) <= 1, x)", True),
+    ],
+)
+def test_what_is_defined_almost_surely_at_each_point_need_not_be_at_all(claim, passes):
+    proof = world()
+    no_atom = [proof.cite("no-atom", "P(N != x) == 1", source="a book"), by.certain("N != x")]
+    proof.define("D(x)", "1/(N - x)", using=no_atom)
+    proof.step("all", claim, using=no_atom)
+    assert check(proof, jobs=1, timeout=60).step("all").status.passes == passes
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "sum(one(3 - k), k, 1, n) >= 0",
+        "sum(0*log(3 - k), k, 1, n) >= 0",
+        "sum(sum(0*log(3 - m), m, 1, k), k, 1, n) >= 0",
+        "not sum(0/(3 - k), k, 1, n) < 0",
+        "sup(-sqrt(2 - x), x, 0, n) <= 5",
+    ],
+)
+def test_a_witness_leaves_a_hypothesis_defined_at_every_index(given):
+    proof = world()
+    proof.define("one(k)", "1", given=["k >= 1"])
+    proof.step("own", "n <= 2", [given])
+    proof.cite("cited", "n <= 2", [given], source="Otherwise it is undefined")
+    proof.step("false", "n <= 1", [given])
+    report = check(proof, jobs=1, timeout=2)
+    assert report.step("own").status != "refuted" and report.step("cited").status != "refuted"
+    assert report.step("false").status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("replaced(average(S(1), 1), 1) == S(0)", "refuted"),
+        ("replaced(Mean, 1) == S(0)", "refuted"),
+        ("replaced(average(S(2), 1), 2) == S(0)", "discharged"),
+    ],
+)
+def test_a_row_that_is_averaged_over_is_not_replaced(claim, status):
+    proof = world()
+    proof.source("S(k)", "sign")
+    proof.define("Mean", "average(S(1), 1)")
+    proof.step("row", claim)
+    assert check(proof, jobs=1, timeout=60).step("row").status == status
+    with pytest.raises(InputError, match="spare row"):
+        proof.step("spare", "replaced(average(S(1), 0), 1) == 0")
+
+
+def test_what_a_citation_requires_is_defined_at_every_outcome():
+    proof = world()
+    proof.source("S", "sign")
+    proof.cite("beyond", "x > 1", requires=["P(1/(S + x) >= 0) == 1"], source="Otherwise it divides by 0")
+    [needs] = parts(Lemma("step:beyond", ()), proof.names.meanings_at()).conditions
+    assert "not" in {t.op for t in subterms(needs)}
