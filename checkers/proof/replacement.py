@@ -9,7 +9,7 @@ from collections.abc import Callable
 from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError
 from checkers.language.operators import form
-from checkers.language.terms import BINDERS, Symbol, Term, call, eq, fresh, num, renamed
+from checkers.language.terms import BINDERS, Symbol, Term, call, eq, fresh, num, renamed, subterms
 from checkers.proof.names import Names
 
 SPARE_ROW = 0
@@ -29,12 +29,16 @@ form(
 Define = Callable[[Symbol, str, tuple[Term, ...], Term], Symbol]
 
 
+def _is_test_point(row: Term) -> bool:
+    return (number := lower(row)).op == "num" and number.value < 0
+
+
 def _unless_averaged(row: Term, average: Term) -> Term:
-    """An average draws its own row afresh, so that one is not replaced. A negative row is no observation."""
+    """An average draws its own row afresh, so that one is not replaced. A test point is no observation."""
     own = lower(average.args[1])
     if own.random or own == num(SPARE_ROW):
         raise InputError(f"replaced(...) cannot enter {average}: its row is random, or is the spare row {SPARE_ROW}.")
-    return row if own.op == "num" and own.value < 0 else call("ite", eq(own, row), SPARE_ROW, row)
+    return row if _is_test_point(own) else call("ite", eq(own, row), SPARE_ROW, row)
 
 
 class Replacement:
@@ -50,6 +54,9 @@ class Replacement:
         quantity, row, *kept = term.args
         if row.random or not all(z.is_variable for z in kept):
             raise InputError(f"In {term}, the row cannot be random, and what is left alone must be a variable.")
+        averaged = (lower(t.args[1]) for t in subterms(*self.names.beneath(quantity)) if t.op == "average")
+        if _is_test_point(row) and lower(row) in averaged:
+            raise InputError(f"In {term}, row {row} is a test point that is averaged over, and cannot be replaced.")
         return self._changed(quantity, row, frozenset(kept))
 
     def _changed(self, term: Term, row: Term, kept: frozenset[Term]) -> Term:

@@ -408,3 +408,11 @@ def test_what_a_citation_requires_is_defined_at_every_outcome():
     proof.cite("beyond", "x > 1", requires=["P(1/(S + x) >= 0) == 1"], source="Otherwise it divides by 0")
     [needs] = parts(Lemma("step:beyond", ()), proof.names.meanings_at()).conditions
     assert "not" in {t.op for t in subterms(needs)}
+
+
+def test_a_test_point_that_is_averaged_over_is_not_replaced():
+    proof = world()
+    proof.source("S(k)", "sign")
+    proof.define("Risk", "average(S(-1), -1)")
+    with pytest.raises(InputError, match="test point"):
+        proof.step("row", "replaced(Risk, -1) == S(0)")
