@@ -30,14 +30,15 @@ def test_a_bare_premise_is_used_where_and_as_it_applies():
     assert (step.uses, step.unneeded) == (("growth",), ("positive",))
 
 
-def test_a_named_instance_that_serves_beside_a_found_one_is_not_called_unneeded():
-    proof = sequence(auto=True)
-    proof.step("twice", "a(n + 2) <= 4*a(n)", given=["n >= 1"], using=[proof.steps["growth"].at(k="n")])
-    step = check(proof, jobs=1).step("twice")
-    assert (step.status.proved, step.unneeded) == (True, ())
-    proof.step("sign", "a(n + 1) <= 3*a(n)", given=["n >= 1"], using=[proof.steps["growth"].at(k="n")])
-    step = check(proof, jobs=1).step("sign")
-    assert (set(step.uses), step.unneeded) == ({"growth", "positive"}, ())
+def test_a_named_instance_that_serves_beside_a_definition_is_not_called_unneeded():
+    proof = Proof("Definitions", auto=True)
+    proof.variables("n, k: int", "x: real")
+    proof.define("a(k)", "2^k")
+    proof.define("b(k)", "a(k) + 1")
+    tangent = proof.step("tangent", "exp(x) >= 1 + x")
+    proof.step("bound", "exp(a(n)) >= b(n)", "n >= 1", tangent.at(x="a(n)"))
+    step = check(proof, jobs=1).step("bound")
+    assert (step.status.proved, step.uses, step.unneeded) == (True, ("tangent",), ())
 
 
 def test_a_premise_is_not_used_outside_its_range():
