@@ -29,8 +29,8 @@ class Surroundings:
         for fact in (*rows, *target.named, *target.context):
             facts.setdefault(fact.number, fact)
         settled = {f: r for f in facts.values() if f.role != "goal" and (r := self._settled(f))}
-        # Of hypotheses that say the same, the nearest will do. Of x >= b and x <= b, the other is of another case.
-        said = {(r.text.replace(">=", "<="), f.conditions): f for f, r in reversed(settled.items()) if f.is_supposed}
+        # Of hypotheses that say the same, the nearest will do.
+        said = {(r.text, f.conditions): f for f, r in reversed(settled.items()) if f.is_supposed}
         repeated = {f for f in settled if f.is_supposed}.difference(said.values())
         self.readings = {f: f.readings[0] for f in self._instances(list(settled))} | settled
         self.readings = {fact: reading for fact, reading in self.readings.items() if fact not in repeated}

@@ -40,6 +40,7 @@ _CUES: dict[Cue, tuple[str, ...]] = {
 }
 _CUE = re.compile("|".join(rf"(?P<{cue}_>(?<!\w)({'|'.join(words)})(?!\w))" for cue, words in _CUES.items()))
 _RESTRICTS = re.compile(r"(such that|so that|satisf\w+|s\.t\.|subject to) ?:? ?$")
+_HAS_RANGE = re.compile(rf",? (for|if|when)( all| any)? {MARK}")
 _JOINS = re.compile(r"[ ,]*(and|or)?( an?| any| all| every)?( [\w-]+){0,2} ?")
 _EXISTENCE = re.compile(r"\bthere (?:exists?|is|are)\b.*?\b(such that|so that|for which|satisfying)")
 SUPPOSING = ("let", "suppose", "if", "for", "with", "where")
@@ -105,7 +106,15 @@ def cues_of(sentence: Sentence, are_ranges: Sequence[bool]) -> list[Cue]:
             cue, start, has_cue = _next_cue(cue, met, match.group()), match.end(), True
         gap, is_display = text[start : mark.start()], bool(formulas[i].environment)
         lacks_conclusion = i == len(formulas) - 1 and last_verb < mark.start() and not {"then", ""} & {*cues}
-        if _RESTRICTS.search(gap) or (not has_cue and re.search(r"\b(and|or|with|by|as)\W*$", gap)):
+        if (
+            cue in ("for", "if")
+            and not has_cue
+            and "," in gap
+            and _HAS_RANGE.match(text, mark.end())
+            and cues[0] != cue
+        ):
+            cue = outer  # The second claim of "A for x < 1, and B for x > 1".
+        elif _RESTRICTS.search(gap) or (not has_cue and re.search(r"\b(and|or|with|by|as)\W*$", gap)):
             pass
         elif cue in ("for", "if") and has_cue:
             cue = outer if "," in gap or (is_display and gap.strip(" :")) else cue

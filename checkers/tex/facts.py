@@ -55,6 +55,7 @@ class Fact:
     link: Link | None = None
     number: int = 0
     conditions: tuple[Fact, ...] = ()
+    only_for: Formula | None = None  # It is the range of one among several cases in a sentence.
     general: frozenset[str] = frozenset()
     is_standing: bool = False
     is_hedge: bool = False

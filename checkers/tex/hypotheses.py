@@ -98,6 +98,7 @@ class _Finder:
         facts = self.numbered(typed + facts_of(sentence, self.notation_in(block), scope.before))
         self.homes.update(dict.fromkeys(facts, sentence))
         self.names.update(name for fact in facts for name in fact.names)
+        _part_cases(facts)
         self.close_cases(scope, sentence, text, facts)
         supposed = [fact for fact in facts if fact.is_supposed or fact.role == "prose"]
         for fact in supposed:
@@ -180,6 +181,8 @@ class _Finder:
 
     def ends_here(self, fact: Fact, facts: Sequence[Fact]) -> bool:
         """Whether a supposition governs only this sentence: one that follows its claim, or that is outside a proof."""
+        if fact.only_for:
+            return True
         if fact not in facts or fact.is_standing or fact.cue not in ("if", "for", "with"):
             return False
         if self.homes[fact].block.kind == "statement":
@@ -191,7 +194,10 @@ class _Finder:
         return fact.role != "defined" and (follows or fact.cue == "with" or not is_proof)
 
     def supersede(self, scope: _Scope, fact: Fact) -> None:
-        """A second definition of a name ends all that was said of the first."""
+        """A second definition of a name ends all that was said of the first, and x >= b ends the case x <= b."""
+        opposite = {(large, small) for small, large in _bounds(fact)}
+        closed = {f.formula for f in scope.supposed if opposite and not f.is_standing and opposite & _bounds(f)}
+        scope.supposed[:] = [f for f in scope.supposed if f.formula not in closed]
         old = [f for f in scope.supposed if f.role == fact.role == "defined" and f.subject == fact.subject != ""]
         if any(f.latex != fact.latex and self.homes[f] is not self.homes[fact] for f in old):
             scope.supposed[:] = [f for f in scope.supposed if f not in old]
@@ -352,6 +358,27 @@ def _member(fact: Fact) -> str:
     return fact.link.left.lstrip("\\") if fact.link and is_member else ""
 
 
+def _bounds(fact: Fact) -> set[tuple[str, str]]:
+    """The smaller and the larger side of each inequality that is supposed."""
+    pieces = re.split(r" ([<>])=? ", fact.readings[0].text) if fact.role == "assumed" and fact.readings else []
+    triples = zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False)
+    return {(left, right) if sign == "<" else (right, left) for left, sign, right in triples}
+
+
+def _part_cases(facts: Sequence[Fact]) -> None:
+    """In "A for x <= 1, and B for x >= 1", each range governs only the claim beside it."""
+    ranges = [fact for fact in facts if fact.cue in ("for", "if") and not fact.formula.environment]
+    flipped = {(large, small) for fact in ranges for small, large in _bounds(fact)}
+    rivals = {fact.formula for fact in ranges if flipped & _bounds(fact)}
+    order = [fact for fact in facts if fact.formula in rivals or fact.role in ("derived", "goal")]
+    claim = None
+    for fact in reversed(order) if order and order[0].formula in rivals else order:
+        if fact.formula in rivals:
+            fact.only_for = claim or fact.formula
+        else:
+            claim = fact.formula
+
+
 def _is_special_case(sentence: Sentence) -> bool:
     """Outside a proof, a case is seldom closed by another. The text just moves on."""
     return not sentence.block.is_in_proof and bool(re.search(r"\bcase\b", cues.text_of(sentence)))
@@ -372,6 +399,8 @@ def _restricts(condition: Fact, supposition: Fact) -> bool:
 
 def _governs(condition: Fact, fact: Fact, beside: Sequence[Fact]) -> bool:
     """Where several rows of a display have conditions, each governs only its own row."""
+    if condition.only_for:
+        return condition.only_for is fact.formula
     if not (condition.link and fact.link and condition.link.condition and condition.formula is fact.formula):
         return True
     rows = {f.link.row for f in beside if f.link and f.link.condition and f.is_supposed and f.formula is fact.formula}

@@ -82,11 +82,6 @@ def test_hypotheses_on_means_that_contradict_each_other_prove_nothing():
     assert links(lemma(statement, proof))[0].outcome == Outcome.UNCHECKED
 
 
-def test_opposite_bounds_do_not_pin_a_symbol_down():
-    proof = r"nothing yet. Let $x \ge b$. This is easy. Let $x \le b$. Then \[ x^3 = b^3 . \]"
-    assert links(lemma("", proof))[0].outcome != Outcome.HOLDS
-
-
 def test_a_condition_does_not_restate_the_link():
     assert links(r"So \[ \langle g, v \rangle + a \ge a . \]")[0].outcome == Outcome.UNCHECKED
 

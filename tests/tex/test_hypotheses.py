@@ -43,6 +43,9 @@ LINK = r"\[ x + y \le 2z. \]"
         (r"For example, let $x = 100$." + lemma("", LINK), set()),
         (lemma("", r"If $x < 1$, we are done. Otherwise, " + LINK), set()),
         (lemma("", r"Case 1: $x < 1$. This is easy. Case 2: $x \ge 1$. Then" + LINK), {"x >= 1"}),
+        (lemma("", r"Let $0 \le x \le 1$. That is easy. Let $x \in [1, 2]$. Then" + LINK), {"1 <= x <= 2"}),
+        (lemma(r"One has $y \le z$ for $x \le 1$, and $y \le 2z$ for $x \ge 1$.", LINK), set()),
+        (lemma(r"One has $y \le z$ for $x \le 1$, and $y \le 2z$ for $w \ge 1$.", LINK), {"x <= 1", "w >= 1"}),
         (lemma("", r"It suffices to show that $x \le z$. We have" + LINK), set()),
         (lemma("", r"We have either $x < 0$ or $y < 0$. So" + LINK), set()),
         (lemma("", r"Set $z = 2x$. Now set $z = 3x$. Then" + LINK), {"z == 3*x"}),
@@ -70,6 +73,18 @@ def test_what_is_in_force_at_a_link(targets, text, found):
 def test_a_display_continues_the_one_before_unless_words_are_its_left_side(targets, words, found):
     made = targets(rf"We get \[ x \le 2z \] {words} \[ \ge 1 - p \]")[1:]
     assert texts(target.fact for target in made) == found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We get \[ y \le 1 \] for $x \le 1$, and \[ y \le x \] for $x \ge 1$.",
+        r"For $x \le 1$ we get \[ y \le 1, \] and for $x \ge 1$ we get \[ y \le x. \]",
+    ],
+)
+def test_each_case_in_a_sentence_has_its_own_range(targets, text):
+    ranges = [texts(fact for fact in target.context if fact.is_supposed) for target in targets(lemma("", text))]
+    assert ranges == [{"x <= 1"}, {"x >= 1"}]
 
 
 def test_a_lemma_never_supports_its_own_proof(targets):
