@@ -43,7 +43,7 @@ with assuming(*STANDING, "0 <= k <= K"):
            >= bank_floor*decay(scale(k))           # (30)""",
         refs=["(31)", "(18)"],
     )
-    step("two-coordinates", "d(k) >= 2  # bank", refs="A.4")
+    step("two-coordinates", "d(k) >= 2", refs="A.4")
     step(
         "width-growth", "tail_growth^width(k) < exp(growth_rate*scale_per_width*width(k)) == exp(growth_rate*scale(k))"
     )

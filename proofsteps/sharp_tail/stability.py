@@ -83,7 +83,7 @@ with assuming(*STANDING):
     )
     step("ramp-range", "abs(H(z)) <= 2*L/scale_per_width  # readout, (29)", refs="A.3")
     step("swing", "abs(h(z) - L/2) <= ramp_weight*abs(H(z)) + abs(b(J(z))) + sign_weight*L <= offset*L")
-    step("prediction-range", "0 <= (1/2 - offset)*L <= h(z) <= (1/2 + offset)*L <= L  # swing", refs="A.3")
+    step("prediction-range", "0 <= (1/2 - offset)*L <= h(z) <= (1/2 + offset)*L <= L", refs="A.3")
     step("bounded", "0 <= loss(z) == h(z) <= L", result=True, refs="A.3", title="The loss is the prediction, in [0, L]")
 
     proof.section(CENTERING)
@@ -99,7 +99,7 @@ with assuming(*STANDING):
         refs="A.3",
         title="Given the sample, each term is centered on a fresh input",
     )
-    step("risk", "R == fresh(h(n + 1)) == L/2  # centered", refs="(14)")
+    step("risk", "R == fresh(h(n + 1)) == L/2", refs="(14)")
     step(
         "gap-identity",
         "G == ramp_weight*ramp_mean + memory_mean + sign_weight*L*V(n)/n  # (14)",

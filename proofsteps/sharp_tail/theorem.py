@@ -30,7 +30,7 @@ CHANCES = {"v": "P(F)", "w": "P(Sampling)"}
 with assuming("F", "1 <= i <= n"):
     step("own-cell", "cell(J(i)) == sum(ite(m == i, Sigma(i), 0), m, 1, n) == Sigma(i)")
     step("own-sign", "b(J(i))*Sigma(i) == c_mem*sgn(Sigma(i))*Sigma(i) == c_mem")
-step("memory-mean", "memory_mean == c_mem  # own-sign", ["n >= n0", "F"], refs="(44)")
+step("memory-mean", "memory_mean == c_mem", ["n >= n0", "F"], refs="(44)")
 step("memory-constant", "memory_share*x >= c1*x", "x >= 0", refs="(47)")
 step("confidence-range", "p <= scale_cap*n and p <= n", ["n >= n0", "1 <= p <= c0*n"], refs="A.7")
 with assuming("v >= distinct_prob"):  # u, v and w stand for the chances of three independent events
