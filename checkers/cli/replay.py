@@ -45,7 +45,8 @@ def run(arguments: Namespace) -> int:
         for step, message in outcome.faults:
             say(f"FAULT  {step}: {message}" if step else f"FAULT  {message}")
         overview = Overview(report)
-        trusted = " Cited and tested steps are not tried again." * any(s.status.trusted for s in report.steps)
+        on_trial = any(s.status.trusted or s.formal.get("kind") in ("cited", "tested") for s in report.steps)
+        trusted = " Cited and tested steps are not tried again." * on_trial
         if not report.formal:
             trusted += (
                 " The certificates have format 1, so only their goals are confirmed, not that these are what"

@@ -4,6 +4,7 @@ The statements and definitions are read from the report's own text. Certificates
 that, so only their arithmetic goals can be confirmed.
 """
 
+import json
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,9 +18,10 @@ from checkers.kernel.signature import Signature
 from checkers.kernel.verdict import Verdict, combine, conclude, judge
 from checkers.results import ProofResult, StepResult, linked
 from checkers.runner import store
+from checkers.runner.files import read_text
 from checkers.runner.formal import Basis, read_signature, with_assumptions
 from checkers.runner.pool import Call, Lost, Pool, extend
-from checkers.runner.reports import read_report
+from checkers.runner.reports import REPORT, read_report
 from checkers.runner.store import OUTLINE, Record
 from checkers.status import Status
 
@@ -60,6 +62,7 @@ def replay(
             if progress:
                 progress(len(outcomes), len(steps))
     faults += ((s.id, outcomes[s.id]) for s in steps if isinstance(outcomes[s.id], str))
+    faults += _wrong_summaries(report, folder)
     sound = [step.id for step in steps if not isinstance(outcomes[step.id], str)]
     accepted = sum(
         record.evidence is not None and record.kind != OUTLINE for id in sound for record in stored.records[id]
@@ -91,6 +94,19 @@ def _mismatches(report: ProofResult, stored: store.Store) -> Iterator[tuple[str,
                 yield step.id, "What it rests on, is blocked by or assumes does not follow from its premises."
     except (KeyError, ValueError):
         yield "", "A step is repeated, or uses one that does not come before it."
+
+
+def _wrong_summaries(report: ProofResult, folder: Path) -> Iterator[tuple[str, str]]:
+    """A script may read no more than these fields, which `read_report` passes over."""
+    shown = json.loads(read_text(folder / REPORT).removeprefix("\ufeff"))
+    totals = {status.value: sum(step.status == status for step in report.steps) for status in Status}
+    if (shown.get("passes"), shown.get("totals")) != (report.passes, totals):
+        yield "", "Its totals, or whether it passes, do not follow from its steps."
+    pairs = zip(shown["steps"], report.steps, strict=True)
+    if any(data.get("established", step.established) != step.established for data, step in pairs):
+        yield "", "Which steps are established does not follow from their statuses."
+    if not report.left_out and not set(report.conclusions) <= {step.id for step in report.steps}:
+        yield "", "A conclusion is none of its steps."
 
 
 @dataclass(frozen=True)
@@ -196,5 +212,8 @@ def _compare(step: StepResult, verdicts: Sequence[Verdict]) -> None:
         is_shown = combine(own).proved and (step.status.proved or any(v.obligation.kind == Kind.LINK for v in own))
         if link.status.proved and step.formal and not is_shown:
             raise _Fault(f"The report says that {link.formula.text} is proved, but the certificates do not.")
+        is_verdict = link.status.trusted or link.status in (Status.REFUTED, Status.UNDEFINED)
+        if is_verdict and step.formal.get("kind") in ("claim", "definition") and link.status != combine(own):
+            raise _Fault(f"The report says that {link.formula.text} is {link.status}, but the certificates do not.")
     if not step.warnings and any(v.obligation.kind == Kind.EMPTY and v.evidence is None for v in verdicts):
         raise _Fault("The point that satisfies its hypotheses is missing.")

@@ -69,6 +69,14 @@ def alter_trust(_, reported):
     reported["main"]["rests_on"] = ["aside"]
 
 
+def refute_link(stored, reported):
+    reported["square"]["links"][0]["status"] = stored["square"]["statement"][-1][1] = "refuted"
+
+
+def alter_established(_, reported):
+    reported["square"]["established"] = False
+
+
 @pytest.mark.parametrize(
     ("tamper", "fault"),
     [
@@ -83,6 +91,8 @@ def alter_trust(_, reported):
         (alter_claim, "changed after"),
         (alter_status_in_both, "the certificates show verified"),
         (alter_trust, "rests on"),
+        (refute_link, "is refuted, but the certificates do not"),
+        (alter_established, "established"),
     ],
 )
 def test_tampering_is_caught(cli, tamper, fault):
@@ -103,6 +113,13 @@ def test_an_unreadable_store_is_no_confirmation(cli, content, fault):
     STORE.write_bytes(content)
     ended = cli("replay", "reports/draft")
     assert ended.status == 1 and fault in ended.out
+
+
+@pytest.mark.parametrize("edit", [{"passes": True}, {"totals": {"discharged": 3}}, {"conclusions": ["riemann"]}])
+def test_a_summary_follows_from_the_steps(cli, edit):
+    cli("run_all", "draft.py", "--set", "c=3", "--out", "reports")
+    REPORT.write_text(json.dumps(json.loads(REPORT.read_text()) | edit))
+    assert not cli("replay", "reports/draft", "--json").json["confirmed"]
 
 
 def test_a_refutation_is_confirmed_and_still_fails(cli):
