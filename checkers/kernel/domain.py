@@ -66,16 +66,25 @@ def _held_fixed(means: Iterable[Term], claim: Term, meanings: Meanings | None) -
 
 
 def conditions(
-    term: Term, context: tuple[Term, ...] = (), named: NamedDomain = lambda _: TRUE, meanings: Meanings | None = None
+    term: Term,
+    context: tuple[Term, ...] = (),
+    named: NamedDomain = lambda _: TRUE,
+    meanings: Meanings | None = None,
+    given_at: Callable[[Term], Iterable[Term]] | None = None,
 ) -> list[Condition]:
     """The conditions, innermost first. A binder's index appears under a name that is free in no `context` term.
 
     `and`, `or`, `implies` and `ite` read from left to right, so `x == 0 or 1/x != 0` is defined.
     `named` gives the domain of a named quantity. Without `meanings`, no mean is taken to hold anything fixed.
+    `given_at` gives a name's hypotheses, which must be defined at each index too, unless the context assumes them.
     """
+    given_at = given_at or (meanings.given_at if meanings else lambda _: ())
 
     def guarded(c: Condition, guard: Term) -> Condition:
-        return c._replace(formula=implies(c.may_assume([guard], meanings), c.formula))
+        usable = c.may_assume([guard], meanings)
+        if usable != guard and meanings and meanings.is_finitary(guard):  # then a chance of 0 means never
+            usable = conj(usable, lt(0, call("P", guard)))
+        return c._replace(formula=implies(usable, c.formula))
 
     def is_moving(arg: Term) -> bool:
         return arg.random or any(x.op != "int" for x in arg.free - term.free)
@@ -112,6 +121,8 @@ def conditions(
                 yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
         for need in conjuncts(named(t) if t.op == "app" else _need(t)):
             yield Condition(implies(guard, need), bound)
+        for h in (h for h in (given_at(t) if t.op == "app" else ()) if not {*conjuncts(lower(h))} <= {*context}):
+            yield from visit(h, guard, bound, (*scope, h))
         if meanings and t.op == "app" and any(map(is_moving, t.args)):
             moved = [x for x, arg in zip(t.value.parameters, t.args, strict=True) if is_moving(arg) and x.op != "int"]
             for need in (f for f in _almost_sure_needs(t.value, meanings) if not f.free.isdisjoint(moved)):

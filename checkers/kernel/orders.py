@@ -11,7 +11,7 @@ from itertools import pairwise
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.lowering import lower
 from checkers.language.errors import InputError, Misplaced
-from checkers.language.terms import ONE, RELATIONS, ZERO, Term, call, conj, le, lt, subterms, var
+from checkers.language.terms import ONE, RELATIONS, ZERO, Term, call, conj, disj, eq, le, lt, subterms, var
 
 ORDERS = ("O", "Omega", "Theta")
 GIVEN, HIDDEN = var("K#"), var("C#")
@@ -75,13 +75,17 @@ def _relation(relation: Term, constant: Term, on_the_left: Term | None) -> Term:
         raise _refusal(left, "In a hypothesis it may stand on one side only.")
     if op != "eq":
         _check_direction(_as_exponential(right), op[0] == "l")
-    (low, high), (least, most) = _ends(left, on_the_left or constant), _ends(right, constant)
-    pairs = {"l": [(high, "<", most)], "g": [(low, ">", least)], "e": [(low, ">", least), (high, "<", most)]}[op[0]]
+    sides, wide_sides = (_ends(left, on_the_left or constant, floor) for floor in (ZERO, -ONE))
+    bounds, wide_bounds = (_ends(right, constant, floor) for floor in (ZERO, -ONE))
     parts = []
-    for side, sign, bound in (pair for pair in pairs if op != "eq" or pair[2]):
-        if side is None or bound is None:
+    for end in {"l": [1], "g": [0], "e": [end for end in (0, 1) if bounds[end]]}[op[0]]:
+        side, bound, wide_side, wide_bound = sides[end], bounds[end], wide_sides[end], wide_bounds[end]
+        if not (side and bound and wide_side and wide_bound):
             raise _refusal(right if side else left, "It gives no bound in this direction.")
-        parts.append(call(op if op != "eq" else "le" if sign == "<" else "ge", side, bound))
+        parts.append(call(op if op != "eq" else ("ge", "le")[end], side, bound))
+        if bound != wide_bound:  # an exponential is never 0, so an end that moves with that floor is not reached
+            is_open = [call("ne", side, wide_side)] * (side != wide_side)
+            parts.append(disj(eq(bound, wide_bound), call(("gt", "lt")[end], side, bound), *is_open))
     if not parts:
         raise _refusal(right, "It gives no bound in either direction.")
     return conj(*parts)
@@ -114,7 +118,8 @@ def _check_direction(term: Term, is_upper: bool) -> None:
             _check_direction(_as_exponential(arg), is_upper != (flips or (term.op, position) == ("sub", 1)))
 
 
-def _ends(term: Term, constant: Term) -> Ends:
+def _ends(term: Term, constant: Term, floor: Term) -> Ends:
+    """`floor` is the low end of an exponential whose exponent has none."""
     term = _as_exponential(term)
     op, args = term.op, term.args
     holders = [position for position, arg in enumerate(args) if orders_in(arg)]
@@ -124,7 +129,7 @@ def _ends(term: Term, constant: Term) -> Ends:
         most = constant * args[0]
         return -most if op == "O" else args[0] / constant, None if op == "Omega" else most
     if op in ("add", "sub"):
-        first, second = _ends(args[0], constant), _ends(args[1] if op == "add" else call("neg", args[1]), constant)
+        first, second = (_ends(t, constant, floor) for t in (args[0], args[1] if op == "add" else call("neg", args[1])))
         low, high = (a and b and a + b for a, b in zip(first, second, strict=True))
         return low, high
     if term.sort != "number" or (op, holders) not in [
@@ -135,9 +140,9 @@ def _ends(term: Term, constant: Term) -> Ends:
         ("mul", [1]),
     ]:
         raise _refusal(args[holders[-1]])
-    low, high = _ends(args[holders[0]], constant)
+    low, high = _ends(args[holders[0]], constant, floor)
     if op == "exp":
-        return call("exp", low) if low else ZERO, high and call("exp", high)
+        return call("exp", low) if low else floor, high and call("exp", high)
     factor = -ONE if op == "neg" else 1 / args[1] if op == "div" else args[1 - holders[0]]
     if sign := _sign(factor):
         scaled = low and factor * low, high and factor * high

@@ -284,6 +284,7 @@ class Meanings:
     def __init__(self, signature: Signature, constants: Mapping[Term, Term], within: tuple[Symbol, ...] = ()) -> None:
         self.signature, self.constants, self._open = signature, constants, within
         self._assumed: dict[Term, tuple[Term, ...]] = {}
+        self._loose: dict[Symbol, list[Term]] = {}
         self._finitary: dict[Term, bool] = {}
         self._finiteness: dict[Term, tuple[Term, ...]] = {}
 
@@ -311,7 +312,7 @@ class Meanings:
         """
         names, text = self.signature, self.valued(text)
         constants = tuple(map(names.terms.__getitem__, names.constant_names))
-        for c in conditions(text, constants, self.domain):
+        for c in conditions(text, constants, self.domain, given_at=self.given_at):
             for need in map(c.at_once, unsettled([c.formula])) if c.bound else ():
                 for binder in c.binders if as_sums and all(map(is_finite_range, c.binders)) else ():
                     need = eq(call("sum", call("ite", need, 0, 1), *binder.args[1:]), 0)
@@ -335,6 +336,14 @@ class Meanings:
         return conj(
             *integers, *(_applied(f, application) for f in self.assumptions(declared.given if declared else ()))
         )
+
+    def given_at(self, application: Term) -> list[Term]:
+        """A name's hypotheses, as written, of which `domain` does not say that they are defined throughout."""
+        if (symbol := application.value) not in self._loose:
+            declared = self.signature.declarations.get(symbol)
+            self._loose[symbol] = [h for h in declared.given if list(self.inner_needs(h))] if declared else []
+        values = dict(zip(symbol.parameters, application.args, strict=True))
+        return [substitute(self.valued(h), values) for h in self._loose[symbol]]
 
     def step_alone(self, symbol: Symbol) -> Term:
         """A recurrence's formula, with a stand-in that reads nothing in place of its earlier values."""

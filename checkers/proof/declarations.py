@@ -40,8 +40,9 @@ class Labels(TypedDict, total=False):
 class Declarations:
     def __init__(self) -> None:
         self.names = Names()
-        self.names.resolve_replaced = Replacement(self.names, self._define_copy).resolved
-        self._ledger = Ledger(self.names)
+        replacement = Replacement(self.names, self._define_copy)
+        self.names.resolve_replaced = replacement.resolved
+        self._ledger = Ledger(self.names, replacement.side_condition)
         self._section = ""
         self._standing: list[Term] = []
         self._checked_with: dict[Symbol, Using] = {}

@@ -1,13 +1,13 @@
 """The steps of a proof in order. A step can rest only on earlier ones, so no argument is circular."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import cast
 
 from checkers.kernel.signature import symbols_in, well_defined
 from checkers.kernel.statements import parameters_of
 from checkers.language.errors import InputError
-from checkers.language.terms import ONE, Symbol, Term, subterms
+from checkers.language.terms import ONE, TRUE, Symbol, Term, subterms
 from checkers.messages import suggestion
 from checkers.proof.instances import adopt
 from checkers.proof.names import Names
@@ -19,8 +19,8 @@ Using = Sequence[Step | Premise | Definition | str] | Step | Premise | Definitio
 
 
 class Ledger:
-    def __init__(self, names: Names) -> None:
-        self.names = names
+    def __init__(self, names: Names, side_condition: Callable[..., Term]) -> None:
+        self.names, self.side_condition = names, side_condition
         self.steps = cast(dict[str, Step], names.statements)
         self.definitions: dict[str, Definition] = {}
         self.definitions_beneath: dict[str, frozenset[str]] = {}
@@ -37,6 +37,11 @@ class Ledger:
         taken = (*step.given, *step.requires, *([step.claim, step.induction[0]] if step.induction else []))
         premises = [item for item in items if not isinstance(item, Definition)]
         uses = [replace(use, premise=i) for i, item in enumerate(premises) for use in self._resolve(item, taken)]
+        if step.kind != "definition" and (apart := self.side_condition(*step.written)) != TRUE:
+            working = Working(self.names)
+            working.label, working.is_private = "that the row replaced is no test point", True
+            working.use("restated", apart)
+            uses.append(replace(working.uses[0], premise=len(premises)))
         self.names.require_declared_randomness(*step.written, *(use.fact for use in uses if not use.is_private))
         step = replace(step, uses=tuple(uses), unfolds=unfolds, declared=len(self.names.symbols))
         bare = (item.id for item in premises if isinstance(item, Step))

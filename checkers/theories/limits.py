@@ -6,11 +6,12 @@ limit(f, x, a)     from both sides. With a fourth argument, from the side of its
 diff(f, x, a)      the derivative at a. It is written diff(f, x) where a is x itself
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
 from checkers.kernel.calculus import derivative, regularity
-from checkers.kernel.certificate import require
+from checkers.kernel.certificate import Rejected, require
 from checkers.kernel.domain import READ_NEAR, conditions
 from checkers.kernel.evaluate import truth_at
 from checkers.kernel.lemmas import built
@@ -18,6 +19,7 @@ from checkers.kernel.lowering import lower
 from checkers.language.numbers import to_flint
 from checkers.language.operators import AXIOMS, COMPLETIONS, form
 from checkers.language.terms import (
+    FALSE,
     INFINITY,
     MINUS_INFINITY,
     TRUE,
@@ -27,6 +29,7 @@ from checkers.language.terms import (
     body_at,
     call,
     conj,
+    conjuncts,
     disj,
     eq,
     everywhere,
@@ -78,6 +81,28 @@ def _near_limit(limit: Term, needs: Term, x: Term) -> Term:
     return conj(*(call("eventually", substitute(needs, {x: point}), t) for point in paths(limit, t)))
 
 
+def _with_room(need: Term, x: Term) -> Term:
+    """A condition at x under which the need holds there and close by."""
+    if x not in need.free or need.op in ("and", "or"):
+        return need.with_args(_with_room(part, x) for part in need.args) if x in need.free else need
+    with suppress(Rejected):  # it reads what has no derivative
+        if need.op == "converges" and need.args[0].op == "diff":
+            f, y, point = need.args[0].args
+            return conj(differentiated(need.args[0], (x,) * (x in f.free - {y}))[1], regularity(point, x, smooth=True))
+        if need.op in ("lt", "le") or (need.op == "not" and need.args[0].op == "eq"):
+            sides = need.args[0].args if need.op == "not" else need.args
+            strict = call("lt", *sides) if need.op == "le" else need
+            return conj(strict, *(regularity(side, x, smooth=True) for side in sides))
+    return FALSE
+
+
+def _near_slope(slope: Term, needs: Term, x: Term) -> Term:
+    """At the point and on both sides of it."""
+    at_point = {x: slope.args[2]}
+    near = (disj(substitute(_with_room(f, x), at_point), _near_limit(slope, f, x)) for f in conjuncts(needs))
+    return conj(substitute(needs, at_point), *near)
+
+
 def _with_side(args: list[Term]) -> list[Term]:
     """Where the body is plainly undefined on just one side of a number, the limit is from the other, and says so."""
     if len(args) != 3 or args[0].sort != "number" or args[1].op != "real" or (end := lower(args[2])).op != "num":
@@ -99,7 +124,7 @@ for _name, _signature, _latex in [
     _binder(_name, _signature, latex=_latex, expansion=None, domain=partial(_limit_domain, _name))
 READ_NEAR.update(dict.fromkeys(["limit", "limit/4"], _near_limit))
 READ_NEAR.update(dict.fromkeys(["tends", "eventually"], lambda _, needs, x: call("eventually", needs, x)))
-READ_NEAR["diff"] = lambda slope, needs, x: substitute(needs, {x: slope.args[2]})
+READ_NEAR["diff"] = _near_slope
 COMPLETIONS["limit"] = _with_side
 
 AXIOMS.update(

@@ -168,8 +168,11 @@ def _avoids_row(meanings: Meanings, mean: Term, claim: Term) -> Term:
     row = lower(mean.args[1])
 
     def is_elsewhere(read: Read) -> Term:
-        if not read.indices or (first := read.indices[0]) is None:
-            return FALSE if read.indices else TRUE
+        if not read.indices:
+            return TRUE
+        if (first := read.indices[0]) is None:  # with finitely many values, it is enough to equal its own average
+            holds = call("ite", claim, 1, 0)
+            return eq(call("P", eq(holds, call("average", holds, row))), 1) if meanings.is_finitary(claim) else FALSE
         ends = next((ends for index, *ends in read.ranges if index == first), None)
         apart = disj(lt(row, ends[0]), lt(ends[1], row)) if ends else negate(eq(first, row))
         return throughout(apart, read.ranges) if any(index in apart.free for index, *_ in read.ranges) else apart

@@ -416,3 +416,90 @@ def test_a_test_point_that_is_averaged_over_is_not_replaced():
     proof.define("Risk", "average(S(-1), -1)")
     with pytest.raises(InputError, match="test point"):
         proof.step("row", "replaced(Risk, -1) == S(0)")
+
+
+def status_of(proof, claim, given=()):
+    proof.step("claim", claim, given)
+    return check(proof, jobs=1, timeout=60).step("claim").status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        ("0 <= x*exp(-Omega(n))", "x < 0", "refuted"),
+        ("1 <= 1 + log(x)*exp(-Omega(n))", "0 < x < 1", "refuted"),
+        ("0 == exp(-Omega(n))", "x == x", "refuted"),
+        ("1 == exp(exp(-Omega(n)))", "x == x", "refuted"),
+        ("0 <= x*exp(-Omega(n))", "x >= 0", "discharged"),
+        ("x > 0", "x == exp(-Omega(n))", "discharged"),
+        ("exp(-Omega(n)) == exp(-Omega(n))", "x == x", "discharged"),
+    ],
+)
+def test_an_exponential_of_an_order_is_never_zero(claim, given, status):
+    assert status_of(world(), claim, ["n >= 1", given]) == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        ("diff(x + sqrt(-x^2), x, 0) == 1", [], "undefined"),
+        ("diff(x + 0/floor(x + 1), x, 0) == 1", [], "undefined"),
+        ("diff(diff(x^2 + 0*sqrt(x), x), x, 0) == 2", [], "undefined"),
+        ("diff(1/x, x) < 0", ["x != 0"], "discharged"),
+        ("diff(diff(sqrt(x), x), x) < 0", ["x > 0"], "discharged"),
+    ],
+)
+def test_a_derivative_needs_its_body_on_both_sides(claim, given, status):
+    assert status_of(world(), claim, given) == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        ("one(3) == 1", [], "undefined"),
+        ("two(3) == 2", [], "undefined"),
+        ("one(n) == 1", ["n <= 1"], "discharged"),
+        ("one(n) == 1", ["forall(1/(k - 2) <= 5, k, 1, n)"], "discharged"),
+        ("n <= 1", ["one(n) == 1"], "gap"),
+    ],
+)
+def test_the_domain_of_a_name_is_defined_at_every_index(claim, given, status):
+    proof = world()
+    proof.define("one(n)", "1", given=["forall(1/(k - 2) <= 5, k, 1, n)"])
+    proof.define("two(n)", "2", given=["one(n) == 1"])
+    assert status_of(proof, claim, given) == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        ("replaced(Risk, n) == S(0)", "n == -1", "gap"),
+        ("Other(n) == S(0)", "n == -1", "gap"),
+        ("replaced(Other(n), 5) == S(0)", "n == -1", "gap"),
+        ("replaced(average(S(-1), -1), n) == S(0)", "n == -1", "refuted"),
+        ("replaced(average(S(1), n), 1, n) == S(0)", "n == 1", "refuted"),
+        ("sum(replaced(Risk, k), k, 1, n) == sum(Other(k), k, 1, n)", "n >= 1", "discharged"),
+    ],
+)
+def test_a_variable_row_is_not_one_that_is_averaged_over(claim, given, status):
+    proof = world()
+    proof.source("S(k)", "sign")
+    proof.define("Risk", "average(S(-1), -1)")
+    proof.define("Other(k)", "replaced(Risk, k)")
+    assert status_of(proof, claim, [given]) == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_undefined"),
+    [
+        ("ite(S(1) > 5, E(1/(S(2) + 1)), 0) == 0", False),
+        ("ite(S(1) > 0, E(1/(S(2) + 1)), 0) <= 1", True),
+        ("ite(N == 0, E(1/(S(2) + 1)), 0) <= 1", True),
+        ("S(2 + S(1)) == 1 implies average(1/(S(2 + S(1)) + 1), 7) <= 1", False),
+        ("S(2 + S(1)) == 1 implies average(1/(S(2 + S(1)) + 1), 3) <= 1", True),
+    ],
+)
+def test_a_mean_is_undefined_only_where_its_guard_lets_it_be_reached(claim, is_undefined):
+    proof = world()
+    proof.source("S(k)", "sign")
+    assert (status_of(proof, claim) == "undefined") == is_undefined
