@@ -121,8 +121,10 @@ def conditions(
                 yield from visit(arg, conj(guard, reached(t, position)), bound or t.op in OVER_OUTCOMES, scope)
         for need in conjuncts(named(t) if t.op == "app" else _need(t)):
             yield Condition(implies(guard, need), bound)
-        for h in (h for h in (given_at(t) if t.op == "app" else ()) if not {*conjuncts(lower(h))} <= {*context}):
-            yield from visit(h, guard, bound, (*scope, h))
+        for h in given_at(t) if t.op == "app" else ():
+            assumed = lower(h) if {*conjuncts(lower(h))} <= {*context} else TRUE  # lowering drops parts, as in 0*log(k)
+            known = {c.formula for c in visit(assumed, guard, bound, (*scope, h))}
+            yield from (c for c in visit(h, guard, bound, (*scope, h)) if c.formula not in known)
         if meanings and t.op == "app" and any(map(is_moving, t.args)):
             moved = [x for x, arg in zip(t.value.parameters, t.args, strict=True) if is_moving(arg) and x.op != "int"]
             for need in (f for f in _almost_sure_needs(t.value, meanings) if not f.free.isdisjoint(moved)):

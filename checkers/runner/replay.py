@@ -16,6 +16,7 @@ from checkers.kernel.derivation import Outline, challenge, derive, statement_lin
 from checkers.kernel.obligations import Kind, Obligation
 from checkers.kernel.signature import Signature
 from checkers.kernel.verdict import Verdict, combine, conclude, judge
+from checkers.report.overview import Overview
 from checkers.results import ProofResult, StepResult, linked
 from checkers.runner import store
 from checkers.runner.files import read_text
@@ -107,6 +108,9 @@ def _wrong_summaries(report: ProofResult, folder: Path) -> Iterator[tuple[str, s
         yield "", "Which steps are established does not follow from their statuses."
     if not report.left_out and not set(report.conclusions) <= {step.id for step in report.steps}:
         yield "", "A conclusion is none of its steps."
+    headlines = () if report.left_out else Overview(report).conclusions
+    if any(step.formal.get("own_names") and step.formal.get("presumed") for step in headlines):
+        yield "", "A conclusion is marked as a fact from another proof, so what it assumes is not listed."
 
 
 @dataclass(frozen=True)

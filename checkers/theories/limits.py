@@ -41,7 +41,7 @@ from checkers.language.terms import (
     substitute,
 )
 
-_BESIDE = Fraction(1, 2**60)
+_BESIDE = Fraction(1, 2**60), Fraction(1, 2**4000)
 
 
 def convergence(op: str, *args: Term) -> Term:
@@ -103,12 +103,18 @@ def _near_slope(slope: Term, needs: Term, x: Term) -> Term:
     return conj(substitute(needs, at_point), *near)
 
 
+def _fails_beside(need: Term, x: Term, end: Fraction, side: int) -> bool:
+    """It fails close to the end, and nothing shows that it holds closer still."""
+    near, nearer = (truth_at(need, {x: to_flint(end + side * distance)})[0] for distance in _BESIDE)
+    return near is False and not nearer and not truth_at(lower(_with_room(need, x)), {x: to_flint(end)})[0]
+
+
 def _with_side(args: list[Term]) -> list[Term]:
     """Where the body is plainly undefined on just one side of a number, the limit is from the other, and says so."""
     if len(args) != 3 or args[0].sort != "number" or args[1].op != "real" or (end := lower(args[2])).op != "num":
         return args
-    needs = conj(*(c.formula for c in conditions(args[0]) if c.formula.free == {args[1]}))
-    fails = [side for side in (1, -1) if truth_at(needs, {args[1]: to_flint(end.value + side * _BESIDE)})[0] is False]
+    needs = conjuncts(*(c.formula for c in conditions(args[0]) if c.formula.free == {args[1]}))
+    fails = [side for side in (1, -1) if any(_fails_beside(need, args[1], end.value, side) for need in needs)]
     return [*args, num(-fails[0])] if len(fails) == 1 else args
 
 

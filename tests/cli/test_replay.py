@@ -237,3 +237,17 @@ def test_a_link_without_an_obligation_is_not_proved(cli):
     report["steps"][0]["links"][0]["status"] = "discharged"
     REPORT.write_text(json.dumps(report))
     assert not cli("replay", "reports/draft", "--json").json["confirmed"]
+
+
+def test_a_conclusion_cannot_hide_an_assumption_as_a_fact_from_another_proof(cli):
+    Path("draft.py").write_text(
+        'from checkers import Proof\nproof = Proof("Mean")\nproof.variables(X="random")\n'
+        'proof.step("a", "E(X + 1) == E(X) + 1")'
+    )
+    cli("run_all", "draft.py")
+    report = json.loads(REPORT.read_text())
+    [step], [name] = report["steps"], report["definitions"]
+    step["formal"]["own_names"] = {"variables": {}, "functions": {"X": name["formal"]}}
+    step["assumes"], report["definitions"] = [], []
+    REPORT.write_text(json.dumps(report))
+    assert "marked as a fact" in str(cli("replay", "reports/draft", "--json").json)

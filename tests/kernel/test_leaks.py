@@ -503,3 +503,18 @@ def test_a_mean_is_undefined_only_where_its_guard_lets_it_be_reached(claim, is_u
     proof = world()
     proof.source("S(k)", "sign")
     assert (status_of(proof, claim) == "undefined") == is_undefined
+
+
+@pytest.mark.parametrize(
+    ("domain", "given"),
+    [("forall(0*log(k - 2) <= k, k, 1, n)", ["forall(0 <= k, k, 1, n)"]), ("forall(0*log(k - 2) <= 1, k, 1, n)", [])],
+)
+def test_a_hypothesis_does_not_excuse_what_cancels_in_a_domain(domain, given):
+    proof = world()
+    proof.define("one(n)", "1", given=[domain])
+    assert not status_of(proof, "one(n) == 1", given).passes
+
+
+@pytest.mark.parametrize("part", ["x + 1/2^70", "x^2*(x + 1/2^70)", "x + exp(-10^4)"])
+def test_a_limit_keeps_a_side_on_which_its_body_is_defined_close_enough(part):
+    assert world().names.read(f"limit(abs(x)/x + 0*log({part}), x, 0)").op == "limit"
