@@ -151,3 +151,72 @@ def test_a_proof_does_not_depend_on_what_the_worker_did_before():
         return [record.evidence for record in findings[-1].records]
 
     assert evidence([]) == evidence(["twice", "mean"])
+
+
+def status(step, effort=1):
+    return examine(step, Job({}, 100, effort=effort), {}).status
+
+
+def test_the_mean_of_a_name_that_holds_an_indicator_is_a_probability():
+    proof = Proof("Pulls", auto=True)
+    proof.fix("m, n: int")
+    proof.variables("i: int")
+    proof.assume("m >= 1")
+    proof.source("X(i)", "bernoulli", "1/3")
+    proof.define("S", "sum(X(i), i, 1, m)/m")
+    proof.define("N", "m + (n - 2*m)*indicator(S >= 1/2)")
+    assert status(proof.step("true", "E(N) == m + (n - 2*m)*P(S >= 1/2)")).proved
+    assert not status(proof.step("false", "E(N) == m + (n - 2*m)*P(S > 1/2)"), effort=0.03).passes
+
+
+def perceptron(auto):
+    proof = Proof("Perceptron", auto=auto)
+    proof.fix("R, gamma: real", "u: vector", "M: int", "x: int -> vector", "y: int -> real")
+    proof.variables("t: int")
+    proof.recurrence("w(1) == 0", "w(t + 1) == w(t) + y(t)*x(t)")
+    proof.assume("gamma > 0", "R > 0", "norm(u) == 1", "M >= 1")
+    each = ["norm(x(t)) <= R", "y(t) == 1 or y(t) == -1", "y(t)*inner(u, x(t)) >= gamma", "y(t)*inner(w(t), x(t)) <= 0"]
+    proof.assume(*(f"forall({claim}, t, 1, M)" for claim in each))
+    return proof
+
+
+def test_an_induction_reaches_back_to_the_first_value_of_a_recurrence():
+    proof = perceptron(auto=False)
+    chain = "norm(w(t + 1))^2 == norm(w(t))^2 + 2*y(t)*inner(w(t), x(t)) + norm(x(t))^2 <= norm(w(t))^2 + R^2"
+    growth = proof.step("growth", chain, "1 <= t <= M")
+    assert status(proof.step("true", "norm(w(M + 1))^2 <= M*R^2", using=growth)).proved
+    assert not status(proof.step("false", "norm(w(M + 1))^2 <= (M - 1)*R^2", using=growth), effort=0.03).passes
+
+
+def test_standing_assumptions_do_not_swamp_a_sum_of_earlier_steps():
+    proof = Proof("Projected gradient descent", auto=True)
+    proof.fix("D, G, eta: real", "T: int", "u, x1: vector", "K: set", "g: int -> vector")
+    proof.variables("t: int", "v, z: vector")
+    proof.assume("D > 0", "G > 0", "eta > 0", "T >= 1", "closed_convex(K)", "K(u)", "forall(norm(g(t)) <= G, t)")
+    proof.assume("forall(forall(K(v) and K(z) implies norm(v - z) <= D, v), z)")
+    proof.recurrence("x(1) == x1", "x(t + 1) == proj(K, x(t) - eta*g(t))")
+    drop = "(norm(x(t) - u)^2 - norm(x(t + 1) - u)^2)/(2*eta)"
+    proof.step("round", f"inner(g(t), x(t) - u) <= {drop} + eta*G^2/2", "t >= 1")
+    regret = "sum(inner(g(t), x(t) - u), t, 1, T) <= norm(x1 - u)^2/(2*eta) + eta*G^2*T/2"
+    assert status(proof.step("regret", regret)).proved
+
+
+def advice_on(step):
+    return examine(step, Job({}, 100, effort=0.05, wants_open_part=True), {}).failure.message
+
+
+def test_advice_does_not_blame_an_instance_beside_the_range():
+    proof = perceptron(auto=True)
+    chain = "inner(w(t + 1), u) == inner(w(t), u) + y(t)*inner(x(t), u) >= inner(w(t), u) + gamma"
+    proof.step("progress", chain, "1 <= t <= M")
+    assert "Add a middle term" in advice_on(proof.step("hurried", "inner(w(M + 1), u) >= M*gamma"))
+
+
+def test_advice_names_the_mean_that_a_premise_takes_to_be_finite():
+    proof = Proof("Chebyshev", auto=True)
+    proof.fix("mu, s: real", "X: random")
+    proof.variables("eps: real")
+    proof.assume("E(X) == mu")
+    proof.cite("tail", "P(abs(X - mu) >= eps) <= E(X^4)/eps^4 <= s/eps^4", "eps > 0", source="the setting")
+    message = advice_on(proof.step("use", "P(abs(X - mu) >= eps) <= s/eps^4", "eps > 0"))
+    assert "It follows from 'tail' given integrable(X^4)." in message

@@ -36,6 +36,12 @@ class Catalogue:
     def speaks_of(self, atom: Term) -> bool:
         return any(s.kind != "definition" and atom.value in symbols_in(s.claim) for s in self._by_head[head(atom)])
 
+    def latest_about(self, claim: Term) -> list[str]:
+        """The last of the author's steps that speaks of every name in the claim, if there is one."""
+        signature, names = self.kernel.meanings.signature, set(symbols_in(claim))
+        own = (s for s in self._statements if s.names is signature and s.kind != "definition")
+        return [s.id for s in own if names and names <= set(symbols_in(s.claim))][-1:]
+
     def about(self, atom: Term) -> list[tuple[Pattern, Term, float]]:
         """Each pattern with a trigger that the atom may match, and its cost."""
         if (name := head(atom)) not in self._triggers:

@@ -7,6 +7,8 @@ from checkers.kernel.certificate import Certificate, Lemma
 from checkers.kernel.signature import symbols_in
 from checkers.kernel.statements import Writing
 from checkers.language.terms import (
+    ONE,
+    ZERO,
     Symbol,
     Term,
     abstracted,
@@ -161,6 +163,8 @@ class Events(Rules):
     def _mean(self, quantity: Term) -> Offers:
         if quantity.op == "average":
             yield RULE_COST, (lemma("average_tower", *quantity.args),)
+        if quantity.op == "ite" and quantity.args[1:] == (ONE, ZERO):
+            yield INSIDE_COST, (lemma("mean_indicator", quantity.args[0]),)
         for a, b in _factorings(quantity):
             yield RULE_COST, (lemma("product", a, b),)
 

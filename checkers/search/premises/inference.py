@@ -94,7 +94,8 @@ def _is_short(claim: Term) -> bool:
 class Inference:
     def __init__(self, goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> None:
         self.goal, self.kernel, self.hints, self.budget = goal, kernel, hints, budget
-        self.gathered = Saturation(goal, kernel, budget, Catalogue(kernel, hints), _RULES)
+        self.catalogue = Catalogue(kernel, hints)
+        self.gathered = Saturation(goal, kernel, budget, self.catalogue, _RULES)
         self.pool = self.gathered.pool
         self.tried: set[tuple[object, ...]] = set()
 
@@ -125,6 +126,8 @@ class Inference:
         signature = self.kernel.meanings.signature
         found = dict.fromkeys(id for fact in self.pool.facts.values() for id in sorted(fact.steps))
         nearest = tuple(id for id in found if signature.statements[id].names is signature)[:_THEORIES_STEPS]
+        # A bound that telescopes speaks of the next term too, and so may have strayed too far to be gathered.
+        nearest += tuple(id for id in self.catalogue.latest_about(self.goal.claim) if id not in nearest)
 
         def attempt(steps: tuple[str, ...]) -> Certificate | None:
             return quantified.prove(self.goal, self.kernel, Hints(steps=steps), self.budget.part(_THEORIES_UNITS))

@@ -8,17 +8,18 @@ from checkers.kernel.certificate import Certificate, Goal, Lemma, Rejected, Trac
 from checkers.kernel.signature import for_all, symbols_in
 from checkers.kernel.statements import STEP, Context, parameters_of
 from checkers.language.errors import InputError
-from checkers.language.terms import Term, fresh, implies, subterms, var
+from checkers.language.terms import Term, fresh, implies, num, subterms, var
 from checkers.search.atoms import lemma
 from checkers.search.budget import Budget
 from checkers.search.context import Shared
 from checkers.search.relaxation import Hints
 from checkers.search.relevance import keeping
 from checkers.search.theories import descent
-from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas
+from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, is_quantified
 from checkers.search.theories.quantifiers.matching import guarded_parts, places
+from checkers.search.theories.sequences.study import learn_first_values
 
-_SHARE_WITHOUT_DEFINITIONS = 0.35
+_SHARE_WITHOUT_DEFINITIONS, _PLAIN_UNITS = 0.35, 1000
 
 General = tuple[Lemma, Sequence[Term]]  # an instance at new variables, and those
 
@@ -46,9 +47,15 @@ def prove(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certific
 def _in_stages(goal: Goal, kernel: Context, hints: Hints, budget: Budget) -> Certificate | None:
     """Definitions bring in sums of their own, so the steps are first tried without them."""
     steps = [_step(id, goal, kernel) for id in hints.steps if kernel.may_use(id)]
-    if steps and (proof := _from(steps, goal, kernel, budget.part(_SHARE_WITHOUT_DEFINITIONS * budget.left))):
+    units = budget.left
+    if steps and (proof := _from(steps, goal, kernel, budget.part(_SHARE_WITHOUT_DEFINITIONS * units))):
         return proof
-    return _from([*steps, *_definitions(goal, kernel, hints)], goal, kernel, budget)
+    proof = _from([*steps, *_definitions(goal, kernel, hints)], goal, kernel, budget)
+    general = tuple(filter(is_quantified, goal.hypotheses))
+    if proof or not steps or not general or units <= 0:
+        return proof
+    # The steps may have drawn all that matters from the standing assumptions, whose instances then swamp the search.
+    return _from(steps, goal, kernel, Budget(min(units, _PLAIN_UNITS), budget.deadline), without=general)
 
 
 def _renamed(variables: Sequence[Term], goal: Goal) -> list[Term]:
@@ -77,7 +84,9 @@ def _definitions(goal: Goal, kernel: Context, hints: Hints) -> Iterator[General]
             yield lemma("definition", symbol(*new)), new
 
 
-def _from(facts: Sequence[General], goal: Goal, kernel: Context, budget: Budget) -> Certificate | None:
+def _from(
+    facts: Sequence[General], goal: Goal, kernel: Context, budget: Budget, without: Sequence[Term] = ()
+) -> Certificate | None:
     known = Deductions(goal, Shared(budget, kernel).at(goal))
     steps: list[tuple[Term, Certificate]] = []
     for fact, variables in facts:
@@ -88,5 +97,13 @@ def _from(facts: Sequence[General], goal: Goal, kernel: Context, budget: Budget)
                 proof = Certificate("generalise_surely" if is_uncountable else "generalise", (), (by_lemmas(fact),))
                 parts = guarded_parts(known.settled(instance.formula))
                 steps += [(for_all(implies(guard, part), *variables[::-1]), proof) for guard, part in parts]
-    found = descent.prove(goal.assuming(*(formula for formula, _ in steps)), budget, kernel)
+    if without:  # a recurrence may be defined only under those hypotheses
+        signature = kernel.meanings.signature
+        sequences = (s for s in symbols_in(*signature.beneath(goal.claim)) if signature.kind(s) == "recurrence")
+        learn_first_values(known, [s(num(signature.declarations[s].start)) for s in sequences if s.arity == 1])
+        steps += [(h, by_lemmas(*known.lemmas)) for h in known.goal.hypotheses if h not in goal.hypotheses]
+    whole = goal.assuming(*(formula for formula, _ in steps))
+    kept = tuple(h for h in whole.hypotheses if h not in without)
+    found = descent.prove(Goal(kept, whole.claim), budget, kernel)
+    found = found and keeping(whole, kept, found)
     return found and Certificate("have", tuple(f for f, _ in steps), (*(proof for _, proof in steps), found))

@@ -2,13 +2,14 @@
 sum of known size, or equally."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import islice, permutations
 from operator import itemgetter
 from typing import NamedTuple
 
 from checkers.kernel.canonical import canonical, monomial_term, polynomial
 from checkers.kernel.certificate import Lemma
 from checkers.kernel.lowering import is_integer
+from checkers.kernel.signature import symbols_in
 from checkers.language.terms import (
     BINDERS,
     ONE,
@@ -99,6 +100,23 @@ def _potentials(rest: Term, span: Range, k: Term) -> Iterator[tuple[Term, Term]]
         yield from _at_each_length(rest, span, k)
 
 
+def _by_first_terms(known: Deductions, term: Term, rest: Term, low: Term) -> Term:
+    """With x(1) for the variable from which a recurrence x starts, if the terms read x."""
+    table = {}
+    if kernel := known.context.kernel:
+        signature = kernel.meanings.signature
+        for symbol in (s for s in symbols_in(*signature.beneath(term)) if signature.kind(s) == "recurrence"):
+            declared = signature.declarations[symbol]
+            if symbol.arity == 1 and low == num(declared.start) and declared.initial and declared.initial.is_variable:
+                table[declared.initial] = symbol(low)
+
+    def within(t: Term) -> Term:
+        """A name passes that variable along unseen, and keeps it."""
+        return t if t.op == "app" or t.op in BINDERS else table.get(t) or t.with_args(map(within, t.args))
+
+    return within(rest) if table else rest
+
+
 def _at_each_length(rest: Term, span: Range, k: Term) -> Iterator[tuple[Term, Term]]:
     """The rest as it would be if the sum stopped before k."""
     low, high = span
@@ -120,6 +138,8 @@ def _telescoping(potentials: Iterator[tuple[Term, Term]], rest: Term, span: Rang
 def spreads(known: Deductions, term: Term, rest: Term, span: Range, k: Term) -> Iterator[Spread]:
     low, high = span
     count, weights = canonical(high - low + 1), _weights(known, span, k)
+    if (restated := _by_first_terms(known, term, rest, low)) != rest:
+        yield from _telescoping(islice(_potentials(restated, span, k), 1), rest, span, k)
     yield from _telescoping(_potentials(rest, span, k), rest, span, k)
     tests = [t for u in (term, *filter(is_quantified, known.goal.hypotheses)) for t in subterms(u) if t.op == "eq"]
     tested = [n for t in tests if all(map(is_integer, t.args)) for n in t.args if n.free <= known.goal.claim.free]

@@ -9,6 +9,7 @@ from functools import reduce
 from itertools import islice
 
 from checkers.kernel.canonical import canonical, monomial_term, polynomial
+from checkers.kernel.certificate import Goal, is_core
 from checkers.kernel.lowering import is_integer
 from checkers.language.terms import (
     ZERO,
@@ -22,7 +23,8 @@ from checkers.language.terms import (
     num,
 )
 from checkers.search.atoms import RELATIONS, index_for, lemma, replaced
-from checkers.search.plans import Apply, Only, Plan, having, split
+from checkers.search.plans import Apply, Only, Plan, Turn, by, done, having, split
+from checkers.search.theories.descent import at_once
 from checkers.search.theories.quantifiers.deductions import Deductions, by_lemmas, for_each
 from checkers.search.theories.quantifiers.matching import places
 from checkers.search.theories.sequences.ranges import (
@@ -134,11 +136,18 @@ def comparisons(
                     if spread.only_at:
                         there = Apply("substitution", (k, spread.only_at), (by_lemmas(), each))
                         each = split(eq(k, spread.only_at), there, each)
-                    summed: Plan = Apply("have", (), (finish,), (*view.lemmas, *spread.lemmas))
+                    last = _leanly(local.goal, finish) if spread.left != ZERO else finish
+                    summed: Plan = Apply("have", (), (last,), (*view.lemmas, *spread.lemmas))
                     if spread.left != ZERO and goal.claim.op != "eq":
                         summed = having([(le(0, spread.left), Only(lambda h: h in goal.hypotheses, plainly))], summed)
                     total = call("sum", view.term + spread.share, k, *span)
                     yield from map(local.then, _summing(goal.claim.op, total, known.afresh(k, each), summed))
+
+
+def _leanly(before: Goal, otherwise: Plan) -> Plan:
+    """A telescoped sum mostly gives the claim at once, and what else is known of the sequences would swamp that."""
+    quickly = by(lambda goal, context: done(at_once(goal, context)))
+    return by(lambda *_: [Only(lambda h: is_core(h) or h not in before.hypotheses, quickly), otherwise], Turn.USE)
 
 
 def _summing(relation: str, total: Term, each: Plan, then: Plan) -> Iterator[Plan]:
