@@ -96,7 +96,7 @@ class Names(Signature):
     def variable(self, name: str) -> Term:
         if name not in self.terms or name in self.constants:
             known = self.terms.keys() - self.constants.keys()
-            how = f'To declare it, write proof.variables({name}="real").'
+            how = f'To declare it, write proof.variables({name}="real"), or "int" for an index.'
             raise InputError(f"'{name}' is not a declared variable.{suggestion(name, known)} {how}")
         return self.terms[name]
 
