@@ -202,7 +202,7 @@ class Inference:
         return [fact for fact in facts if not kept.isdisjoint(conjuncts(lower(made.of(fact.formula))))]
 
     def _from(self, facts: Sequence[Fact], prover: Prover, units: float) -> Certificate | None:
-        key = (prover, *(fact.formula for fact in facts))
+        key = (prover.__name__, *(fact.formula for fact in facts))  # the method would keep this search in a cycle
         if key in self.tried:
             return None
         self.tried.add(key)
