@@ -9,7 +9,6 @@ import pytest
 from checkers import InputError, Status, by, check
 from checkers.proof.trials import trial
 from checkers.runner.checker import Checker
-from checkers.runner.examine import Job, examine
 from checkers.runner.loading import Loaded
 from proofsteps import sharp_tail
 from proofsteps.sharp_tail.paper import STANDING
@@ -81,8 +80,8 @@ def test_the_central_bound_needs_6400():
 @pytest.mark.parametrize("dropped", ["case-main", "case-no-scale", "case-small-p"])
 def test_a_dropped_case_is_a_gap(proof, dropped):
     kept = [proof.steps[id] for id in ("case-main", "case-no-scale", "case-small-p") if id != dropped]
-    step = proof.step(f"without-{dropped}", "P(Wide) >= exp(-p)", CONFIDENCE, [by.cases(*kept)])
-    finding = examine(step, Job(proof.values(), 60, effort=0.1), {})
+    proof.step(f"without-{dropped}", "P(Wide) >= exp(-p)", CONFIDENCE, [by.cases(*kept)])
+    finding = alone(proof, f"without-{dropped}")
     assert finding.status == Status.GAP
     assert "case" in finding.failure.where + finding.failure.message
 
