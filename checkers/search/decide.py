@@ -69,7 +69,6 @@ def decide(
         verdict = search.run(stored, replayed)
     except OutOfTime:
         verdict, search.trouble = search.so_far, f"The time limit of {seconds:g} s ended the search"
-    search.inference = None  # its z3 context should not wait for the collector of cycles
     if verdict and verdict.status == Status.GAP and not hints.has_premises:
         verdict = None
     return verdict or judge(obligation, None, f"{search.trouble}. {_ADVICE[obligation.kind]}.")

@@ -10,6 +10,7 @@ from checkers.language.errors import InputError
 from checkers.language.tokens import NAME
 from checkers.messages import suggestion
 from checkers.tex import cues
+from checkers.tex.cases import governs, is_case, is_special_case, opposed, part_cases, restricts
 from checkers.tex.directives import Instruction, formulas_in, instruction
 from checkers.tex.facts import Fact, ends_of_chains, facts_of, last_side, typed_facts
 from checkers.tex.formula import Notation, infer_notation, name_of
@@ -98,17 +99,17 @@ class _Finder:
         facts = self.numbered(typed + facts_of(sentence, self.notation_in(block), scope.before))
         self.homes.update(dict.fromkeys(facts, sentence))
         self.names.update(name for fact in facts for name in fact.names)
-        _part_cases(facts)
+        part_cases(facts)
         self.close_cases(scope, sentence, text, facts)
         supposed = [fact for fact in facts if fact.is_supposed or fact.role == "prose"]
         for fact in supposed:
             self.supersede(scope, fact)
         scope.supposed += supposed
-        cases = tuple(f for f in scope.supposed if _is_case(f))
+        cases = tuple(f for f in scope.supposed if is_case(f))
         for fact in facts:
             if fact.cue not in ("if", "for", "with"):
-                near = (c for c in cases if fact.role == "derived" or (c in facts and _restricts(c, fact)))
-                fact.conditions = tuple(c for c in near if _governs(c, fact, facts))
+                near = (c for c in cases if fact.role == "derived" or (c in facts and restricts(c, fact)))
+                fact.conditions = tuple(c for c in near if governs(c, fact, facts))
         for display in (formula for formula in sentence.formulas if formula.environment):
             own = [fact for fact in facts if fact.formula is display and fact.link]
             self.add_targets(display, own, facts, sentence, _references(sentence, previous, following))
@@ -174,7 +175,7 @@ class _Finder:
             ):
                 return True
             is_labelled = home.is_item or cues.NEW_CASE.search(cues.text_of(home))
-            is_brief = fact.cue != "suppose" or _is_special_case(home)
+            is_brief = fact.cue != "suppose" or is_special_case(home)
             return is_brief and home.paragraph != sentence.paragraph and not is_labelled
 
         scope.supposed[:] = [fact for fact in scope.supposed if not is_over(fact)]
@@ -195,8 +196,7 @@ class _Finder:
 
     def supersede(self, scope: _Scope, fact: Fact) -> None:
         """A second definition of a name ends all that was said of the first, and x >= b ends the case x <= b."""
-        opposite = {(large, small) for small, large in _bounds(fact)}
-        closed = {f.formula for f in scope.supposed if opposite and not f.is_standing and opposite & _bounds(f)}
+        closed = opposed([fact], (f for f in scope.supposed if not f.is_standing))
         scope.supposed[:] = [f for f in scope.supposed if f.formula not in closed]
         old = [f for f in scope.supposed if f.role == fact.role == "defined" and f.subject == fact.subject != ""]
         if any(f.latex != fact.latex and self.homes[f] is not self.homes[fact] for f in old):
@@ -219,7 +219,7 @@ class _Finder:
             is_local = fact.cue in ("for", "if", "with") and not fact.is_standing
             is_open = all(b.kind in (*_OPEN_TEXT, "assumption", "definition") and not b.proves for b in block.outward())
             is_lasting = fact.role == "defined" or block.kind != "definition"
-            is_range = len(fact.names) == 1 and not _is_special_case(sentence)
+            is_range = len(fact.names) == 1 and not is_special_case(sentence)
             is_lasting &= fact.is_standing or block.kind == "assumption" or fact.cue != "suppose" or is_range
             if (
                 is_open
@@ -260,7 +260,7 @@ class _Finder:
             ]
             beside.sort(key=lambda f: (f.formula is not display, abs(f.number - fact.number)))
             context = self.with_standing(
-                fact, [*beside, *(f for f in outer if f is not fact and _governs(f, fact, own))]
+                fact, [*beside, *(f for f in outer if f is not fact and governs(f, fact, own))]
             )
             chain = sum(bool(f.link and f.link.chain == fact.link.chain) for f in main)
             target = Target(
@@ -356,55 +356,6 @@ def _member(fact: Fact) -> str:
     """The x of x \\in S, whether or not the set can be read."""
     is_member = fact.link and fact.link.relation == r"\in"
     return fact.link.left.lstrip("\\") if fact.link and is_member else ""
-
-
-def _bounds(fact: Fact) -> set[tuple[str, str]]:
-    """The smaller and the larger side of each inequality that is supposed."""
-    pieces = re.split(r" ([<>])=? ", fact.readings[0].text) if fact.role == "assumed" and fact.readings else []
-    triples = zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False)
-    return {(left, right) if sign == "<" else (right, left) for left, sign, right in triples}
-
-
-def _part_cases(facts: Sequence[Fact]) -> None:
-    """In "A for x <= 1, and B for x >= 1", each range governs only the claim beside it."""
-    ranges = [fact for fact in facts if fact.cue in ("for", "if") and not fact.formula.environment]
-    flipped = {(large, small) for fact in ranges for small, large in _bounds(fact)}
-    rivals = {fact.formula for fact in ranges if flipped & _bounds(fact)}
-    order = [fact for fact in facts if fact.formula in rivals or fact.role in ("derived", "goal")]
-    claim = None
-    for fact in reversed(order) if order and order[0].formula in rivals else order:
-        if fact.formula in rivals:
-            fact.only_for = claim or fact.formula
-        else:
-            claim = fact.formula
-
-
-def _is_special_case(sentence: Sentence) -> bool:
-    """Outside a proof, a case is seldom closed by another. The text just moves on."""
-    return not sentence.block.is_in_proof and bool(re.search(r"\bcase\b", cues.text_of(sentence)))
-
-
-def _is_case(fact: Fact) -> bool:
-    """Whether what is derived under a supposition depends on it. "With k = 10" only says how a result is applied."""
-    is_choice = fact.cue == "with" and fact.link and fact.link.relation == "=" and not fact.link.condition
-    return fact.is_supposed and fact.cue in ("suppose", "if", "for", "with") and not is_choice
-
-
-def _restricts(condition: Fact, supposition: Fact) -> bool:
-    """Whether a condition in the same sentence limits a supposition, and is not just one more beside it."""
-    if condition.cue == "for":
-        return condition.subject != supposition.subject and condition.subject in supposition.names
-    return condition.cue == "if" and (supposition.role == "defined" or supposition.cue in ("then", ""))
-
-
-def _governs(condition: Fact, fact: Fact, beside: Sequence[Fact]) -> bool:
-    """Where several rows of a display have conditions, each governs only its own row."""
-    if condition.only_for:
-        return condition.only_for is fact.formula
-    if not (condition.link and fact.link and condition.link.condition and condition.formula is fact.formula):
-        return True
-    rows = {f.link.row for f in beside if f.link and f.link.condition and f.is_supposed and f.formula is fact.formula}
-    return len(rows) < 2 or condition.link.row == fact.link.row
 
 
 def _chapter_of(block: Block) -> Block | None:

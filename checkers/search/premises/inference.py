@@ -36,10 +36,10 @@ _RULES = (Functions, Products, Inside, Termwise, Ranges, ClosedForms, Events)
 # How many premises each round admits. After some rounds the best few go to a stronger prover, with so much work.
 _ROUNDS = (3, 5, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60)
 _QUICK_AFTER = {3: (8, 40), 5: (16, 150), 8: (30, 300)}
-_WRITTEN_OUT_BEFORE = {3: 40, 6: 300, 10: 1500}
+_BRIEF_UNITS, _SHORT_SIZE = 40, 60
+_WRITTEN_OUT_BEFORE = {3: _BRIEF_UNITS, 6: 300, 10: 1500}
 _THEORIES_AFTER, _THEORIES_STEPS, _THEORIES_UNITS = 9, 5, 1800
 _FULL_AFTER = {7: (12, 300), 8: (5, 400), 10: (12, 800), 12: (24, 1000)}
-_BRIEF_UNITS, _SHORT_SIZE = 40, 60
 
 Prover = Callable[[Goal, Budget], Certificate | None]
 
